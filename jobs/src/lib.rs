@@ -1,0 +1,15 @@
+#![doc = include_str!("../README.md")]
+
+mod error;
+mod graph;
+mod loops;
+mod plan;
+mod pool;
+mod resource;
+mod signal;
+
+pub use error::Error;
+pub use graph::{Graph, GraphBuilder};
+pub use loops::Gathered;
+pub use pool::{MAX_THREADS, Pool, Work};
+pub use resource::{Access, Reads, Resource, Writes};

@@ -1,0 +1,127 @@
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use crossbeam::queue::ArrayQueue;
+
+use crate::Error;
+use crate::loops::Board;
+use crate::signal::Signal;
+
+/// The most threads that a pool may have.
+pub const MAX_THREADS: usize = 256;
+
+/// Work submitted while this much is queued runs at once on the submitting thread.
+const QUEUE_LENGTH: usize = 4096;
+
+/// A source of tasks for [`Pool::submit`]. One `Arc` serves any number of tasks, so none allocates.
+pub trait Work: Send + Sync {
+    /// Runs the task that was submitted with `item`. It must not panic: on a worker, that aborts.
+    fn run(self: Arc<Self>, item: usize, pool: &Pool);
+}
+
+type Task = (Arc<dyn Work>, usize);
+
+/// Threads that run jobs, loops and foreign tasks. Clones share them; they end with the last clone.
+#[derive(Clone)]
+pub struct Pool {
+    pub(crate) shared: Arc<Shared>,
+    /// Absent from the workers' own handles, which must not keep the threads alive.
+    _threads: Option<Arc<Threads>>,
+}
+
+pub(crate) struct Shared {
+    threads: usize,
+    tasks: ArrayQueue<Task>,
+    jobs: ArrayQueue<Task>,
+    pub(crate) loops: Board,
+    pub(crate) signal: Signal,
+    closed: AtomicBool,
+}
+
+struct Threads {
+    shared: Arc<Shared>,
+    _host: rayon::ThreadPool,
+}
+
+impl Drop for Threads {
+    fn drop(&mut self) {
+        self.shared.closed.store(true, Ordering::Release);
+        self.shared.signal.notify();
+    }
+}
+
+impl std::fmt::Debug for Pool {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Pool").field("threads", &self.threads()).finish()
+    }
+}
+
+impl Pool {
+    /// A pool in which `threads` threads compute, counting the one that calls it.
+    pub fn new(threads: usize) -> Result<Self, Error> {
+        if !(1..=MAX_THREADS).contains(&threads) {
+            return Err(Error::ThreadCount(threads));
+        }
+        let shared = Arc::new(Shared {
+            threads,
+            tasks: ArrayQueue::new(QUEUE_LENGTH),
+            jobs: ArrayQueue::new(QUEUE_LENGTH),
+            loops: Board::default(),
+            signal: Signal::default(),
+            closed: AtomicBool::new(false),
+        });
+        let handle = Self { shared: shared.clone(), _threads: None };
+        if threads == 1 {
+            return Ok(handle);
+        }
+        let host = rayon::ThreadPoolBuilder::new()
+            .num_threads(threads - 1)
+            .thread_name(|index| format!("rubble-{}", index + 1))
+            .build()
+            .map_err(|error| Error::Threads(error.to_string()))?;
+        host.spawn_broadcast(move |_| handle.serve(true, || handle.shared.closed.load(Ordering::Acquire)));
+        Ok(Self { shared: shared.clone(), _threads: Some(Arc::new(Threads { shared, _host: host })) })
+    }
+
+    /// How many threads compute, the caller's included.
+    pub fn threads(&self) -> usize {
+        self.shared.threads
+    }
+
+    /// Queues a short task. Someone must be in [`Self::help_until`], or a pool of one thread never runs it.
+    pub fn submit(&self, work: Arc<dyn Work>, item: usize) {
+        self.push(&self.shared.tasks, (work, item));
+    }
+
+    /// Runs submitted tasks until `done`, which must turn true only through such a task.
+    ///
+    /// It starts no job of a graph, so a job that waits here is not held up by a longer one.
+    pub fn help_until(&self, done: impl Fn() -> bool) {
+        self.serve(false, done);
+    }
+
+    pub(crate) fn submit_job(&self, graph: Arc<dyn Work>, job: usize) {
+        self.push(&self.shared.jobs, (graph, job));
+    }
+
+    fn push(&self, queue: &ArrayQueue<Task>, task: Task) {
+        match queue.push(task) {
+            Ok(()) => self.shared.signal.notify(),
+            Err((work, item)) => work.run(item, self),
+        }
+    }
+
+    pub(crate) fn serve(&self, jobs_too: bool, done: impl Fn() -> bool) {
+        let Shared { tasks, jobs, loops, signal, .. } = &*self.shared;
+        while !done() {
+            // Jobs first: whoever submitted the tasks is already working through them.
+            if let Some((work, item)) = jobs_too.then(|| jobs.pop()).flatten().or_else(|| tasks.pop()) {
+                work.run(item, self);
+                // That may have been what another thread waits for.
+                signal.notify();
+            } else if !loops.help() {
+                signal.wait(|| done() || !tasks.is_empty() || (jobs_too && !jobs.is_empty()) || loops.has_work());
+            }
+        }
+    }
+}

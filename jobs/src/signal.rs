@@ -1,0 +1,50 @@
+//! Lets threads sleep until something they care about may have changed.
+
+use std::sync::atomic::{AtomicUsize, Ordering, fence};
+use std::time::{Duration, Instant};
+
+use parking_lot::{Condvar, Mutex};
+
+/// About twice the cost of going to sleep and being woken.
+const SPIN: Duration = Duration::from_micros(60);
+
+#[derive(Debug, Default)]
+pub(crate) struct Signal {
+    sleepers: AtomicUsize,
+    lock: Mutex<()>,
+    wake: Condvar,
+}
+
+impl Signal {
+    /// Returns once `ready` may hold. Whoever makes it hold must call [`Self::notify`] afterwards.
+    pub(crate) fn wait(&self, ready: impl Fn() -> bool) {
+        let start = Instant::now();
+        while start.elapsed() < SPIN {
+            for _ in 0..16 {
+                if ready() {
+                    return;
+                }
+                std::hint::spin_loop();
+            }
+            // With more threads than cores, the one that we wait for needs this core.
+            std::thread::yield_now();
+        }
+        let mut guard = self.lock.lock();
+        self.sleepers.fetch_add(1, Ordering::Relaxed);
+        // Pairs with the fence in `notify`: either it sees this sleeper, or `ready` sees its change.
+        fence(Ordering::SeqCst);
+        if !ready() {
+            self.wake.wait(&mut guard);
+        }
+        self.sleepers.fetch_sub(1, Ordering::Relaxed);
+    }
+
+    pub(crate) fn notify(&self) {
+        fence(Ordering::SeqCst);
+        if self.sleepers.load(Ordering::Relaxed) > 0 {
+            // A sleeper holds the lock from its last look at `ready` until it sleeps.
+            drop(self.lock.lock());
+            self.wake.notify_all();
+        }
+    }
+}
