@@ -1,0 +1,347 @@
+//! Making, changing and reading bodies. Every method panics on the id of a body that was removed.
+
+use std::ptr::{null, without_provenance_mut};
+
+use glam::{Mat3, Vec3};
+use physx_sys::*;
+
+use crate::ballast::Footing;
+use crate::convert::{pose, px_pose, px_vec, vec};
+use crate::sdk::made;
+use crate::{Error, Hull, Pose, Scene, filter};
+
+/// A needle's spin about its own axis would otherwise be too quick for the solver.
+const MOST_INERTIA_RATIO: f32 = 20.0;
+const MOST_SPIN_RAD_S: f32 = 40.0;
+const SPIN_DAMPING: f32 = 0.05;
+
+/// Names a body of one scene. The id of a removed body is given out again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct BodyId(u32);
+
+/// The shape of a part.
+#[derive(Clone, Copy, Debug)]
+pub enum Geometry<'a> {
+    /// A box with these half extents.
+    Box(Vec3),
+    /// A convex hull.
+    Hull(&'a Hull),
+    /// Everything behind the part's plane x = 0. For fixed bodies only.
+    HalfSpace,
+}
+
+/// One convex part of a body.
+#[derive(Clone, Copy, Debug)]
+pub struct Part<'a> {
+    /// Its shape.
+    pub geometry: Geometry<'a>,
+    /// Its place in the body's frame.
+    pub pose: Pose,
+    /// Its coefficient of friction. A contact uses the mean of both sides'.
+    pub friction: f32,
+    /// What contacts call it. Unique in the scene.
+    pub tag: u64,
+}
+
+/// How a body's mass is spread, in its own frame.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Mass {
+    /// The total.
+    pub kg: f32,
+    /// The centre of mass.
+    pub center: Vec3,
+    /// The inertia tensor about that centre.
+    pub inertia: Mat3,
+}
+
+/// A body's velocities, in world axes.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Motion {
+    /// Of the centre of mass, in m/s.
+    pub velocity: Vec3,
+    /// In rad/s.
+    pub spin: Vec3,
+}
+
+/// How the solver treats a moving body in the steps to come.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Handling {
+    /// Look for contacts as far ahead as the body travels in a step, so that it passes through nothing.
+    pub look_ahead: bool,
+    /// Extra damping of speed and spin, in 1/s.
+    pub damping: f32,
+}
+
+pub(crate) struct Body {
+    actor: *mut PxRigidActor,
+    /// We hold a reference to each, so that they can move to another actor.
+    shapes: Vec<*mut PxShape>,
+    kind: Kind,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Fixed,
+    Moving(Handling),
+    Driven,
+}
+
+impl Scene {
+    /// Adds a body that nothing moves.
+    pub fn add_fixed<'a>(&mut self, pose: Pose, parts: impl IntoIterator<Item = Part<'a>>) -> Result<BodyId, Error> {
+        let id = self.reserve(parts)?;
+        self.install(id, pose, Kind::Fixed, None).map(|()| id)
+    }
+
+    /// Adds a body that only [`Self::drive`] moves.
+    pub fn add_driven<'a>(&mut self, pose: Pose, parts: impl IntoIterator<Item = Part<'a>>) -> Result<BodyId, Error> {
+        let id = self.reserve(parts)?;
+        self.install(id, pose, Kind::Driven, None).map(|()| id)
+    }
+
+    /// Adds a body that the solver moves, at rest.
+    pub fn add_moving<'a>(
+        &mut self,
+        pose: Pose,
+        parts: impl IntoIterator<Item = Part<'a>>,
+        mass: &Mass,
+    ) -> Result<BodyId, Error> {
+        let id = self.reserve(parts)?;
+        self.install(id, pose, Kind::Moving(Handling::default()), Some(mass)).map(|()| id)
+    }
+
+    /// Makes a moving body fixed where it is. That costs the solver less than a kinematic or a sleeping one.
+    pub fn freeze(&mut self, id: BodyId) -> Result<(), Error> {
+        self.install(id, self.pose(id), Kind::Fixed, None)
+    }
+
+    /// Lets a fixed body move, from rest.
+    pub fn thaw(&mut self, id: BodyId, mass: &Mass) -> Result<(), Error> {
+        self.install(id, self.pose(id), Kind::Moving(Handling::default()), Some(mass))
+    }
+
+    /// Takes a body out of the scene.
+    pub fn remove(&mut self, id: BodyId) {
+        let body = self.bodies[id.0 as usize].take().expect("the body is in the scene");
+        // SAFETY: the record owned the actor and one reference to each shape, and is gone.
+        unsafe {
+            self.release(body.actor);
+            body.shapes.into_iter().for_each(|shape| PxShape_release_mut(shape));
+        }
+        self.free.push(id);
+    }
+
+    /// Takes from a body the parts whose tags `keep` refuses.
+    pub fn retain_parts(&mut self, id: BodyId, mut keep: impl FnMut(u64) -> bool) {
+        let Body { actor, shapes, .. } = self.body_mut(id);
+        // SAFETY: each shape is attached to this actor, and the record drops those that are released.
+        shapes.retain(|&shape| unsafe {
+            keep((*shape).userData.addr() as u64) || {
+                PxRigidActor_detachShape_mut(*actor, shape, false);
+                PxShape_release_mut(shape);
+                false
+            }
+        });
+    }
+
+    /// Where a body's frame is.
+    pub fn pose(&self, id: BodyId) -> Pose {
+        // SAFETY: the actor is alive, and no step runs while the scene is borrowed.
+        pose(unsafe { PxRigidActor_getGlobalPose(self.body(id).actor) })
+    }
+
+    /// How a moving body moves.
+    pub fn motion(&self, id: BodyId) -> Motion {
+        let actor = self.moving(id);
+        // SAFETY: as in `pose`.
+        let (velocity, spin) =
+            unsafe { (PxRigidDynamic_getLinearVelocity(actor), PxRigidDynamic_getAngularVelocity(actor)) };
+        Motion { velocity: vec(velocity), spin: vec(spin) }
+    }
+
+    /// Whether a moving body sleeps, as only those of a [`Scene::stock`] do.
+    pub fn sleeps(&self, id: BodyId) -> bool {
+        // SAFETY: as in `pose`.
+        unsafe { PxRigidDynamic_isSleeping(self.moving(id)) }
+    }
+
+    /// Sets a moving body's velocities.
+    pub fn set_motion(&mut self, id: BodyId, motion: Motion) {
+        let actor = self.moving(id);
+        // SAFETY: the actor is alive, and this thread has the scene to itself.
+        unsafe {
+            PxRigidDynamic_setLinearVelocity_mut(actor, &px_vec(motion.velocity), true);
+            PxRigidDynamic_setAngularVelocity_mut(actor, &px_vec(motion.spin), true);
+        }
+    }
+
+    /// Changes a moving body's mass, leaving its frame where it is.
+    pub fn set_mass(&mut self, id: BodyId, mass: &Mass) {
+        // SAFETY: as in `set_motion`.
+        unsafe { weigh(self.moving(id), mass) };
+        self.ballast_mut().footings[id.0 as usize].mass_kg = mass.kg;
+    }
+
+    /// Changes how a moving body is handled. It costs nothing when nothing changes.
+    pub fn set_handling(&mut self, id: BodyId, handling: Handling) {
+        let actor = self.moving(id).cast::<PxRigidBody>();
+        let kind = Kind::Moving(handling);
+        if std::mem::replace(&mut self.body_mut(id).kind, kind) != kind {
+            // SAFETY: as in `set_motion`.
+            unsafe {
+                PxRigidBody_setRigidBodyFlag_mut(actor, PxRigidBodyFlag::EnableSpeculativeCcd, handling.look_ahead);
+                PxRigidBody_setLinearDamping_mut(actor, handling.damping);
+                PxRigidBody_setAngularDamping_mut(actor, SPIN_DAMPING + handling.damping);
+            }
+        }
+    }
+
+    /// Says how fast a moving body falls and whether something holds it up, so that it can bear a far heavier one.
+    pub fn set_footing(&mut self, id: BodyId, falling_m_s: f32, backed: bool) {
+        let footing = &mut self.ballast_mut().footings[id.0 as usize];
+        *footing = Footing { falling_m_s, backed, ..*footing };
+    }
+
+    /// Moves a driven body to `pose` in the course of the next step.
+    pub fn drive(&mut self, id: BodyId, pose: Pose) {
+        let body = self.body(id);
+        assert!(body.kind == Kind::Driven, "the body is driven");
+        // SAFETY: a driven body's actor is a live kinematic PxRigidDynamic.
+        unsafe { PxRigidDynamic_setKinematicTarget_mut(body.actor.cast(), &px_pose(pose)) }
+    }
+
+    pub(crate) fn remove_all(&mut self) {
+        for id in (0..self.bodies.len() as u32).map(BodyId) {
+            if self.bodies[id.0 as usize].is_some() {
+                self.remove(id);
+            }
+        }
+    }
+
+    fn body(&self, id: BodyId) -> &Body {
+        self.bodies[id.0 as usize].as_ref().expect("the body is in the scene")
+    }
+
+    fn body_mut(&mut self, id: BodyId) -> &mut Body {
+        self.bodies[id.0 as usize].as_mut().expect("the body is in the scene")
+    }
+
+    fn moving(&self, id: BodyId) -> *mut PxRigidDynamic {
+        let body = self.body(id);
+        assert!(matches!(body.kind, Kind::Moving(_)), "the body is a moving one");
+        body.actor.cast()
+    }
+
+    /// Makes a record with shapes and, as yet, no actor.
+    fn reserve<'a>(&mut self, parts: impl IntoIterator<Item = Part<'a>>) -> Result<BodyId, Error> {
+        let shapes = parts.into_iter().map(|part| self.shape(&part)).collect::<Result<_, _>>()?;
+        let id = self.free.pop().unwrap_or(BodyId(self.bodies.len() as u32));
+        if id.0 as usize == self.bodies.len() {
+            self.bodies.push(None);
+            self.ballast_mut().footings.push(Footing::default());
+        }
+        self.bodies[id.0 as usize] = Some(Body { actor: std::ptr::null_mut(), shapes, kind: Kind::Fixed });
+        Ok(id)
+    }
+
+    fn shape(&self, part: &Part<'_>) -> Result<*mut PxShape, Error> {
+        let material = self.sdk.material(part.friction);
+        // SAFETY: PhysX copies the geometry, and takes its own reference to a hull.
+        unsafe {
+            let create = |geometry: *const PxGeometry| {
+                PxPhysics_createShape_mut(self.sdk.physics, geometry, material, true, PxShapeFlags::SimulationShape)
+            };
+            let shape = match part.geometry {
+                Geometry::Box(half) => create(std::ptr::from_ref(&PxBoxGeometry_new_1(px_vec(half))).cast()),
+                Geometry::HalfSpace => create(std::ptr::from_ref(&PxPlaneGeometry_new()).cast()),
+                Geometry::Hull(hull) => {
+                    let tight = PxConvexMeshGeometryFlags::TightBounds;
+                    create(std::ptr::from_ref(&PxConvexMeshGeometry_new(hull.0, &PxMeshScale_new(), tight)).cast())
+                }
+            };
+            let shape = made(shape, "make a shape")?;
+            PxShape_setLocalPose_mut(shape, &px_pose(part.pose));
+            (*shape).userData = without_provenance_mut(part.tag as usize);
+            Ok(shape)
+        }
+    }
+
+    /// Gives a record's shapes to a new actor, in place of any that it had.
+    fn install(&mut self, id: BodyId, pose: Pose, kind: Kind, mass: Option<&Mass>) -> Result<(), Error> {
+        let (physics, pose) = (self.sdk.physics, px_pose(pose));
+        let body = self.body(id);
+        let data = mass.map_or(filter::UNMOVED, |mass| filter::moving(mass.kg, body.shapes.len() > 1));
+        // SAFETY: no step is running. The record's references keep the shapes alive between the two actors, and the
+        // record takes the new actor before anything can fail.
+        unsafe {
+            let actor: *mut PxRigidActor = match kind {
+                Kind::Fixed => PxPhysics_createRigidStatic_mut(physics, &pose).cast(),
+                _ => PxPhysics_createRigidDynamic_mut(physics, &pose).cast(),
+            };
+            let actor = made(actor, "make a body")?;
+            self.release(body.actor);
+            (*actor).userData = without_provenance_mut(id.0 as usize);
+            for &shape in &body.shapes {
+                PxShape_setSimulationFilterData_mut(shape, &data);
+                PxRigidActor_attachShape_mut(actor, shape);
+            }
+            if let Some(mass) = mass {
+                weigh(actor.cast(), mass);
+                self.tune(actor.cast());
+            } else if kind == Kind::Driven {
+                PxRigidBody_setRigidBodyFlag_mut(actor.cast(), PxRigidBodyFlag::Kinematic, true);
+            }
+            let body = self.body_mut(id);
+            (body.actor, body.kind) = (actor, kind);
+            let mass_kg = mass.map_or(0.0, |mass| mass.kg);
+            self.ballast_mut().footings[id.0 as usize] = Footing { mass_kg, ..Footing::default() };
+            let added = PxScene_addActor_mut(self.raw, actor.cast(), null());
+            if added { Ok(()) } else { Err(Error::failed_to("add a body")) }
+        }
+    }
+
+    /// # Safety
+    /// `actor` is alive and in no running step.
+    unsafe fn tune(&self, actor: *mut PxRigidDynamic) {
+        let Some(settings) = self.settings else { return };
+        // SAFETY: the caller's promise.
+        unsafe {
+            PxRigidDynamic_setSolverIterationCounts_mut(actor, settings.iterations.clamp(1, 255), 1);
+            // A sleeping body reports no contacts, so it would stop weighing. Our caller freezes bodies instead.
+            PxRigidDynamic_setSleepThreshold_mut(actor, 0.0);
+            PxRigidBody_setMaxAngularVelocity_mut(actor.cast(), MOST_SPIN_RAD_S);
+            PxRigidBody_setAngularDamping_mut(actor.cast(), SPIN_DAMPING);
+            if let Some(cap) = settings.max_depenetration_m_s {
+                PxRigidBody_setMaxDepenetrationVelocity_mut(actor.cast(), cap);
+            }
+        }
+    }
+
+    /// # Safety
+    /// `actor` is null or in this scene, and is not used again.
+    unsafe fn release(&self, actor: *mut PxRigidActor) {
+        if !actor.is_null() {
+            // SAFETY: the caller's promise. Removing it first keeps its neighbours from being woken.
+            unsafe {
+                PxScene_removeActor_mut(self.raw, actor.cast(), false);
+                PxRigidActor_release_mut(actor);
+            }
+        }
+    }
+}
+
+/// # Safety
+/// `actor` is alive and in no running step.
+unsafe fn weigh(actor: *mut PxRigidDynamic, mass: &Mass) {
+    let Mat3 { x_axis, y_axis, z_axis } = mass.inertia;
+    let tensor = PxMat33 { column0: px_vec(x_axis), column1: px_vec(y_axis), column2: px_vec(z_axis) };
+    let mut frame = px_pose(Pose::at(mass.center));
+    // SAFETY: the caller's promise.
+    unsafe {
+        let moments = vec(phys_PxDiagonalize(&tensor, &mut frame.q));
+        let moments = moments.max(Vec3::splat(moments.max_element() / MOST_INERTIA_RATIO));
+        PxRigidBody_setMass_mut(actor.cast(), mass.kg);
+        PxRigidBody_setCMassLocalPose_mut(actor.cast(), &frame);
+        PxRigidBody_setMassSpaceInertiaTensor_mut(actor.cast(), &px_vec(moments));
+    }
+}

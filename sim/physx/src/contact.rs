@@ -1,0 +1,80 @@
+use std::mem::MaybeUninit;
+
+use glam::Vec3;
+use physx_sys::*;
+
+use crate::convert::vec;
+
+/// Shapes further apart than this, which did not push each other, are not in contact.
+pub const TOUCH_M: f32 = 0.01;
+/// Convex pairs have at most six points.
+const MOST_POINTS: usize = 16;
+
+/// Two parts that touched in the last step, with their contact points merged into one.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Contact {
+    /// The parts' tags, the lower first.
+    pub tags: [u64; 2],
+    /// The centre of pressure, where the bodies were when the step began.
+    pub point: Vec3,
+    /// The direction in which the first part is pushed.
+    pub normal: Vec3,
+    /// The impulse along the normal. It holds depenetration too, and no friction.
+    pub impulse_n_s: f32,
+    /// The lower corner of the box round the touching points.
+    pub low: Vec3,
+    /// The upper corner of that box.
+    pub high: Vec3,
+}
+
+/// A step's contact reports, which PhysX keeps unchanged until `fetchResultsFinish`.
+pub(crate) struct Reports<'a>(pub(crate) &'a [PxContactPairHeader]);
+
+// SAFETY: the reports, and the shapes that they name, are only read.
+unsafe impl Sync for Reports<'_> {}
+
+impl Reports<'_> {
+    pub(crate) fn read(&self, index: usize, contacts: &mut Vec<Contact>) {
+        let header = &self.0[index];
+        if !header.flags.is_empty() {
+            return;
+        }
+        for index in 0..header.nbPairs as usize {
+            // SAFETY: the header has that many pairs.
+            let pair = unsafe { &*header.pairs.add(index) };
+            if !pair.flags.intersects(PxContactPairFlags::RemovedShape0 | PxContactPairFlags::RemovedShape1) {
+                let mut buffer = [const { MaybeUninit::<PxContactPairPoint>::uninit() }; MOST_POINTS];
+                // SAFETY: neither shape was removed, and PhysX fills as many points as it says.
+                let (tags, points) = unsafe {
+                    let count = PxContactPair_extractContacts(pair, buffer.as_mut_ptr().cast(), MOST_POINTS as u32);
+                    let tags = pair.shapes.map(|shape| (*shape).userData.addr() as u64);
+                    (tags, std::slice::from_raw_parts(buffer.as_ptr().cast(), count as usize))
+                };
+                contacts.extend(merge(tags, points));
+            }
+        }
+    }
+}
+
+fn merge(tags: [u64; 2], points: &[PxContactPairPoint]) -> Option<Contact> {
+    let (mut low, mut high) = (Vec3::INFINITY, Vec3::NEG_INFINITY);
+    let (mut impulse_n_s, mut weights, mut offset, mut normal) = (0.0, 0.0, Vec3::ZERO, Vec3::ZERO);
+    let first = vec(points.first()?.position);
+    for point in points {
+        let impulse = vec(point.impulse).dot(vec(point.normal));
+        if impulse > 0.0 || point.separation < TOUCH_M {
+            // Points that push nothing still count when none does.
+            let weight = impulse.max(1e-9);
+            impulse_n_s += impulse;
+            weights += weight;
+            offset += (vec(point.position) - first) * weight;
+            normal += vec(point.normal) * weight;
+            low = low.min(vec(point.position));
+            high = high.max(vec(point.position));
+        }
+    }
+    let normal = (normal / weights).try_normalize()?;
+    let (tags, normal) = if tags[0] < tags[1] { (tags, normal) } else { ([tags[1], tags[0]], -normal) };
+    let point = first + offset / weights;
+    (point.is_finite() && impulse_n_s.is_finite()).then_some(Contact { tags, point, normal, impulse_n_s, low, high })
+}

@@ -1,0 +1,156 @@
+use std::ptr::{NonNull, null, null_mut};
+
+use glam::Vec3;
+use physx_sys::*;
+use rubble_jobs::{Gathered, Pool};
+
+use crate::ballast::Ballast;
+use crate::body::Body;
+use crate::contact::Reports;
+use crate::convert::px_vec;
+use crate::dispatcher::Dispatcher;
+use crate::sdk::{Sdk, made};
+use crate::{BodyId, Contact, Error, filter};
+
+const REPORTS_PER_CHUNK: usize = 512;
+
+/// What a [`Scene`] applies to every moving body.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Settings {
+    /// Position iterations of the solver.
+    pub iterations: u32,
+    /// The fastest that overlapping bodies are pushed apart. `None` is no limit.
+    pub max_depenetration_m_s: Option<f32>,
+}
+
+/// One simulated space. A process may have any number, on any threads.
+pub struct Scene {
+    pub(crate) sdk: &'static Sdk,
+    pub(crate) raw: *mut PxScene,
+    /// Absent from a stock scene.
+    pub(crate) settings: Option<Settings>,
+    pub(crate) bodies: Vec<Option<Body>>,
+    pub(crate) free: Vec<BodyId>,
+    /// PhysX keeps pointers to these two, so they are not `Box`es, which claim to be the only way in.
+    ballast: NonNull<Ballast>,
+    dispatcher: NonNull<Dispatcher>,
+    stock_dispatcher: *mut PxDefaultCpuDispatcher,
+    gathered: Gathered<Contact>,
+}
+
+// SAFETY: PhysX lets any one thread write to a scene, or many read it, while no step runs. Writing takes `&mut self`,
+// and a step begins and ends within one such call.
+unsafe impl Send for Scene {}
+// SAFETY: as above.
+unsafe impl Sync for Scene {}
+
+impl Scene {
+    /// A scene that runs on our pool, reports every contact and never puts a body to sleep.
+    pub fn new(gravity: Vec3, settings: Settings) -> Result<Self, Error> {
+        Self::build(gravity, Some(settings), |scene, description| {
+            description.cpuDispatcher = scene.dispatcher.as_ptr().cast();
+            description.contactModifyCallback = scene.ballast.as_ptr().cast();
+            description.kineKineFilteringMode = PxPairFilteringMode::Kill;
+            description.staticKineFilteringMode = PxPairFilteringMode::Kill;
+            // SAFETY: the process keeps the first shader that it is given, and this is the only one.
+            unsafe { enable_custom_filter_shader(description, filter::shader, 0) };
+        })
+    }
+
+    /// PhysX as it comes, as a baseline for benchmarks: its own dispatcher with `threads` threads, TGS, four
+    /// iterations, its own sleeping and no contact reports.
+    pub fn stock(gravity: Vec3, threads: usize) -> Result<Self, Error> {
+        // With workers the caller only waits; with none it does the work.
+        let workers = if threads > 1 { threads as u32 } else { 0 };
+        Self::build(gravity, None, |scene, description| {
+            let waiting = PxDefaultCpuDispatcherWaitForWorkMode::WaitForWork;
+            // SAFETY: the scene releases the dispatcher after itself.
+            unsafe {
+                scene.stock_dispatcher = phys_PxDefaultCpuDispatcherCreate(workers, null_mut(), waiting, 0);
+                description.filterShader = get_default_simulation_filter_shader();
+            }
+            description.cpuDispatcher = scene.stock_dispatcher.cast();
+        })
+    }
+
+    fn build(
+        gravity: Vec3,
+        settings: Option<Settings>,
+        describe: impl FnOnce(&mut Self, &mut PxSceneDesc),
+    ) -> Result<Self, Error> {
+        let sdk = Sdk::get()?;
+        let mut scene = Self {
+            sdk,
+            raw: null_mut(),
+            settings,
+            bodies: Vec::new(),
+            free: Vec::new(),
+            ballast: NonNull::from(Box::leak(Box::new(Ballast::new()))),
+            dispatcher: NonNull::from(Box::leak(Box::new(Dispatcher::new()))),
+            stock_dispatcher: null_mut(),
+            gathered: Gathered::default(),
+        };
+        // SAFETY: only reads the scale.
+        let mut description = unsafe { PxSceneDesc_new(&sdk.scale) };
+        description.gravity = px_vec(gravity);
+        description.solverType = PxSolverType::Tgs;
+        describe(&mut scene, &mut description);
+        // SAFETY: all that the description points to lives until the scene is released.
+        scene.raw = made(unsafe { PxPhysics_createScene_mut(sdk.physics, &description) }, "make a scene")?;
+        Ok(scene)
+    }
+
+    pub(crate) fn ballast_mut(&mut self) -> &mut Ballast {
+        // SAFETY: PhysX reads it only during a step, and none is running.
+        unsafe { self.ballast.as_mut() }
+    }
+
+    /// Advances by `seconds`, working on `pool` until the step is done.
+    pub fn step(&mut self, seconds: f32, pool: &Pool) -> Result<(), Error> {
+        // SAFETY: the dispatcher is changed only before the step's first task and after its last. The reports are
+        // read between the two halves of the fetch, as PhysX allows.
+        let failure = unsafe {
+            self.dispatcher.as_mut().pool = Some(pool.clone());
+            if !PxScene_simulate_mut(self.raw, seconds, null_mut(), null_mut(), 0, true) {
+                return Err(Error::failed_to("start a step"));
+            }
+            let failure = self.dispatcher.as_ref().finish();
+            let (mut headers, mut count) = (null(), 0);
+            if !PxScene_fetchResultsStart_mut(self.raw, &mut headers, &mut count, true) {
+                return Err(Error::failed_to("finish a step"));
+            }
+            self.dispatcher.as_mut().pool = None;
+            let reports = Reports(if count == 0 { &[] } else { std::slice::from_raw_parts(headers, count as usize) });
+            pool.gather(count as usize, REPORTS_PER_CHUNK, &mut self.gathered, |range, contacts| {
+                range.for_each(|index| reports.read(index, contacts));
+            });
+            PxScene_fetchResultsFinish_mut(self.raw, null_mut());
+            failure
+        };
+        failure.or(Error::take()).map_or(Ok(()), Err)
+    }
+
+    /// Replaces `contacts` with those of the last step, sorted by their tags: PhysX promises no order.
+    pub fn contacts(&self, contacts: &mut Vec<Contact>) {
+        contacts.clear();
+        contacts.extend(self.gathered.iter());
+        contacts.sort_unstable_by_key(|contact| u128::from(contact.tags[0]) << 64 | u128::from(contact.tags[1]));
+    }
+}
+
+impl Drop for Scene {
+    fn drop(&mut self) {
+        self.remove_all();
+        // SAFETY: each of these is owned by the scene, and PhysX lets go of the rest when the PxScene is released.
+        unsafe {
+            if !self.raw.is_null() {
+                PxScene_release_mut(self.raw);
+            }
+            if !self.stock_dispatcher.is_null() {
+                PxDefaultCpuDispatcher_release_mut(self.stock_dispatcher);
+            }
+            drop(Box::from_raw(self.ballast.as_ptr()));
+            drop(Box::from_raw(self.dispatcher.as_ptr()));
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! The one PhysX of the process, with its allocator and its error channel.
+
+use std::cell::RefCell;
+use std::ffi::{CStr, c_void};
+use std::ptr::null_mut;
+use std::sync::OnceLock;
+
+use physx_sys::*;
+
+/// The highest coefficient of friction; larger ones are clamped to it.
+pub const MAX_FRICTION: f32 = 2.0;
+const FRICTION_STEP: f32 = 0.01;
+
+/// Something that PhysX reported or refused.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("PhysX: {0}")]
+pub struct Error(String);
+
+thread_local! {
+    /// PhysX reports on the thread that it was running on, which tells whose error it is.
+    static REPORTED: RefCell<Option<Error>> = const { RefCell::new(None) };
+}
+
+impl Error {
+    /// The first error that PhysX reported on this thread since the last call.
+    pub(crate) fn take() -> Option<Self> {
+        REPORTED.take()
+    }
+
+    /// The error behind a call that just failed.
+    pub(crate) fn failed_to(action: &str) -> Self {
+        Self(match Self::take() {
+            Some(Self(cause)) => format!("could not {action}: {cause}"),
+            None => format!("could not {action}"),
+        })
+    }
+}
+
+/// Passes on what a PhysX factory made, or says why it made nothing.
+pub(crate) fn made<T>(object: *mut T, action: &str) -> Result<*mut T, Error> {
+    if object.is_null() { Err(Error::failed_to(action)) } else { Ok(object) }
+}
+
+pub(crate) struct Sdk {
+    pub(crate) physics: *mut PxPhysics,
+    pub(crate) scale: PxTolerancesScale,
+    /// One for each step of friction. Making a material races with any scene's step, so all are made up front.
+    materials: Vec<*mut PxMaterial>,
+}
+
+// SAFETY: the pointers live as long as the process, and PxPhysics locks round the factory calls that we make.
+unsafe impl Send for Sdk {}
+// SAFETY: as above; the materials are never changed.
+unsafe impl Sync for Sdk {}
+
+impl Sdk {
+    pub(crate) fn get() -> Result<&'static Self, Error> {
+        static SDK: OnceLock<Result<Sdk, Error>> = OnceLock::new();
+        SDK.get_or_init(Self::start).as_ref().map_err(Error::clone)
+    }
+
+    fn start() -> Result<Self, Error> {
+        let release = version(5, 1, 3);
+        // SAFETY: runs once a process, as PhysX requires; the callbacks and all that is made here are never freed.
+        unsafe {
+            let allocator = create_alloc_callback(allocate, deallocate, null_mut());
+            let errors = create_error_callback(report, null_mut());
+            let foundation = made(phys_PxCreateFoundation(release, allocator, errors), "create its foundation")?;
+            let scale = PxTolerancesScale_new(1.0, 10.0);
+            let physics = phys_PxCreatePhysics(release, foundation, &scale, false, null_mut(), null_mut());
+            let physics = made(physics, "start")?;
+            let materials = (0..=(MAX_FRICTION / FRICTION_STEP).round() as u32)
+                .map(|step| step as f32 * FRICTION_STEP)
+                .map(|friction| made(PxPhysics_createMaterial_mut(physics, friction, friction, 0.0), "make a material"))
+                .collect::<Result<_, _>>()?;
+            Ok(Self { physics, scale, materials })
+        }
+    }
+
+    pub(crate) fn material(&self, friction: f32) -> *mut PxMaterial {
+        self.materials[((friction / FRICTION_STEP).round() as usize).min(self.materials.len() - 1)]
+    }
+}
+
+unsafe extern "C" fn allocate(size: u64, _: *const c_void, _: *const c_void, _: u32, _: *const c_void) -> *mut c_void {
+    // SAFETY: any size is allowed. PhysX needs 16-byte alignment.
+    unsafe { mimalloc::sys::mi_malloc_aligned(size as usize, 16) }
+}
+
+unsafe extern "C" fn deallocate(block: *const c_void, _: *const c_void) {
+    // SAFETY: PhysX passes null or what `allocate` returned.
+    unsafe { mimalloc::sys::mi_free(block.cast_mut()) }
+}
+
+unsafe extern "C" fn report(code: PxErrorCode, message: *const i8, _: *const i8, _: u32, _: *const c_void) {
+    if matches!(code, PxErrorCode::DebugInfo | PxErrorCode::DebugWarning | PxErrorCode::PerfWarning) {
+        return;
+    }
+    // SAFETY: PhysX passes a terminated string that lives through the call.
+    let message = unsafe { CStr::from_ptr(message.cast()) }.to_string_lossy();
+    // A thread that is ending has nobody left to tell.
+    _ = REPORTED.try_with(|first| _ = first.borrow_mut().get_or_insert_with(|| Error(message.into_owned())));
+}

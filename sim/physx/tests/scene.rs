@@ -1,0 +1,86 @@
+//! PhysX behind the safe face.
+
+use glam::{Mat3, Quat, Vec3};
+use rubble_jobs::Pool;
+use rubble_physx::{BodyId, Geometry, Hull, Mass, Part, Pose, Scene, Settings};
+
+const STEP: f32 = 1.0 / 60.0;
+
+fn part(geometry: Geometry<'_>, tag: u64) -> [Part<'_>; 1] {
+    [Part { geometry, pose: Pose::default(), friction: 0.7, tag }]
+}
+
+fn cube_mass(kg: f32, side: f32) -> Mass {
+    Mass { kg, center: Vec3::ZERO, inertia: Mat3::IDENTITY * kg * side * side / 6.0 }
+}
+
+fn ground() -> Scene {
+    let mut scene = Scene::new(Vec3::NEG_Y * 9.81, Settings { iterations: 6, max_depenetration_m_s: None }).unwrap();
+    let up = Pose { position: Vec3::ZERO, rotation: Quat::from_rotation_arc(Vec3::X, Vec3::Y) };
+    scene.add_fixed(up, part(Geometry::HalfSpace, 0)).unwrap();
+    scene
+}
+
+fn cube(scene: &mut Scene, at: Vec3, side: f32, kg: f32, tag: u64) -> BodyId {
+    scene.add_moving(Pose::at(at), part(Geometry::Box(Vec3::splat(side / 2.0)), tag), &cube_mass(kg, side)).unwrap()
+}
+
+fn run(scene: &mut Scene, steps: usize, pool: &Pool) {
+    (0..steps).for_each(|_| scene.step(STEP, pool).unwrap());
+}
+
+#[test]
+fn a_resting_cube_keeps_reporting_its_weight() {
+    let (mut scene, mut contacts) = (ground(), Vec::new());
+    cube(&mut scene, Vec3::new(2.0, 0.5, 0.0), 1.0, 100.0, 7);
+    run(&mut scene, 300, &Pool::new(1).unwrap());
+    scene.contacts(&mut contacts);
+    let [contact] = contacts[..] else { panic!("{contacts:?}") };
+    assert_eq!(contact.tags, [0, 7]);
+    assert!(contact.normal.abs_diff_eq(Vec3::NEG_Y, 1e-4) && contact.point.abs_diff_eq(Vec3::X * 2.0, 0.02));
+    assert!((contact.impulse_n_s / STEP - 981.0).abs() < 10.0, "{contact:?}");
+}
+
+#[test]
+fn a_frozen_body_stays_and_a_thawed_one_falls() {
+    let (mut scene, pool) = (ground(), Pool::new(1).unwrap());
+    let body = cube(&mut scene, Vec3::Y * 5.0, 1.0, 100.0, 1);
+    scene.freeze(body).unwrap();
+    run(&mut scene, 30, &pool);
+    assert_eq!(scene.pose(body).position.y, 5.0);
+    scene.thaw(body, &cube_mass(100.0, 1.0)).unwrap();
+    run(&mut scene, 120, &pool);
+    assert!((scene.pose(body).position.y - 0.5).abs() < 0.01);
+}
+
+#[test]
+fn a_backed_cube_bears_a_thousand_times_its_mass() {
+    let (mut scene, pool) = (ground(), Pool::new(1).unwrap());
+    let light = cube(&mut scene, Vec3::Y * 0.25, 0.5, 20.0, 1);
+    let heavy = cube(&mut scene, Vec3::Y * 0.75, 0.5, 20_000.0, 2);
+    scene.set_footing(light, 0.0, true);
+    run(&mut scene, 120, &pool);
+    assert!(scene.pose(heavy).position.abs_diff_eq(Vec3::Y * 0.75, 0.01), "{:?}", scene.pose(heavy));
+}
+
+#[test]
+fn scenes_side_by_side_agree_on_any_number_of_threads() {
+    let pile = |threads: usize| {
+        let mut scene = ground();
+        let place = |i: u64| Vec3::new((i % 5) as f32 * 0.55 + (i % 7) as f32 * 0.02, 1.0 + i as f32 * 0.13, 0.0);
+        let bodies: Vec<_> = (0..300).map(|i| cube(&mut scene, place(i), 0.4, 150.0, i + 1)).collect();
+        run(&mut scene, 200, &Pool::new(threads).unwrap());
+        bodies.iter().map(|&body| scene.pose(body)).collect::<Vec<_>>()
+    };
+    let [one, two, five] =
+        [1, 2, 5].map(|threads| std::thread::spawn(move || pile(threads))).map(|t| t.join().unwrap());
+    assert!(one == two && one == five);
+}
+
+#[test]
+fn a_hull_that_physx_refuses_is_our_error() {
+    let error = Hull::new(&[0.0, 1.0, 2.0, 3.0, 4.0].map(Vec3::splat)).unwrap_err().to_string();
+    assert!(error.starts_with("PhysX: could not cook a hull: "), "{error}");
+    assert!(Hull::new(&[Vec3::NAN; 8]).is_err());
+    assert!(Hull::new(&[Vec3::ZERO, Vec3::X, Vec3::Y, Vec3::Z]).is_ok());
+}
