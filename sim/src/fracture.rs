@@ -1,0 +1,113 @@
+//! Breaks a convex solid into irregular convex fragments that fill it.
+
+use glam::Vec3;
+
+use crate::geometry::{Plane, Polytope, scatter};
+
+/// How far a crack's normal strays from the direction that it aims for, as a tangent.
+const STRAY: f32 = 0.6;
+/// A corner is knocked off to this depth at most, as a share of the fragment's middle extent.
+const CHIP_DEPTH: f32 = 0.25;
+/// Fragments with more vertices than this cost PhysX too much to be chipped further.
+const MOST_VERTICES: usize = 12;
+
+/// How to break something.
+#[derive(Clone, Copy, Debug)]
+pub struct Pattern {
+    /// Where it gave way, in its own frame. Fragments are smaller there.
+    pub focus: Vec3,
+    /// How many fragments to make, dust included.
+    pub fragments: u32,
+    /// Everything within this distance of the focus, along the solid's longest axis, becomes dust.
+    pub pulverised_m: f32,
+    /// The least volume of a fragment.
+    pub dust_m3: f32,
+}
+
+/// The number of fragments of about `fragment_m` in a solid of the extents `size`.
+pub fn natural_count(size: Vec3, fragment_m: f32) -> u32 {
+    (size / fragment_m).max(Vec3::ONE).element_product().round() as u32
+}
+
+/// Breaks `whole`. What the fragments leave of its volume is dust.
+pub fn fracture(whole: &Polytope, pattern: &Pattern, random: &mut fastrand::Rng) -> Vec<Polytope> {
+    let size = whole.size();
+    let mut parts = if pattern.pulverised_m > 0.0 { sever(whole, pattern, random) } else { vec![whole.clone()] };
+    // A crack can miss, so the tries are counted rather than the parts.
+    for _ in parts.len()..pattern.fragments as usize {
+        let urge = |part: &Polytope| {
+            let distance = part.vertices().iter().map(|at| at.distance(pattern.focus)).fold(f32::MAX, f32::min);
+            part.size().max_element() / (1.0 + distance / size.max_element())
+        };
+        let Some(next) = (0..parts.len()).max_by(|&a, &b| urge(&parts[a]).total_cmp(&urge(&parts[b]))) else { break };
+        let plane = crack(&parts[next], random);
+        if let [Some(a), Some(b)] = [plane, plane.flipped()].map(|side| parts[next].clip(side)) {
+            parts[next] = a;
+            parts.push(b);
+        }
+    }
+    parts.into_iter().map(|part| chip(part, random)).filter(|part| part.bulk().volume >= pattern.dust_m3).collect()
+}
+
+/// The ends that are left when a slanted length is taken out round the focus.
+fn sever(whole: &Polytope, pattern: &Pattern, random: &mut fastrand::Rng) -> Vec<Polytope> {
+    let axis = Vec3::AXES[whole.size().max_position()];
+    let end = |side: Vec3| {
+        let normal = (side + scatter(random).reject_from_normalized(axis) * STRAY).normalize();
+        whole.clip(Plane::through(pattern.focus + side * pattern.pulverised_m, -normal))
+    };
+    [axis, -axis].into_iter().filter_map(end).collect()
+}
+
+/// A plane roughly across the longest way through `part`, near its middle.
+fn crack(part: &Polytope, random: &mut fastrand::Rng) -> Plane {
+    let size = part.size();
+    let axis = Vec3::AXES[size.max_position()];
+    let normal = (axis + scatter(random).reject_from_normalized(axis) * STRAY).normalize();
+    Plane::through(part.bulk().center + axis * size.max_element() * (random.f32() - 0.5) * 0.3, normal)
+}
+
+/// Knocks off one corner, so that no fragment keeps the look of a box.
+fn chip(part: Polytope, random: &mut fastrand::Rng) -> Polytope {
+    if part.vertices().len() > MOST_VERTICES {
+        return part;
+    }
+    let size = part.size();
+    let middle = size.element_sum() - size.max_element() - size.min_element();
+    let corner = part.vertices()[random.usize(..part.vertices().len())];
+    let outward = ((corner - part.bulk().center) / size).normalize_or(Vec3::X);
+    let normal = (outward + scatter(random) * 0.3).normalize();
+    let depth = middle * CHIP_DEPTH * (0.4 + 0.6 * random.f32());
+    part.clip(Plane { normal, offset: part.span(normal).1 - depth }).unwrap_or(part)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const PATTERN: Pattern = Pattern { focus: Vec3::ZERO, fragments: 8, pulverised_m: 0.0, dust_m3: 0.004 };
+
+    #[test]
+    fn fragments_fill_the_solid_without_overlap() {
+        for (seed, half) in (0..40).zip([Vec3::new(3.0, 3.0, 0.1), Vec3::new(2.0, 0.2, 0.2), Vec3::ONE].repeat(14)) {
+            let mut random = fastrand::Rng::with_seed(seed);
+            let parts = fracture(&Polytope::cuboid(half), &PATTERN, &mut random);
+            let filled = parts.iter().map(|part| part.bulk().volume).sum::<f32>() / (8.0 * half.element_product());
+            assert!(parts.len() >= 7 && (0.9..=1.0).contains(&filled), "{} parts fill {filled}", parts.len());
+            assert!(parts.iter().flat_map(Polytope::vertices).all(|at| at.abs().cmple(half + 1e-4).all()));
+            for _ in 0..200 {
+                let point = scatter(&mut random) * half;
+                assert!(parts.iter().filter(|part| part.raycast(point, Vec3::X) == Some(0.0)).count() <= 1);
+            }
+        }
+    }
+
+    #[test]
+    fn a_pulverised_length_leaves_a_gap() {
+        let column = Polytope::cuboid(Vec3::new(2.0, 0.2, 0.2));
+        let pattern = Pattern { focus: Vec3::X * 0.5, fragments: 2, pulverised_m: 0.5, ..PATTERN };
+        let parts = fracture(&column, &pattern, &mut fastrand::Rng::with_seed(3));
+        assert_eq!(parts.len(), 2);
+        assert!(parts.iter().flat_map(Polytope::vertices).all(|at| (at.x - 0.5).abs() > 0.25));
+    }
+}

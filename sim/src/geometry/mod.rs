@@ -1,0 +1,23 @@
+//! Convex shapes.
+
+mod cuboid;
+mod polytope;
+
+pub use cuboid::Cuboid;
+pub use polytope::{Bulk, Plane, Polytope};
+
+use glam::{Mat3, Vec3};
+
+/// The inertia tensor of a unit mass at `offset`.
+pub fn point_inertia(offset: Vec3) -> Mat3 {
+    Mat3::IDENTITY * offset.length_squared() - outer(offset, offset)
+}
+
+fn outer(a: Vec3, b: Vec3) -> Mat3 {
+    Mat3::from_cols(a * b.x, a * b.y, a * b.z)
+}
+
+/// A point of the cube from -1 to 1, evenly likely.
+pub fn scatter(random: &mut fastrand::Rng) -> Vec3 {
+    Vec3::new(random.f32(), random.f32(), random.f32()) * 2.0 - 1.0
+}

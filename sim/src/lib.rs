@@ -1,0 +1,54 @@
+//! Rubble's data and kernels, a module a concept. This crate is an internal part of `rubble-runtime`.
+//!
+//! Kernels read columns and write lists of decisions. The runtime applies those to PhysX.
+#![forbid(unsafe_code)]
+
+pub mod eruption;
+pub mod fracture;
+pub mod geometry;
+pub mod heap;
+mod ids;
+pub mod impact;
+pub mod ledger;
+pub mod load;
+mod material;
+pub mod rubble;
+mod rules;
+pub mod settle;
+pub mod structure;
+mod tier;
+pub mod weight;
+
+pub use ids::{MemberId, PieceId, Thing};
+pub use material::Material;
+pub use rules::Rules;
+pub use tier::Tier;
+
+/// The length of a step, and of a load wave.
+pub const STEP_S: f32 = 1.0 / 60.0;
+/// The acceleration of gravity, which points down the y axis.
+pub const GRAVITY_M_S2: f32 = 9.81;
+
+/// The whole number of steps nearest to a time.
+pub fn steps(seconds: f32) -> u64 {
+    (f64::from(seconds) * 60.0).round() as u64
+}
+
+/// A generator for one `purpose` and `subject` under a world's `seed`, so that no draw depends on another's order.
+pub fn random(seed: u64, purpose: Purpose, subject: u64) -> fastrand::Rng {
+    let stir = |value: u64| fastrand::Rng::with_seed(value).u64(..);
+    fastrand::Rng::with_seed(stir(stir(seed ^ stir(purpose as u64)) ^ subject))
+}
+
+/// What random numbers are drawn for.
+#[derive(Clone, Copy, Debug)]
+pub enum Purpose {
+    /// The shapes and places of a heap's pieces.
+    Heap,
+    /// The cracks in something that breaks.
+    Fracture,
+    /// Which members of a frame have gas lines.
+    GasRoute,
+    /// Whether and when a gas line goes off.
+    GasIgnition,
+}

@@ -1,0 +1,98 @@
+//! The elastic path inside a member from one of its nodes to a bond, or to its next node.
+
+use glam::DVec3;
+
+use super::wrench::SixBySix;
+use super::wrench::{Six, halves, matrix_of, six};
+use crate::structure::Member;
+
+/// Young's modulus over the shear modulus, for a Poisson's ratio of 0.2.
+const YOUNG_OVER_SHEAR: f64 = 2.4;
+/// The share of a rectangle's area that resists shear.
+const SHEAR_AREA: f64 = 5.0 / 6.0;
+/// Every bond is at least this long, so that none is infinitely stiff.
+const JOINT_M: f64 = 0.005;
+/// Two-point Gauss quadrature on 0..1, which is exact for a beam's cubics.
+pub(super) const GAUSS: [f64; 2] = [0.211_324_865_405_187_1, 0.788_675_134_594_812_9];
+
+/// A path that runs along the member's x, then y, then z. All is in the member's frame.
+#[derive(Clone, Debug)]
+pub(super) struct Arm {
+    pub(super) link: u32,
+    /// Which of the link's two ends this is.
+    pub(super) side: usize,
+    pub(super) node: u32,
+    pub(super) start: DVec3,
+    pub(super) end: DVec3,
+    /// The extents of the bond's patch; zero on the way to another node.
+    pub(super) patch: DVec3,
+    /// The two extents of each leg's cross-section, in the places of the leg's other axes.
+    sections: [DVec3; 3],
+    /// The end's motion when the member's own mass is pulled along each of its axes at 1 m/s².
+    pub(super) sag: [Six; 3],
+}
+
+impl Arm {
+    /// `normal` is the bond's; with `patch` it is zero for an arm between nodes.
+    pub(super) fn new(
+        member: &Member,
+        link: (u32, usize),
+        node: u32,
+        ends: [DVec3; 2],
+        patch: DVec3,
+        normal: DVec3,
+    ) -> Self {
+        let size = member.shape.half.as_dvec3() * 2.0;
+        let section = |axis: usize| {
+            // Force leaves a bond through its patch, and spreads out in whatever runs on past the member's thickness.
+            let spread = ((ends[1] - ends[0])[axis].abs() - size.z).max(0.0);
+            (patch + normal.abs() * size + spread).clamp(DVec3::splat(JOINT_M).min(size), size)
+        };
+        let sections = [size, section(1), section(2)];
+        Self { link: link.0, side: link.1, node, start: ends[0], end: ends[1], patch, sections, sag: [Six::zeros(); 3] }
+    }
+
+    /// How the end moves under a `wrench` at the point `at`, which enters the path `reach` of the way along each leg.
+    pub(super) fn give(&self, young_pa: f64, reach: DVec3, at: DVec3, wrench: &Six) -> Six {
+        let (force, moment) = halves(wrench);
+        let (mut shift, mut turn, mut from) = (DVec3::ZERO, DVec3::ZERO, self.start);
+        for axis in 0..3 {
+            let leg = DVec3::AXES[axis] * (self.end - self.start) * reach[axis];
+            let length = leg[axis].abs();
+            if length > 0.0 {
+                let (stretch, bend) = compliance(self.sections[axis], axis);
+                for point in GAUSS.map(|along| from + leg * along) {
+                    let curve = bend * (moment + (at - point).cross(force)) * (length / 2.0);
+                    turn += curve;
+                    shift += stretch * force * (length / 2.0) + curve.cross(self.end - point);
+                }
+            }
+            from[axis] = self.end[axis];
+        }
+        six(shift, turn) / young_pa
+    }
+
+    /// The end's motion for each unit wrench on it.
+    pub(super) fn flexibility(&self, young_pa: f64) -> SixBySix {
+        let (stretch, bend) = compliance(self.sections[0], 0);
+        matrix_of(|wrench| {
+            self.give(young_pa, DVec3::ONE, self.end, wrench)
+                + six(stretch, bend).component_mul(wrench) * (JOINT_M / young_pa)
+        })
+    }
+}
+
+/// Strain for a unit force and curvature for a unit moment, by axis, in a prism along `axis` with a modulus of one.
+fn compliance(section: DVec3, axis: usize) -> (DVec3, DVec3) {
+    let (j, k) = ((axis + 1) % 3, (axis + 2) % 3);
+    let area = section[j] * section[k];
+    let (long, short) = (section[j].max(section[k]), section[j].min(section[k]));
+    let ratio = short / long;
+    let mut stretch = DVec3::splat(YOUNG_OVER_SHEAR / (SHEAR_AREA * area));
+    stretch[axis] = 1.0 / area;
+    let mut bend = DVec3::ZERO;
+    bend[axis] = YOUNG_OVER_SHEAR / (long * short.powi(3) * (1.0 / 3.0 - 0.21 * ratio * (1.0 - ratio.powi(4) / 12.0)));
+    bend[j] = 12.0 / (area * section[k] * section[k]);
+    bend[k] = 12.0 / (area * section[j] * section[j]);
+    (stretch, bend)
+}

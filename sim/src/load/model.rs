@@ -1,0 +1,302 @@
+//! A building as nodes joined by elastic links.
+//!
+//! Each member is a beam along its longest axis, with a node wherever its bonds meet that axis. A bond is one link,
+//! whose flexibility is that of the two arms that lead to it. A lone bond at an end needs no node of its own, so most
+//! members have just one.
+
+use std::ops::Range;
+
+use glam::{DQuat, DVec3};
+
+use super::arm::{Arm, GAUSS};
+use super::wrench::{Six, SixBySix, matrix_of, motion_at, six, turned, wrench_from};
+use crate::structure::{Building, Member};
+
+/// The second node of a link to the ground.
+pub(super) const GROUND: u32 = u32::MAX;
+
+#[derive(Debug)]
+pub(super) struct Link {
+    pub(super) nodes: [u32; 2],
+    /// From each node to the point where the link acts.
+    pub(super) offsets: [DVec3; 2],
+    /// The wrench on the first end for each motion of the second against it.
+    pub(super) stiffness: SixBySix,
+    /// None within a member.
+    pub(super) bond: Option<u32>,
+}
+
+impl Link {
+    /// The wrench on the first end, when the nodes have moved so and the arms' own loads have opened `gap`.
+    #[inline]
+    pub(super) fn wrench(&self, moved: [&Six; 2], gap: &Six) -> Six {
+        self.stiffness * (motion_at(moved[1], self.offsets[1]) - motion_at(moved[0], self.offsets[0]) + gap)
+    }
+
+    /// What a `wrench` on the first end means for the node at `side`.
+    #[inline]
+    pub(super) fn on_node(&self, wrench: &Six, side: usize) -> Six {
+        wrench_from(wrench, self.offsets[side]) * -opening(side)
+    }
+
+    /// This link's part of the stiffness matrix, in the rows of one end's node and the columns of another's.
+    pub(super) fn block(&self, rows: usize, columns: usize) -> SixBySix {
+        let moved = |motion: &Six| self.stiffness * motion_at(motion, self.offsets[columns]) * -opening(columns);
+        matrix_of(|motion| self.on_node(&moved(motion), rows))
+    }
+}
+
+/// How the motion of a link's end counts in its gap.
+pub(super) fn opening(side: usize) -> f64 {
+    [-1.0, 1.0][side]
+}
+
+#[derive(Debug)]
+pub(super) struct Node {
+    pub(super) member: u32,
+    /// In the building's frame.
+    pub(super) position: DVec3,
+    /// Its place on the member's axis.
+    along: f64,
+    /// The member's mass that hangs on it, and that mass's first moment about it in the member's axes.
+    kg: f64,
+    moment: DVec3,
+}
+
+/// A member's share of the model.
+#[derive(Debug)]
+pub(super) struct Limb {
+    pub(super) nodes: Range<usize>,
+    pub(super) arms: Vec<Arm>,
+    pub(super) rotation: DQuat,
+    half: DVec3,
+    young_pa: f64,
+    plate: bool,
+}
+
+/// Where the effects of a load go. Both are in the building's axes.
+pub(super) trait Loading {
+    fn push(&mut self, node: u32, wrench: Six);
+    fn open(&mut self, arm: &Arm, gap: Six);
+}
+
+#[derive(Debug)]
+pub(super) struct Model {
+    pub(super) nodes: Vec<Node>,
+    pub(super) links: Vec<Link>,
+    pub(super) limbs: Vec<Limb>,
+}
+
+impl Model {
+    pub(super) fn new(building: &Building) -> Self {
+        let link = |bond| Link { nodes: [GROUND; 2], offsets: [DVec3::ZERO; 2], stiffness: SixBySix::zeros(), bond };
+        // A bond's link has the bond's index.
+        let links = (0..building.bonds.len() as u32).map(|bond| link(Some(bond))).collect();
+        let mut model = Self { nodes: Vec::new(), links, limbs: Vec::new() };
+        for (index, member) in (0..).zip(&building.members) {
+            let mut limb = model.limb(building, index);
+            for node in limb.nodes.start as u32 + 1..limb.nodes.end as u32 {
+                let ends = [node - 1, node].map(|node| DVec3::X * model.nodes[node as usize].along);
+                limb.arms.push(Arm::new(
+                    member,
+                    (model.links.len() as u32, 0),
+                    node - 1,
+                    ends,
+                    DVec3::ZERO,
+                    DVec3::ZERO,
+                ));
+                model.links.push(Link { nodes: [GROUND, node], ..link(None) });
+            }
+            for arm in &limb.arms {
+                let (link, flexibility) = (&mut model.links[arm.link as usize], arm.flexibility(limb.young_pa));
+                link.nodes[arm.side] = arm.node;
+                link.offsets[arm.side] = limb.rotation * (arm.end - arm.start);
+                // Until all arms are in, this holds the sum of their flexibilities.
+                link.stiffness += matrix_of(|wrench| {
+                    turned(&(flexibility * turned(wrench, limb.rotation.conjugate())), limb.rotation)
+                });
+            }
+            limb.hang_own_mass(member.kg, &mut model.nodes);
+            model.limbs.push(limb);
+        }
+        for link in &mut model.links {
+            link.stiffness = link.stiffness.cholesky().map_or(SixBySix::zeros(), |factor| factor.inverse());
+        }
+        model
+    }
+
+    /// Gives a member its nodes, and its arms to its bonds.
+    fn limb(&mut self, building: &Building, index: u32) -> Limb {
+        let member = &building.members[index as usize];
+        let rotation = member.shape.pose.rotation.as_dquat().normalize();
+        let center = member.shape.pose.position.as_dvec3();
+        let local = |bond: u32| rotation.conjugate() * (building.bonds[bond as usize].center.as_dvec3() - center);
+        let mut bonds: Vec<(f64, u32)> = building.bonds_of(index).iter().map(|&bond| (local(bond).x, bond)).collect();
+        bonds.sort_by(|a, b| a.0.total_cmp(&b.0));
+
+        let (first, mut arms) = (self.nodes.len(), Vec::new());
+        for (along, run) in stations(&bonds, member) {
+            let (node, start) = (self.nodes.len() as u32, DVec3::X * along);
+            let position = center + rotation * start;
+            self.nodes.push(Node { member: index, position, along, kg: 0.0, moment: DVec3::ZERO });
+            arms.extend(bonds[run].iter().map(|&(_, link)| {
+                let bond = &building.bonds[link as usize];
+                let (patch, normal) = (bond.extents_in(&member.shape), rotation.conjugate() * bond.normal.as_dvec3());
+                let side = usize::from(bond.owner != index);
+                Arm::new(member, (link, side), node, [start, local(link)], patch.as_dvec3(), normal)
+            }));
+        }
+        let (half, young_pa) = (member.shape.half.as_dvec3(), member.material.young_pa.into());
+        Limb { nodes: first..self.nodes.len(), arms, rotation, half, young_pa, plate: member.is_plate() }
+    }
+
+    /// Applies a force at a point, both in the member's frame.
+    pub(super) fn load_point(&self, member: usize, at: DVec3, force: DVec3, loading: &mut impl Loading) {
+        let limb = &self.limbs[member];
+        for Route { share, node, arm } in limb.routes(at, &self.nodes) {
+            let wrench = six(force * share, DVec3::ZERO);
+            let offset = at - DVec3::X * self.nodes[node as usize].along;
+            loading.push(node, turned(&wrench_from(&wrench, offset), limb.rotation));
+            if let Some((arm, reach)) = arm.map(|(arm, reach)| (&limb.arms[arm], reach)) {
+                loading
+                    .open(arm, turned(&arm.give(limb.young_pa, reach, at, &wrench), limb.rotation) * opening(arm.side));
+            }
+        }
+    }
+
+    /// Applies a `pull` on each kilogram of a member, and a `couple` on the whole, both in the member's frame.
+    pub(super) fn load_body(&self, member: usize, pull: DVec3, couple: DVec3, loading: &mut impl Loading) {
+        let limb = &self.limbs[member];
+        let couple = couple / limb.nodes.len() as f64;
+        for (index, node) in limb.nodes.clone().zip(&self.nodes[limb.nodes.clone()]) {
+            loading.push(index as u32, turned(&six(pull * node.kg, node.moment.cross(pull) + couple), limb.rotation));
+        }
+        for arm in &limb.arms {
+            let sag = arm.sag[0] * pull.x + arm.sag[1] * pull.y + arm.sag[2] * pull.z;
+            loading.open(arm, turned(&sag, limb.rotation) * opening(arm.side));
+        }
+    }
+}
+
+/// The places of a member's nodes, each with its run of the `bonds`, which are sorted along the axis.
+fn stations(bonds: &[(f64, u32)], member: &Member) -> Vec<(f64, Range<usize>)> {
+    let half = member.shape.half.as_dvec3();
+    let nearness = (0.3 * half.x).min(3.0 * half.y);
+    let mut runs: Vec<Range<usize>> = Vec::new();
+    for (index, bond) in bonds.iter().enumerate() {
+        match runs.last_mut() {
+            Some(run) if bond.0 - bonds[run.start].0 <= nearness => run.end = index + 1,
+            _ => runs.push(index..index + 1),
+        }
+    }
+    let median = |run: &Range<usize>| {
+        let (low, high) = (bonds[run.start + (run.len() - 1) / 2].0, bonds[run.start + run.len() / 2].0);
+        if (low + high).abs() < 1e-3 {
+            0.0
+        } else if low.abs() < high.abs() {
+            low
+        } else {
+            high
+        }
+    };
+    let mut stations: Vec<_> = runs.into_iter().map(|run| (median(&run), run)).collect();
+    if stations.len() > 1 && stations[0].1.len() == 1 {
+        stations.remove(0);
+        stations[0].1.start = 0;
+    }
+    if let [.., before, last] = &mut stations[..]
+        && last.1.len() == 1
+    {
+        before.1.end = last.1.end;
+        stations.pop();
+    }
+    match bonds {
+        [] => vec![(0.0, 0..0)],
+        [a, b] if stations.len() == 1 => vec![((a.0 + b.0) / 2.0, 0..2)],
+        _ => stations,
+    }
+}
+
+/// One way by which a load reaches a node.
+#[derive(Clone, Copy)]
+struct Route {
+    share: f64,
+    node: u32,
+    /// The arm that it bends on the way, and how far along each leg it enters.
+    arm: Option<(usize, DVec3)>,
+}
+
+impl Limb {
+    /// A load runs along the axis. In a plate it also runs across, the more so the nearer a bond is that way.
+    fn routes(&self, at: DVec3, nodes: &[Node]) -> impl Iterator<Item = Route> + use<> {
+        let least = |score: &dyn Fn(&Arm) -> Option<f64>| {
+            let scores = self.arms.iter().enumerate().filter_map(|(index, arm)| Some((index, score(arm)?)));
+            scores.min_by(|a, b| a.1.total_cmp(&b.1))
+        };
+        // The offsets of bonds from the node that they share are part of the joint, and carry no span.
+        let joint_m = (0.3 * self.half.x).min(3.0 * self.half.y);
+        let progress = |arm: &Arm, axis: usize| (at - arm.start)[axis] / (arm.end - arm.start)[axis];
+        let along = least(&|arm| {
+            let spans = (arm.end.x - arm.start.x).abs() > joint_m / 2.0 && progress(arm, 0) >= 0.0;
+            let between_nodes = arm.patch == DVec3::ZERO;
+            let overhangs = progress(arm, 0) > 1.0;
+            (spans && !(between_nodes && overhangs))
+                .then(|| (at.x - arm.start.x).abs() - (arm.end.x - arm.start.x).abs() * 1e-3)
+        })
+        .filter(|&(arm, _)| {
+            let beyond = |node: &Node| (node.along - self.arms[arm].start.x) * (at.x - node.along) > 0.0;
+            !nodes[self.nodes.clone()].iter().any(beyond)
+        });
+        let across = least(&|arm| {
+            let spans = self.plate && arm.end.y.abs() > self.half.z && progress(arm, 1) > 0.0;
+            spans.then(|| ((at - arm.end).abs() - arm.patch / 2.0).max(DVec3::ZERO).truncate().length())
+        });
+
+        let route =
+            |arm: usize, share: f64, reach: DVec3| Route { share, node: self.arms[arm].node, arm: Some((arm, reach)) };
+        let across_share = match (along, across) {
+            (_, None) => 0.0,
+            (None, Some(_)) => 1.0,
+            (Some(_), Some((_, distance))) => {
+                let to_end = (self.half.x - at.x.abs()).max(0.0).powi(2) + 1e-9;
+                to_end / (to_end + distance * distance + 1e-9)
+            }
+        };
+        let first = match along {
+            Some((arm, _)) => route(arm, 1.0 - across_share, DVec3::X * progress(&self.arms[arm], 0).min(1.0)),
+            None => {
+                let distance = |&node: &usize| (nodes[node].along - at.x).abs();
+                let nearest = self.nodes.clone().min_by(|a, b| distance(a).total_cmp(&distance(b)));
+                Route { share: 1.0 - across_share, node: nearest.unwrap_or(self.nodes.start) as u32, arm: None }
+            }
+        };
+        let second = across
+            .map(|(arm, _)| route(arm, across_share, DVec3::new(1.0, progress(&self.arms[arm], 1).min(1.0), 0.0)));
+        [Some(first), second].into_iter().flatten().filter(|route| route.share > 0.0)
+    }
+
+    /// Works out once what the member's own mass does to its nodes and arms.
+    fn hang_own_mass(&mut self, kg: f64, nodes: &mut [Node]) {
+        let ends = self.arms.iter().flat_map(|arm| [arm.start.x, arm.end.x]).chain([-self.half.x, self.half.x]);
+        let mut breaks: Vec<f64> = ends.map(|along| along.clamp(-self.half.x, self.half.x)).collect();
+        breaks.sort_by(f64::total_cmp);
+        breaks.dedup();
+        let strips: &[f64] = if self.plate { &[-GAUSS[1], -GAUSS[0], GAUSS[0], GAUSS[1]] } else { &[0.0] };
+        for span in breaks.windows(2) {
+            let sample_kg = kg * (span[1] - span[0]) / (4.0 * self.half.x * strips.len() as f64);
+            for (along, strip) in GAUSS.into_iter().flat_map(|along| strips.iter().map(move |strip| (along, strip))) {
+                let at = DVec3::new(span[0] + along * (span[1] - span[0]), strip * self.half.y, 0.0);
+                for Route { share, node, arm } in self.routes(at, nodes) {
+                    let node = &mut nodes[node as usize];
+                    node.kg += sample_kg * share;
+                    node.moment += (at - DVec3::X * node.along) * sample_kg * share;
+                    let Some((arm, reach)) = arm.map(|(arm, reach)| (&mut self.arms[arm], reach)) else { continue };
+                    for axis in 0..3 {
+                        let pull = Six::ith(axis, sample_kg * share);
+                        arm.sag[axis] += arm.give(self.young_pa, reach, at, &pull);
+                    }
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,278 @@
+//! Runs load waves through one building, a budget's worth each step.
+
+use rubble_jobs::Pool;
+
+use super::arm::Arm;
+use super::case::{Case, Knock};
+use super::factor::Factor;
+use super::model::{GROUND, Loading, Model};
+use super::stress::Checker;
+use super::wrench::Six;
+use super::{Strain, Verdict};
+use crate::rubble::Rubble;
+use crate::structure::Building;
+use crate::weight::Burdens;
+
+/// The work of loading one member, and of checking it.
+const LOAD_WORK: i64 = 350;
+const CHECK_WORK: i64 = 1_300;
+const MEMBERS_PER_CHUNK: usize = 64;
+/// A lightly loaded member keeps at least this share of its material's strength.
+const LEAST_SIZING: f32 = 0.25;
+/// The same for a slab in the air, which is sized exactly unless it spans next to nothing.
+const LEAST_SLAB_SIZING: f32 = 0.005;
+
+/// What a building's loads depend on besides the building.
+#[derive(Clone, Copy)]
+pub struct Surroundings<'a> {
+    /// The building's index.
+    pub index: u32,
+    /// The pieces, its sections among them.
+    pub rubble: &'a Rubble,
+    /// What rests on members.
+    pub burdens: &'a Burdens,
+    /// The step that is running.
+    pub step: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Phase {
+    Idle,
+    Factor,
+    Load,
+    Sweep,
+    Check,
+}
+
+/// The forces in one building and its sections. While nothing changes it does no work.
+#[derive(Debug)]
+pub struct LoadGraph {
+    pub(super) model: Model,
+    factor: Factor,
+    case: Case,
+    phase: Phase,
+    /// How far the phase has come.
+    cursor: usize,
+    /// A wave makes one pass for the resting loads, if they changed, and one with the knocks, if there are any.
+    knocks_in_pass: bool,
+    /// The revisions of the building and of its burdens that the last wave began with.
+    seen: Option<(u64, u64)>,
+    /// Work done beyond the last budget.
+    debt: i64,
+    waiting: Vec<Knock>,
+    /// By rank: first the loads on the nodes, then their displacements.
+    values: Vec<Six>,
+    gaps: Vec<Six>,
+    working: Vec<Strain>,
+    resting: Vec<Strain>,
+    /// By chunk of members.
+    checkers: Vec<Checker>,
+    /// What finished waves decided.
+    pub verdict: Verdict,
+}
+
+impl LoadGraph {
+    /// Models `building` and works out its resting loads. With a `design_utilization`, sizes its members to that.
+    pub fn new(
+        building: &mut Building,
+        design_utilization: Option<f32>,
+        around: &Surroundings<'_>,
+        pool: &Pool,
+    ) -> Self {
+        let model = Model::new(building);
+        let strains = vec![Strain::default(); building.members.len()];
+        let mut graph = Self {
+            factor: Factor::new(&model),
+            case: Case::default(),
+            phase: Phase::Idle,
+            cursor: 0,
+            knocks_in_pass: false,
+            seen: None,
+            debt: 0,
+            waiting: Vec::new(),
+            values: vec![Six::zeros(); model.nodes.len()],
+            gaps: vec![Six::zeros(); model.links.len()],
+            checkers: strains.chunks(MEMBERS_PER_CHUNK).map(|_| Checker::default()).collect(),
+            working: strains.clone(),
+            resting: strains,
+            verdict: Verdict::default(),
+            model,
+        };
+        graph.advance(building, around, i64::MAX, pool);
+        if let Some(design) = design_utilization {
+            for (index, strain) in graph.resting.iter().enumerate() {
+                let exact = building.members[index].is_slab() && !building.is_anchored(index as u32);
+                let least = if exact { LEAST_SLAB_SIZING } else { LEAST_SIZING };
+                building.members[index].sizing = (strain.utilization / design).max(least);
+            }
+            (graph.seen, graph.verdict) = (None, Verdict::default());
+            graph.advance(building, around, i64::MAX, pool);
+        }
+        graph
+    }
+
+    /// Each member's strain under the resting loads of the last finished wave.
+    pub fn strains(&self) -> &[Strain] {
+        &self.resting
+    }
+
+    /// Has the next wave take an impact.
+    pub fn knock(&mut self, knock: Knock) {
+        self.waiting.push(knock);
+    }
+
+    /// Whether [`Self::advance`] has anything to do.
+    pub fn is_busy(&self, building: &Building, around: &Surroundings<'_>) -> bool {
+        self.phase != Phase::Idle || !self.waiting.is_empty() || self.seen != Some(revisions(building, around))
+    }
+
+    /// Begins a wave if one is due, and carries it on by about `budget` units of work. True if work is left waiting.
+    pub fn advance(&mut self, building: &Building, around: &Surroundings<'_>, budget: i64, pool: &Pool) -> bool {
+        let mut budget = budget - self.debt;
+        if self.phase == Phase::Idle && budget > 0 && self.is_busy(building, around) {
+            self.begin(building, around);
+        }
+        while self.phase != Phase::Idle && budget > 0 {
+            let done = match self.phase {
+                Phase::Load => self.load(building, &mut budget),
+                Phase::Sweep => self.factor.sweep(&mut self.values, &mut self.cursor, &mut budget),
+                Phase::Check => self.check(building, &mut budget, pool),
+                _ => self.factor.refresh(&self.model, &mut budget, pool),
+            };
+            if done {
+                (self.phase, self.cursor) = (self.conclude(building, around.step), 0);
+            }
+        }
+        self.debt = (-budget).max(0);
+        self.phase != Phase::Idle
+    }
+
+    fn begin(&mut self, building: &Building, around: &Surroundings<'_>) {
+        self.case.capture(building, around, &mut self.waiting);
+        let now = revisions(building, around);
+        if self.seen.is_none_or(|seen| seen.0 != now.0) {
+            self.lay_out();
+        }
+        self.knocks_in_pass = self.seen.replace(now) == Some(now);
+        self.phase = Phase::Factor;
+    }
+
+    /// Tells the factorisation which nodes and links take part.
+    fn lay_out(&mut self) {
+        let Self { model, factor, case, .. } = self;
+        let island = |node: u32| {
+            if node == GROUND { Some(0) } else { case.island_of[model.nodes[node as usize].member as usize] }
+        };
+        for (index, node) in (0..).zip(&model.nodes) {
+            let pin = island(index).map(|island| case.islands[island as usize].pin);
+            let pinned = pin == Some(node.member) && model.limbs[node.member as usize].nodes.start == index as usize;
+            factor.set_node(index, pin.is_some(), pinned);
+        }
+        for (index, link) in model.links.iter().enumerate() {
+            let [a, b] = link.nodes.map(island);
+            factor.set_link(model, index, a.is_some() && a == b);
+        }
+    }
+
+    /// Ends a phase, and says which comes next.
+    fn conclude(&mut self, building: &Building, step: u64) -> Phase {
+        match self.phase {
+            // An answer that cannot be trusted breaks nothing.
+            Phase::Factor if !self.factor.is_sound() => return Phase::Idle,
+            Phase::Load => return Phase::Sweep,
+            Phase::Sweep => return Phase::Check,
+            Phase::Check if self.knocks_in_pass => {
+                self.verdict.judge_knocks(building, &self.case, &self.working, &self.resting, step);
+                return Phase::Idle;
+            }
+            Phase::Check => {
+                if building.breakable {
+                    self.verdict.judge_resting(building, &self.case, &self.working, &self.resting);
+                }
+                std::mem::swap(&mut self.working, &mut self.resting);
+                self.knocks_in_pass = true;
+            }
+            Phase::Factor | Phase::Idle => {}
+        }
+        if self.knocks_in_pass {
+            if self.case.knocks.is_empty() || !building.breakable {
+                return Phase::Idle;
+            }
+            self.case.add_knocks();
+        }
+        self.case.balance(building);
+        self.values.fill(Six::zeros());
+        self.gaps.fill(Six::zeros());
+        Phase::Load
+    }
+
+    fn load(&mut self, building: &Building, budget: &mut i64) -> bool {
+        let mut loading = Global { factor: &self.factor, values: &mut self.values, gaps: &mut self.gaps };
+        while self.cursor < building.members.len() {
+            if *budget <= 0 {
+                return false;
+            }
+            if let Some(applied) = self.case.applied(building, self.cursor) {
+                self.model.load_body(self.cursor, applied.pull.as_dvec3(), applied.couple.as_dvec3(), &mut loading);
+                for load in applied.points {
+                    self.model.load_point(self.cursor, load.at.as_dvec3(), load.force.as_dvec3(), &mut loading);
+                }
+                *budget -= LOAD_WORK * (1 + applied.points.len() as i64);
+            }
+            self.cursor += 1;
+        }
+        for (index, link) in (0..).zip(&self.model.links).filter(|&(index, _)| self.factor.is_live(index)) {
+            let wrench = link.stiffness * loading.gaps[index as usize];
+            for side in (0..2).filter(|&side| link.nodes[side] != GROUND) {
+                loading.push(link.nodes[side], link.on_node(&wrench, side));
+            }
+        }
+        true
+    }
+
+    fn check(&mut self, building: &Building, budget: &mut i64, pool: &Pool) -> bool {
+        let Self { model, factor, case, values, gaps, .. } = self;
+        let first = self.cursor;
+        while self.cursor < self.checkers.len() && *budget > 0 {
+            let members = case.island_of[self.cursor * MEMBERS_PER_CHUNK..].iter().take(MEMBERS_PER_CHUNK);
+            *budget -= CHECK_WORK * members.flatten().count() as i64;
+            self.cursor += 1;
+        }
+        let still = Six::zeros();
+        let moved = |node: u32| if node == GROUND { &still } else { &values[factor.rank(node)] };
+        let chunks = self.working.chunks_mut(MEMBERS_PER_CHUNK).zip(&mut self.checkers).enumerate();
+        pool.for_each(chunks.take(self.cursor).skip(first), |(chunk, (strains, checker))| {
+            for (index, strain) in (chunk * MEMBERS_PER_CHUNK..).zip(strains) {
+                *strain = case.applied(building, index).map_or(Strain::default(), |applied| {
+                    let arms = model.limbs[index].arms.iter().filter(|arm| factor.is_live(arm.link));
+                    let bonds = arms.filter_map(|arm| {
+                        let link = &model.links[arm.link as usize];
+                        link.bond.map(|_| (arm, link.wrench(link.nodes.map(moved), &gaps[arm.link as usize])))
+                    });
+                    checker.check(building, &building.members[index], applied, bonds)
+                });
+            }
+        });
+        self.cursor == self.checkers.len()
+    }
+}
+
+fn revisions(building: &Building, around: &Surroundings<'_>) -> (u64, u64) {
+    (building.revision, around.burdens.revision(around.index))
+}
+
+struct Global<'a> {
+    factor: &'a Factor,
+    values: &'a mut [Six],
+    gaps: &'a mut [Six],
+}
+
+impl Loading for Global<'_> {
+    fn push(&mut self, node: u32, wrench: Six) {
+        self.values[self.factor.rank(node)] += wrench;
+    }
+
+    fn open(&mut self, arm: &Arm, gap: Six) {
+        self.gaps[arm.link as usize] += gap;
+    }
+}

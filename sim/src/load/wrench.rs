@@ -1,0 +1,42 @@
+//! Six-vectors: a force with a moment, or a shift with a turn.
+
+use glam::{DQuat, DVec3};
+use nalgebra::{Matrix6, Vector6};
+
+pub(super) type Six = Vector6<f64>;
+pub(super) type SixBySix = Matrix6<f64>;
+
+#[inline]
+pub(super) fn six(linear: DVec3, angular: DVec3) -> Six {
+    Six::new(linear.x, linear.y, linear.z, angular.x, angular.y, angular.z)
+}
+
+#[inline]
+pub(super) fn halves(value: &Six) -> (DVec3, DVec3) {
+    (DVec3::new(value[0], value[1], value[2]), DVec3::new(value[3], value[4], value[5]))
+}
+
+#[inline]
+pub(super) fn turned(value: &Six, rotation: DQuat) -> Six {
+    let (linear, angular) = halves(value);
+    six(rotation * linear, rotation * angular)
+}
+
+/// A rigid motion, as seen at `offset` from where it was given.
+#[inline]
+pub(super) fn motion_at(motion: &Six, offset: DVec3) -> Six {
+    let (shift, turn) = halves(motion);
+    six(shift + turn.cross(offset), turn)
+}
+
+/// A wrench that acts at `offset`, as seen at the origin. The transpose of [`motion_at`].
+#[inline]
+pub(super) fn wrench_from(wrench: &Six, offset: DVec3) -> Six {
+    let (force, moment) = halves(wrench);
+    six(force, moment + offset.cross(force))
+}
+
+/// The matrix of a linear map.
+pub(super) fn matrix_of(map: impl Fn(&Six) -> Six) -> SixBySix {
+    SixBySix::from_columns(&std::array::from_fn::<Six, 6, _>(|axis| map(&Six::ith(axis, 1.0))))
+}

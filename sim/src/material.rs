@@ -1,0 +1,56 @@
+//! What things are made of.
+
+/// The properties of a material.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Material {
+    /// Its place in the scene's list of materials, which begins with [`Material::PRESETS`].
+    pub index: u16,
+    /// Density.
+    pub density_kg_m3: f32,
+    /// Young's modulus.
+    pub young_pa: f32,
+    /// Strength in compression.
+    pub compressive_pa: f32,
+    /// Strength in tension.
+    pub tensile_pa: f32,
+    /// Strength in shear.
+    pub shear_pa: f32,
+    /// Coefficient of friction.
+    pub friction: f32,
+}
+
+impl Material {
+    /// Reinforced concrete, the default.
+    pub const CONCRETE: Self = Self::preset(0, 2400.0, 30.0, [30.0, 15.0, 3.0], 0.7);
+
+    /// The materials that every scene has.
+    pub const PRESETS: [(&'static str, Self); 5] = [
+        ("concrete", Self::CONCRETE),
+        ("steel", Self::preset(1, 7850.0, 210.0, [355.0, 355.0, 205.0], 0.5)),
+        ("brick", Self::preset(2, 1900.0, 7.0, [7.0, 0.4, 0.3], 0.7)),
+        ("timber", Self::preset(3, 420.0, 11.0, [21.0, 24.0, 4.0], 0.5)),
+        ("glass", Self::preset(4, 2500.0, 70.0, [1000.0, 45.0, 45.0], 0.4)),
+    ];
+
+    const fn preset(index: u16, density_kg_m3: f32, young_gpa: f32, strengths_mpa: [f32; 3], friction: f32) -> Self {
+        Self {
+            index,
+            density_kg_m3,
+            young_pa: young_gpa * 1e9,
+            compressive_pa: strengths_mpa[0] * 1e6,
+            tensile_pa: strengths_mpa[1] * 1e6,
+            shear_pa: strengths_mpa[2] * 1e6,
+            friction,
+        }
+    }
+
+    /// This material with the lower of each strength: that of a joint between the two.
+    pub fn joined(self, other: Self) -> Self {
+        Self {
+            compressive_pa: self.compressive_pa.min(other.compressive_pa),
+            tensile_pa: self.tensile_pa.min(other.tensile_pa),
+            shear_pa: self.shear_pa.min(other.shear_pa),
+            ..self
+        }
+    }
+}

@@ -1,0 +1,250 @@
+//! The pieces, as a structure of arrays.
+
+use glam::{Mat3, Vec3};
+use rubble_physx::{BodyId, Mass, Motion, Pose};
+
+use crate::geometry::Polytope;
+use crate::{Material, PieceId};
+
+/// One convex lump of one material, with its centre of mass at the origin.
+#[derive(Clone, Debug)]
+pub struct Solid {
+    /// Its surface.
+    pub polytope: Polytope,
+    /// The extents of a box of its proportions and its volume.
+    pub size: Vec3,
+    /// What it is made of.
+    pub material: Material,
+}
+
+impl Solid {
+    /// Centres `polytope`. Also returns where its centre was, and its inertia for a unit mass.
+    pub fn new(polytope: Polytope, material: Material) -> (Self, Vec3, Mat3) {
+        let (bulk, bounds) = (polytope.bulk(), polytope.size());
+        // A broken plate keeps its thickness, so it is the other two sides that the missing corners shorten.
+        let mut size = bounds * (bulk.volume / bounds.element_product()).sqrt();
+        size[bounds.min_position()] = bounds.min_element();
+        (Self { polytope: polytope.map(|point| point - bulk.center), size, material }, bulk.center, bulk.inertia)
+    }
+
+    /// Its volume.
+    pub fn volume(&self) -> f32 {
+        self.size.element_product()
+    }
+}
+
+/// What a piece is.
+#[derive(Clone, Debug)]
+pub enum Shape {
+    /// A fragment, a member that fell whole, or something spawned.
+    Solid(Solid),
+    /// Members that fell still bonded. The piece's frame is their building's.
+    Section {
+        /// The building's index.
+        building: u32,
+        /// The members' indices, ascending.
+        members: Vec<u32>,
+    },
+}
+
+/// What changes about a piece only when it breaks.
+#[derive(Clone, Debug)]
+pub struct Piece {
+    /// What it is.
+    pub shape: Shape,
+    /// Its mass, as the ledger has it.
+    pub kg: f64,
+    /// Its mass, as the solver has it.
+    pub mass: Mass,
+    /// No part of it is further than this from its centre of mass.
+    pub radius_m: f32,
+    /// Its least extent; for a section, that of its thinnest member.
+    pub thickness_m: f32,
+    /// Whether it can be broken or crushed.
+    pub breakable: bool,
+    /// How many pieces were created before it.
+    pub serial: u64,
+}
+
+impl Piece {
+    /// Its shape, unless it is a section.
+    pub fn solid(&self) -> Option<&Solid> {
+        if let Shape::Solid(solid) = &self.shape { Some(solid) } else { None }
+    }
+}
+
+macro_rules! columns {
+    ($($(#[$doc:meta])+ $name:ident: $kind:ty,)*) => {
+        /// Every live piece, one to a row. The loose come first, so a step never walks the frozen.
+        ///
+        /// Rows move when pieces come, go, freeze or thaw: keep a [`PieceId`], and ask for its row.
+        #[derive(Debug, Default)]
+        pub struct Rubble {
+            $($(#[$doc])+ pub $name: Vec<$kind>,)*
+            loose: usize,
+            slots: Vec<Slot>,
+            free: Vec<u32>,
+        }
+
+        struct Row {
+            $($name: $kind,)*
+        }
+
+        impl Rubble {
+            fn push(&mut self, row: Row) {
+                $(self.$name.push(row.$name);)*
+            }
+
+            fn pop(&mut self) -> Option<Row> {
+                Some(Row { $($name: self.$name.pop()?,)* })
+            }
+
+            fn swap(&mut self, a: usize, b: usize) {
+                $(self.$name.swap(a, b);)*
+                for row in [a, b] {
+                    self.slots[self.id[row].slot as usize].row = row as u32;
+                }
+            }
+        }
+    };
+}
+
+columns! {
+    /// Whose row it is.
+    id: PieceId,
+    /// Its body in PhysX.
+    body: BodyId,
+    /// Where its frame is.
+    pose: Pose,
+    /// Where its frame was before PhysX's last step.
+    last_pose: Pose,
+    /// Where its centre of mass is.
+    center: Vec3,
+    /// How it moves.
+    motion: Motion,
+    /// How it moved before PhysX's last step.
+    last_motion: Motion,
+    /// Its upward speed, on its own so that it can be scanned a vector at a time.
+    rise: f32,
+    /// Whether something pushed it up in the last step.
+    backed: bool,
+    /// How many steps PhysX has moved it since it was created or thawed.
+    loose_steps: u32,
+    /// The rest.
+    piece: Piece,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Slot {
+    generation: u32,
+    row: u32,
+}
+
+impl Rubble {
+    /// How many pieces there are.
+    pub fn live(&self) -> usize {
+        self.id.len()
+    }
+
+    /// How many are loose: they have the rows below this number.
+    pub fn loose(&self) -> usize {
+        self.loose
+    }
+
+    /// One more than the highest slot that has been used.
+    pub fn slots(&self) -> usize {
+        self.slots.len()
+    }
+
+    /// The row of a piece, unless it is gone.
+    #[inline]
+    pub fn row(&self, id: PieceId) -> Option<usize> {
+        self.slots.get(id.slot as usize).filter(|slot| slot.generation == id.generation).map(|slot| slot.row as usize)
+    }
+
+    /// The row of a piece, if it is loose.
+    #[inline]
+    pub fn loose_row(&self, id: PieceId) -> Option<usize> {
+        self.row(id).filter(|&row| row < self.loose)
+    }
+
+    /// The row of a piece, if it is frozen.
+    pub fn frozen_row(&self, id: PieceId) -> Option<usize> {
+        self.row(id).filter(|&row| row >= self.loose)
+    }
+
+    /// The id that the next [`Self::add`] will give.
+    pub fn next_id(&self) -> PieceId {
+        match self.free.last() {
+            Some(&slot) => PieceId { slot, generation: self.slots[slot as usize].generation },
+            None => PieceId { slot: self.slots.len() as u32, generation: 0 },
+        }
+    }
+
+    /// Adds a loose piece.
+    pub fn add(&mut self, piece: Piece, body: BodyId, pose: Pose, motion: Motion) -> PieceId {
+        let (id, row) = (self.next_id(), self.live());
+        if self.free.pop().is_none() {
+            self.slots.push(Slot { generation: 0, row: 0 });
+        }
+        self.push(Row {
+            id,
+            body,
+            pose,
+            last_pose: pose,
+            center: pose.to_outer(piece.mass.center),
+            motion,
+            last_motion: motion,
+            rise: motion.velocity.y,
+            backed: false,
+            loose_steps: 0,
+            piece,
+        });
+        self.swap(row, self.loose);
+        self.loose += 1;
+        id
+    }
+
+    /// Takes out the piece in `row`.
+    pub fn remove(&mut self, row: usize) -> Piece {
+        let row = if row < self.loose { self.freeze(row) } else { row };
+        self.swap(row, self.live() - 1);
+        let Row { id, piece, .. } = self.pop().expect("the row exists");
+        self.slots[id.slot as usize].generation = id.generation.wrapping_add(1);
+        self.free.push(id.slot);
+        piece
+    }
+
+    /// Moves a loose piece among the frozen, at rest. Returns its new row.
+    pub fn freeze(&mut self, row: usize) -> usize {
+        self.set_motion(row, Motion::default());
+        (self.last_motion[row], self.last_pose[row], self.backed[row]) = (Motion::default(), self.pose[row], true);
+        self.loose -= 1;
+        self.swap(row, self.loose);
+        self.loose
+    }
+
+    /// Moves a frozen piece among the loose. Returns its new row.
+    pub fn thaw(&mut self, row: usize) -> usize {
+        self.loose_steps[row] = 0;
+        self.swap(row, self.loose);
+        self.loose += 1;
+        self.loose - 1
+    }
+
+    /// Changes how the piece in `row` moves.
+    pub fn set_motion(&mut self, row: usize, motion: Motion) {
+        (self.motion[row], self.rise[row]) = (motion, motion.velocity.y);
+    }
+
+    /// How a body would move that was part of the piece in `row`, with its centre at `point`.
+    pub fn motion_at(&self, row: usize, point: Vec3) -> Motion {
+        let Motion { velocity, spin } = self.motion[row];
+        Motion { velocity: velocity + spin.cross(point - self.center[row]), spin }
+    }
+
+    /// The most that any point of the piece in `row` moves in a second.
+    pub fn top_speed(&self, row: usize) -> f32 {
+        self.motion[row].velocity.length() + self.motion[row].spin.length() * self.piece[row].radius_m
+    }
+}

@@ -1,0 +1,97 @@
+//! How much work a step may do.
+
+use crate::rules::within;
+
+/// Times, limits and work budgets. Copy one of the three tiers and change what you need.
+///
+/// Budgets count work and never time, so results do not depend on the machine's speed. Work over budget waits its turn
+/// or gets coarser; it is never dropped.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Tier {
+    /// What reports call it.
+    pub name: &'static str,
+    /// A piece that is still for this long freezes.
+    pub freeze_after_s: f32,
+    /// The safety limit. Past it, the oldest resting pieces are retired.
+    pub live_pieces: u32,
+    /// As loose pieces near this number, things break into fewer and larger fragments.
+    pub awake_pieces: u32,
+    /// The length of fragment that a break aims for.
+    pub fragment_m: f32,
+    /// The most fragments from one break.
+    pub fragments_per_break: u32,
+    /// Position iterations of PhysX's solver.
+    pub solver_iterations: u32,
+    /// Load-graph work in a step. A unit is about one multiply-add on data that is not in a cache.
+    pub load_work: u32,
+}
+
+impl Tier {
+    /// For a desktop, or a laptop on mains power. The default.
+    pub const HIGH: Self = Self {
+        name: "high",
+        freeze_after_s: 2.0,
+        live_pieces: 30_000,
+        awake_pieces: 6_000,
+        fragment_m: 1.6,
+        fragments_per_break: 10,
+        solver_iterations: 6,
+        load_work: 3_000_000,
+    };
+
+    /// Between the two.
+    pub const MEDIUM: Self = Self {
+        name: "medium",
+        freeze_after_s: 1.5,
+        live_pieces: 20_000,
+        awake_pieces: 3_500,
+        fragment_m: 2.1,
+        fragments_per_break: 6,
+        solver_iterations: 5,
+        load_work: 2_200_000,
+    };
+
+    /// For a throttled laptop.
+    pub const LOW: Self = Self {
+        name: "low",
+        freeze_after_s: 1.0,
+        live_pieces: 12_000,
+        awake_pieces: 2_000,
+        fragment_m: 2.8,
+        fragments_per_break: 4,
+        solver_iterations: 4,
+        load_work: 1_500_000,
+    };
+
+    /// The three built-in tiers, from the cheapest.
+    pub const ALL: [Self; 3] = [Self::LOW, Self::MEDIUM, Self::HIGH];
+
+    /// Says which value, if any, is out of its range.
+    #[doc(hidden)]
+    pub fn check(&self) -> Result<(), String> {
+        within("freeze_after_s", self.freeze_after_s, 0.1..=3600.0)?;
+        within("live_pieces", self.live_pieces, 1..=1_000_000)?;
+        within("awake_pieces", self.awake_pieces, 1..=1_000_000)?;
+        within("fragment_m", self.fragment_m, 0.1..=100.0)?;
+        within("fragments_per_break", self.fragments_per_break, 2..=64)?;
+        within("solver_iterations", self.solver_iterations, 1..=64)?;
+        within("load_work", self.load_work, 10_000..=u32::MAX)
+    }
+}
+
+impl Default for Tier {
+    fn default() -> Self {
+        Self::HIGH
+    }
+}
+
+impl std::str::FromStr for Tier {
+    type Err = String;
+
+    /// Finds a built-in tier by its name, in any case.
+    fn from_str(name: &str) -> Result<Self, String> {
+        let found = Self::ALL.into_iter().find(|tier| tier.name.eq_ignore_ascii_case(name));
+        found.ok_or_else(|| format!("unknown tier `{name}`: use low, medium or high"))
+    }
+}

@@ -1,0 +1,171 @@
+//! The outside loads on members, summed in a few cells each so that a heap of thousands costs a wave no more than one.
+
+use glam::{DVec3, Vec3};
+
+use crate::structure::Member;
+use crate::{GRAVITY_M_S2, MemberId};
+
+const TOP_CELLS: usize = 16;
+const UNDER_CELLS: usize = 4;
+/// A change of load calls for a wave when it is this share of the member's weight and load.
+const NOTICED: f64 = 2e-4;
+/// The same for a member that a section stands on, whose share of the section changes at every weighing.
+const NOTICED_UNDER: f64 = 0.05;
+
+/// Whether a force presses on a member or holds it up.
+#[derive(Clone, Copy)]
+pub(super) enum Side {
+    Top,
+    Under,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Cell {
+    force_n: f64,
+    moment: DVec3,
+    /// When none is left the sums are exactly zero, whatever rounding made of them.
+    loads: i32,
+}
+
+#[derive(Debug)]
+struct Burden {
+    top: [Cell; TOP_CELLS],
+    under: [Cell; UNDER_CELLS],
+    half: Vec3,
+    plate: bool,
+    weight_n: f64,
+    peak_n: f32,
+    /// The totals of both sides when they last called for a wave.
+    noticed: [Cell; 2],
+    touched: bool,
+}
+
+fn total(cells: &[Cell]) -> Cell {
+    let add = |sum: Cell, cell: &Cell| Cell {
+        force_n: sum.force_n + cell.force_n,
+        moment: sum.moment + cell.moment,
+        loads: 0,
+    };
+    cells.iter().fold(Cell::default(), add)
+}
+
+#[derive(Debug, Default)]
+struct BuildingBurdens {
+    members: Vec<Option<Box<Burden>>>,
+    revision: u64,
+}
+
+/// What rests on each member, and what each member of a section rests on.
+#[derive(Debug, Default)]
+pub struct Burdens {
+    buildings: Vec<BuildingBurdens>,
+    touched: Vec<MemberId>,
+}
+
+impl Burdens {
+    /// Makes room for the next building.
+    pub fn add_building(&mut self, members: usize) {
+        self.buildings.push(BuildingBurdens { members: (0..members).map(|_| None).collect(), revision: 0 });
+    }
+
+    fn get(&self, id: MemberId) -> Option<&Burden> {
+        self.buildings[id.building as usize].members[id.index as usize].as_deref()
+    }
+
+    fn slot(&mut self, id: MemberId) -> &mut Option<Box<Burden>> {
+        &mut self.buildings[id.building as usize].members[id.index as usize]
+    }
+
+    pub(super) fn prepare(&mut self, id: MemberId, member: &Member) {
+        self.slot(id).get_or_insert_with(|| {
+            Box::new(Burden {
+                top: Default::default(),
+                under: Default::default(),
+                half: member.shape.half,
+                plate: member.shape.half.y > 0.25 * member.shape.half.x,
+                weight_n: member.kg * f64::from(GRAVITY_M_S2),
+                peak_n: 0.0,
+                noticed: Default::default(),
+                touched: false,
+            })
+        });
+    }
+
+    /// Adds a force at a point of a prepared member, or takes it back if negative.
+    pub(super) fn add(&mut self, id: MemberId, side: Side, at: Vec3, force_n: f32) {
+        let Some(burden) = self.slot(id) else { return };
+        let (cells, side_cells) = match side {
+            Side::Top => (&mut burden.top[..], TOP_CELLS.isqrt()),
+            Side::Under => (&mut burden.under[..], UNDER_CELLS.isqrt()),
+        };
+        let along = |axis: usize, count: usize| {
+            (((at[axis] / burden.half[axis] + 1.0) / 2.0 * count as f32) as usize).min(count - 1)
+        };
+        let index =
+            if burden.plate { along(0, side_cells) * side_cells + along(1, side_cells) } else { along(0, cells.len()) };
+        let cell = &mut cells[index];
+        cell.loads += force_n.signum() as i32;
+        cell.force_n += f64::from(force_n);
+        cell.moment += at.as_dvec3() * f64::from(force_n);
+        if cell.loads == 0 {
+            *cell = Cell::default();
+        }
+        if !std::mem::replace(&mut burden.touched, true) {
+            self.touched.push(id);
+        }
+    }
+
+    /// Looks over the members whose loads were touched, and counts a revision for each building where one changed.
+    pub fn review(&mut self) {
+        for id in self.touched.drain(..) {
+            let building = &mut self.buildings[id.building as usize];
+            let Some(burden) = &mut building.members[id.index as usize] else { continue };
+            let now = [total(&burden.top), total(&burden.under)];
+            let changed = |side: usize, share: f64| {
+                let (now, before) = (now[side], burden.noticed[side]);
+                let least_n = share * (burden.weight_n + now.force_n);
+                (now.force_n - before.force_n).abs() > least_n
+                    || now.moment.distance(before.moment) > least_n * f64::from(burden.half.x)
+                    || (now.force_n == 0.0) != (before.force_n == 0.0)
+            };
+            if changed(0, NOTICED) || changed(1, NOTICED_UNDER) {
+                burden.noticed = now;
+                building.revision += 1;
+            }
+            (burden.touched, burden.peak_n) = (false, burden.peak_n.max(now[0].force_n as f32));
+        }
+    }
+
+    /// Notes an impact's downward force on a member, for its peak load.
+    pub fn note_impact(&mut self, id: MemberId, member: &Member, down_n: f32) {
+        self.prepare(id, member);
+        let load_n = self.load_n(id) + down_n;
+        if let Some(burden) = self.slot(id) {
+            burden.peak_n = burden.peak_n.max(load_n);
+        }
+    }
+
+    /// Counts the changes to a building's loads.
+    pub fn revision(&self, building: u32) -> u64 {
+        self.buildings[building as usize].revision
+    }
+
+    /// The weight that rests on a member.
+    pub fn load_n(&self, id: MemberId) -> f32 {
+        self.get(id).map_or(0.0, |burden| total(&burden.top).force_n as f32)
+    }
+
+    /// The greatest downward load that a member has had, impacts included.
+    pub fn peak_n(&self, id: MemberId) -> f32 {
+        self.get(id).map_or(0.0, |burden| burden.peak_n)
+    }
+
+    /// The vertical forces on a member: each a point in its frame and a downward force.
+    pub fn presses(&self, id: MemberId) -> impl Iterator<Item = (Vec3, f32)> {
+        self.get(id).into_iter().flat_map(|burden| {
+            let signed = burden.top.iter().map(|cell| (cell, 1.0)).chain(burden.under.iter().map(|cell| (cell, -1.0)));
+            let loaded = signed.filter(|(cell, _)| cell.force_n > 1e-3);
+            loaded.map(|(cell, sign)| ((cell.moment / cell.force_n).as_vec3(), sign * cell.force_n as f32))
+        })
+    }
+}

@@ -1,0 +1,162 @@
+//! Passes weight down the support graph.
+
+use glam::{DVec2, Vec3, Vec3Swizzles};
+use rubble_physx::Contact;
+
+use super::Supports;
+use super::burden::Side;
+use super::rest::{Rest, Sent};
+use super::shares::share_out;
+use crate::impact::crushing_force_n;
+use crate::rubble::Rubble;
+use crate::structure::{Holder, Structure};
+use crate::{GRAVITY_M_S2, MemberId, PieceId, Rules, STEP_S, Thing};
+
+/// Slower than one step of free fall. Such a piece is at rest, whatever the solver's noise says of its acceleration.
+const RESTING_M_S: f32 = 0.12;
+/// Above this speed, a contact that pushes nothing is a near miss, and a squeeze holds nothing.
+const PASSING_M_S: f32 = 0.5;
+/// A frozen piece tips when its load has moved this much further off its rests than it was when it froze.
+const TIPPING_M: f32 = 0.1;
+
+/// What a weighing looks at.
+#[derive(Clone, Copy)]
+pub struct Weighing<'a> {
+    /// The pieces.
+    pub rubble: &'a Rubble,
+    /// The buildings.
+    pub structure: &'a Structure,
+    /// The contacts of PhysX's last step.
+    pub contacts: &'a [Contact],
+    /// The thresholds.
+    pub rules: &'a Rules,
+    /// Whether standing members feel the rubble.
+    pub loads_structure: bool,
+}
+
+/// The share of its weight that the piece in `row` is not spending on falling.
+fn borne(rubble: &Rubble, row: usize) -> f32 {
+    if row >= rubble.loose() || rubble.motion[row].velocity.length_squared() < RESTING_M_S * RESTING_M_S {
+        return 1.0;
+    }
+    (1.0 + (rubble.rise[row] - rubble.last_motion[row].velocity.y) / (GRAVITY_M_S2 * STEP_S)).clamp(0.0, 1.0)
+}
+
+impl Supports {
+    /// Finds what the loose pieces rest on, and passes their weight down, through frozen pieces too.
+    pub fn weigh(&mut self, scene: &Weighing<'_>) {
+        let Weighing { rubble, structure, .. } = *scene;
+        // A piece that was thawed after the contacts were found keeps the rests that it had.
+        let renewed = |row: usize| row < rubble.loose() && rubble.loose_steps[row] > 0;
+        for row in (0..rubble.loose()).filter(|&row| renewed(row)) {
+            self.lift(rubble.id[row]);
+        }
+        for contact in scene.contacts {
+            let [Some(a), Some(b)] = contact.tags.map(|tag| structure.holder(Thing::from_tag(tag), rubble)) else {
+                continue;
+            };
+            for (side, own, other) in [(0, a, b), (1, b, a)] {
+                let Holder::Piece(id, row) = own else { continue };
+                if renewed(row) && own != other {
+                    let rest = Rest::new(contact, side, other);
+                    let slow = rubble.motion[row].velocity.length_squared() < PASSING_M_S * PASSING_M_S;
+                    let (lifts, pushes) = (rest.lift_n_s > 0.0, rest.impulse_n_s > 0.0);
+                    if (lifts && pushes) || (slow && (lifts || pushes) && borne(rubble, row) > 0.1) {
+                        self.node_mut(id).rests.push(rest);
+                    }
+                }
+            }
+        }
+
+        self.order.unheld.clear();
+        let resting = rubble.id[..rubble.loose()].iter().filter(|id| !self.nodes[id.slot as usize].rests.is_empty());
+        self.order.unheld.extend(resting);
+        self.order.unheld.extend(self.stale.iter().filter(|&&id| rubble.frozen_row(id).is_some()));
+        self.order.rank(&mut self.nodes, |rest| rest.stands(structure, rubble));
+
+        let (held, unheld) = (std::mem::take(&mut self.order.held), std::mem::take(&mut self.order.unheld));
+        held.iter().chain(&unheld).for_each(|&id| self.take_back(id));
+        for &id in held.iter().rev() {
+            self.pass_down(id, scene);
+        }
+        (self.order.held, self.order.unheld) = (held, unheld);
+        self.stale.drain(..).for_each(|id| self.nodes[id.slot as usize].stale = false);
+    }
+
+    /// Takes a piece off its rests.
+    pub fn lift(&mut self, id: PieceId) {
+        self.take_back(id);
+        self.node_mut(id).rests.clear();
+    }
+
+    fn take_back(&mut self, id: PieceId) {
+        let mut rests = std::mem::take(&mut self.node_mut(id).rests);
+        rests.iter_mut().for_each(|rest| self.unsend(rest));
+        self.node_mut(id).rests = rests;
+    }
+
+    pub(super) fn unsend(&mut self, rest: &mut Rest) {
+        rest.share = 0.0;
+        if let Some(sent) = rest.sent.take() {
+            self.deliver(rest, &sent, -1.0);
+        }
+    }
+
+    fn deliver(&mut self, rest: &Rest, sent: &Sent, sign: f32) {
+        if let Some(id) = rest.holder.filter(|&id| self.node(id).id == Some(id)) {
+            let node = self.node_mut(id);
+            node.carried_n += f64::from(sign * sent.force_n);
+            node.carried_moment += sent.at.as_dvec2() * f64::from(sign * sent.force_n);
+            self.mark_stale(id);
+        }
+        for (member, at, side) in
+            [(rest.on.member(), sent.on_member, Side::Top), (rest.own, sent.own_member, Side::Under)]
+        {
+            if let (Some(member), Some(at)) = (member, at) {
+                self.burdens.add(member, side, at, sign * sent.force_n);
+            }
+        }
+    }
+
+    pub(super) fn mark_stale(&mut self, id: PieceId) {
+        if !std::mem::replace(&mut self.node_mut(id).stale, true) {
+            self.stale.push(id);
+        }
+    }
+
+    fn pass_down(&mut self, id: PieceId, scene: &Weighing<'_>) {
+        let Weighing { rubble, structure, .. } = *scene;
+        let Some(row) = rubble.row(id) else { return };
+        let node = &mut self.nodes[id.slot as usize];
+        let own_n = rubble.piece[row].kg * f64::from(GRAVITY_M_S2 * borne(rubble, row));
+        let (load_n, center) = (own_n + node.carried_n.max(0.0), rubble.center[row].xz().as_dvec2());
+        let offset = if load_n > 1e-3 { (node.carried_moment - center * node.carried_n) / load_n } else { DVec2::ZERO };
+        let mut rests = std::mem::take(&mut node.rests);
+        node.load_n = load_n as f32;
+        node.overhang_m = share_out(&mut rests, (center + offset).as_vec2());
+        if row >= rubble.loose() && node.overhang_m > node.frozen_overhang_m + TIPPING_M {
+            self.tipped.push(id);
+        }
+
+        for rest in rests.iter_mut().filter(|rest| rest.share > 0.0) {
+            let (at, force_n) = (rest.at, load_n as f32 * rest.share);
+            let below = rest.holder.and_then(|id| Some(Holder::Piece(id, rubble.row(id)?))).unwrap_or(Holder::Fixed);
+            let mut place = |member: MemberId, holder: Holder| {
+                self.burdens.prepare(member, structure.member(member));
+                structure.placed(member, holder, &rubble.pose).nearest(at)
+            };
+            let felt = scene.loads_structure || below != Holder::Fixed;
+            let on_member = rest.on.member().filter(|_| felt).map(|member| place(member, below));
+            let own_member = rest.own.map(|member| place(member, Holder::Piece(id, row)));
+            let sent = Sent { force_n, at: at.xz(), on_member, own_member };
+            self.deliver(rest, &sent, 1.0);
+            rest.sent = Some(sent);
+            if let Holder::Piece(under, under_row) = below
+                && crushing_force_n(rubble, row, under_row, Vec3::Y, scene.rules).is_some_and(|most_n| force_n > most_n)
+            {
+                self.crushed.push(under);
+            }
+        }
+        self.node_mut(id).rests = rests;
+    }
+}
