@@ -1,0 +1,192 @@
+//! Turns what failed into fragments and dust.
+
+use glam::Vec3;
+use rubble_jobs::Gathered;
+use rubble_physx::{Motion, Pose};
+use rubble_sim::fracture::{Pattern, fracture, natural_count};
+use rubble_sim::geometry::Polytope;
+use rubble_sim::impact::Outcome;
+use rubble_sim::ledger::Fate;
+use rubble_sim::load::Mode;
+use rubble_sim::structure::Place;
+use rubble_sim::{Material, MemberId, Purpose, Thing, Tier, random};
+
+use super::pieces::Blank;
+use super::{Done, Edit};
+use crate::{Event, ObjectId};
+
+/// Fragments are this much smaller than the space that they came from, or they would jam in it.
+const CRACK_M: f32 = 0.02;
+/// A crushed bar loses at most this share of its length to dust.
+const MOST_PULVERISED: f32 = 0.3;
+const BREAKS_PER_CHUNK: usize = 4;
+
+/// How much of the tier's budget of loose pieces is spent. From half on, breaks get coarser.
+pub(crate) fn crowding(loose: usize, tier: &Tier) -> f32 {
+    loose as f32 / tier.awake_pieces as f32
+}
+
+/// Something that is to be broken.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Wreck {
+    pub(super) thing: Thing,
+    /// Where it gives way, in its own frame.
+    pub(super) at: Vec3,
+    /// How much of its length turns to dust on each side of that, if it is a bar.
+    pub(super) pulverised_m: f32,
+    /// One for a load that it just fails under, and more for a more violent end.
+    pub(super) severity: f32,
+}
+
+impl Wreck {
+    fn new(thing: Thing, at: Vec3, mode: Mode, severity: f32) -> Self {
+        Self { thing, at, pulverised_m: if mode == Mode::Crushed { 0.3 } else { 0.0 }, severity }
+    }
+}
+
+/// A wreck, with all that is needed to break it.
+struct Plan {
+    thing: Thing,
+    whole: Polytope,
+    material: Material,
+    kg: f64,
+    pattern: Pattern,
+    pose: Pose,
+    /// Of its centre.
+    motion: Motion,
+}
+
+impl Plan {
+    fn fragments(&self, seed: u64) -> Vec<Blank> {
+        if self.pattern.fragments < 2 && self.pattern.pulverised_m == 0.0 {
+            return vec![Blank::cuboid(self.whole.size() / 2.0, self.material, self.kg)];
+        }
+        let kg_m3 = self.kg / f64::from(self.whole.bulk().volume);
+        let parts = fracture(&self.whole, &self.pattern, &mut random(seed, Purpose::Fracture, self.thing.tag()));
+        let blank = |part: Polytope| {
+            let (bulk, shrink) = (part.bulk(), (1.0 - CRACK_M / part.size()).max(Vec3::splat(0.9)));
+            let shrunk = part.map(|point| bulk.center + (point - bulk.center) * shrink);
+            // A sliver that PhysX cannot cook is dust.
+            Blank::convex(shrunk, self.material, kg_m3 * f64::from(bulk.volume)).ok()
+        };
+        parts.into_iter().filter_map(blank).collect()
+    }
+}
+
+impl Edit<'_> {
+    /// Carries out what this step's impacts and load waves decided.
+    pub(crate) fn give_way(&mut self, outcome: &Outcome) -> Done {
+        if let Some(Err(error)) = &self.physics.stepped {
+            return Err(error.clone());
+        }
+        self.drop_the_lost();
+        for &(id, down_n) in &outcome.downward_n {
+            self.supports.burdens.note_impact(id, self.structure.member(id), down_n);
+        }
+        outcome.knocks.iter().for_each(|&(building, knock)| self.loads.graphs[building as usize].knock(knock));
+        outcome.refunds.iter().for_each(|&(id, motion)| self.push(id, motion));
+
+        let mut wrecks = Vec::new();
+        for broken in &outcome.breaks {
+            broken.thing.member().into_iter().for_each(|id| self.note_overload(id, true));
+            wrecks.push(Wreck::new(broken.thing, broken.at, broken.mode, broken.severity));
+        }
+        for building in 0..self.loads.graphs.len() {
+            let mut verdict = std::mem::take(&mut self.loads.graphs[building].verdict);
+            verdict.refunds.drain(..).for_each(|(id, motion)| self.push(id, motion));
+            for failure in verdict.failures.drain(..) {
+                let (id, strain) = (MemberId { building: building as u32, index: failure.member }, failure.strain);
+                if self.structure.member(id).place == failure.place
+                    && !wrecks.iter().any(|wreck| wreck.thing == Thing::Member(id))
+                {
+                    self.note_overload(id, failure.struck);
+                    let severity = if failure.struck { strain.utilization } else { 1.0 };
+                    wrecks.push(Wreck::new(Thing::Member(id), strain.at, strain.mode, severity));
+                }
+            }
+            self.loads.graphs[building].verdict = verdict;
+        }
+
+        outcome.crushes.iter().for_each(|&id| self.crush(id));
+        while let Some(id) = self.supports.crushed.pop() {
+            self.crush(id);
+        }
+        self.unsupported.extend(&outcome.thaws);
+        self.wreck(&wrecks)
+    }
+
+    fn note_overload(&mut self, id: MemberId, struck: bool) {
+        if self.structure.member(id).place == Place::Standing {
+            let outside_load_n = self.supports.burdens.load_n(id);
+            self.journal.news.events.push(Event::Overload {
+                member: ObjectId(Thing::Member(id)),
+                struck,
+                outside_load_n,
+            });
+        }
+    }
+
+    /// Breaks things, none of which is listed twice.
+    pub(super) fn wreck(&mut self, wrecks: &[Wreck]) -> Done {
+        let mut loose = self.rubble.loose();
+        let plans: Vec<Plan> = wrecks.iter().filter_map(|wreck| self.plan(wreck, &mut loose)).collect();
+        let (mut fragments, seed) = (Gathered::default(), self.config.seed);
+        self.pool.gather(plans.len(), BREAKS_PER_CHUNK, &mut fragments, |range, fragments| {
+            fragments.extend(plans[range].iter().map(|plan| plan.fragments(seed)));
+        });
+        for (plan, fragments) in plans.iter().zip(fragments.drain()) {
+            match plan.thing {
+                Thing::Member(id) => self.take_member(id)?,
+                Thing::Piece(id) => self.end(id, Fate::Broken),
+                Thing::Ground | Thing::Fixture(_) => {}
+            }
+            let dust_kg = plan.kg - fragments.iter().map(|blank| blank.kg).sum::<f64>();
+            self.journal.books.mass.dust += dust_kg;
+            self.journal.news.events.push(Event::Dust {
+                center: plan.pose.to_outer(plan.pattern.focus),
+                velocity: plan.motion.velocity,
+                mass_kg: dust_kg.max(0.0) as f32,
+                material: plan.material.index.into(),
+            });
+            for blank in fragments {
+                let (offset, spin) = (plan.pose.rotation * blank.center, plan.motion.spin);
+                let motion = Motion { velocity: plan.motion.velocity + spin.cross(offset), spin };
+                let id =
+                    self.add_solid(blank, Pose { position: plan.pose.position + offset, ..plan.pose }, motion, true)?;
+                // Whatever broke it may be bearing down on it, and must not drive it into what is under it.
+                self.rubble.row(id).into_iter().for_each(|row| self.rubble.backed[row] = true);
+            }
+        }
+        self.regroup()
+    }
+
+    /// Decides how finely to break a wreck, when `loose` pieces are awake or about to be.
+    fn plan(&mut self, wreck: &Wreck, loose: &mut usize) -> Option<Plan> {
+        let row = self.structure.holder(wreck.thing, self.rubble)?.row();
+        let (whole, material, kg, pose, fewest) = match wreck.thing {
+            Thing::Member(id) => {
+                let (member, shape) = (self.structure.member(id), self.structure.located(id, self.rubble)?);
+                (Polytope::cuboid(shape.half), member.material, member.kg, shape.pose, 1)
+            }
+            _ => {
+                let (piece, pose) = (&self.rubble.piece[row?], self.rubble.pose[row?]);
+                (piece.solid()?.polytope.clone(), piece.solid()?.material, piece.kg, pose, 2)
+            }
+        };
+        let (tier, size) = (&self.config.tier, whole.size());
+        let wanted = natural_count(size, tier.fragment_m)
+            .min(2.0_f32.mul_add(wreck.severity, 0.5) as u32)
+            .clamp(2, tier.fragments_per_break);
+        let room = (2.0 - 2.0 * crowding(*loose, tier)).clamp(0.0, 1.0);
+        let fragments = ((wanted as f32 * room).round() as u32).max(fewest);
+        self.journal.waits.coarser_breaks += u64::from(fragments < wanted);
+        *loose += fragments as usize;
+
+        let length = size.max_element();
+        let is_bar = length > size.element_sum() - length;
+        let pulverised_m = if is_bar { wreck.pulverised_m.min(length * MOST_PULVERISED / 2.0) } else { 0.0 };
+        let pattern = Pattern { focus: wreck.at, fragments, pulverised_m, dust_m3: self.config.rules.dust_m.powi(3) };
+        let motion = row.map_or(Motion::default(), |row| self.rubble.motion_at(row, pose.position));
+        Some(Plan { thing: wreck.thing, whole, material, kg, pattern, pose, motion })
+    }
+}

@@ -1,0 +1,114 @@
+//! Closes a step: thaws, freezes, retirements and eruptions.
+
+use rubble_sim::eruption::Grid;
+use rubble_sim::ledger::Fate;
+use rubble_sim::settle::Settler;
+use rubble_sim::steps;
+use rubble_sim::weight::Support;
+
+use super::{Done, Edit};
+use crate::entities::{Recent, Trail};
+use crate::state::seconds;
+use crate::{Cause, Eruptions, Explosion};
+
+impl Edit<'_> {
+    pub(crate) fn conclude(&mut self, settler: &mut Settler, grid: &mut Grid) -> Done {
+        settler.shifted.drain(..).for_each(|id| self.release(Support::Piece(id)));
+        self.unsupported.append(&mut self.supports.tipped);
+        self.mend()?;
+        for at in 0..settler.ripe.len() {
+            // The settler looked at the columns of the step before.
+            let id = settler.ripe[at];
+            let still = |&row: &usize| settler.is_still(self.rubble, row, &self.config.rules);
+            if let Some(row) = self.rubble.loose_row(id).filter(still)
+                && self.supports.rests_stand(id, self.structure, self.rubble)
+            {
+                self.freeze(row)?;
+            }
+        }
+        settler.ripe.clear();
+        self.retire_the_oldest();
+        self.thaw_the_floating()?;
+        self.follow_the_named();
+        self.report_eruptions(grid);
+        self.journal.waits.load_steps += u64::from(self.loads.waited);
+        Ok(())
+    }
+
+    pub(super) fn drop_the_lost(&mut self) {
+        for row in (0..self.rubble.loose()).rev() {
+            let (motion, center) = (self.rubble.motion[row], self.rubble.center[row]);
+            let sound = center.is_finite() && motion.velocity.is_finite() && motion.spin.is_finite();
+            if !sound || center.abs().max_element() > self.config.rules.world_m {
+                self.end(self.rubble.id[row], Fate::Lost);
+            }
+        }
+    }
+
+    fn retire_the_oldest(&mut self) {
+        let (live, loose) = (self.rubble.live(), self.rubble.loose());
+        let excess = live.saturating_sub(self.config.tier.live_pieces as usize).min(live - loose);
+        if excess > 0 {
+            let mut resting: Vec<_> =
+                (loose..live).map(|row| (self.rubble.piece[row].serial, self.rubble.id[row])).collect();
+            resting.select_nth_unstable(excess - 1);
+            resting[..excess].iter().for_each(|&(_, id)| self.end(id, Fate::Retired));
+        }
+    }
+
+    /// Frozen pieces lose their frozen and fixed supports only through `release`. A loose one can be left in the air
+    /// by anything, so each that has riders is asked for its way to the ground.
+    fn thaw_the_floating(&mut self) -> Done {
+        loop {
+            self.mend()?;
+            if self.rubble.loose() == self.rubble.live() {
+                return Ok(());
+            }
+            for row in 0..self.rubble.loose() {
+                let id = self.rubble.id[row];
+                if self.supports.riders_pose(id).is_some()
+                    && !self.supports.is_grounded(id, self.structure, self.rubble)
+                {
+                    self.release(Support::Piece(id));
+                }
+            }
+            if self.unsupported.is_empty() {
+                return Ok(());
+            }
+        }
+    }
+
+    fn follow_the_named(&mut self) {
+        for trail in self.entities.world.query_mut::<&mut Trail>() {
+            if let Some(row) = self.rubble.row(trail.id) {
+                trail.center = self.rubble.center[row];
+                trail.peak_speed_m_s = trail.peak_speed_m_s.max(self.rubble.motion[row].velocity.length());
+            }
+        }
+    }
+
+    fn report_eruptions(&mut self, grid: &mut Grid) {
+        let (time_s, rules) = (seconds(self.config.step), &self.config.rules);
+        for eruption in grid.eruptions.drain(..) {
+            let (center, pieces) = (eruption.center, eruption.pieces);
+            if self.config.eruptions == Eruptions::Log {
+                use std::io::Write;
+                _ = writeln!(std::io::stderr(), "eruption at {time_s:.2} s: {pieces} pieces at {center:.1}");
+            }
+            self.journal.explode(Explosion {
+                time_s,
+                cause: Cause::Eruption,
+                center,
+                reach_m: rules.gas_reach_m,
+                pieces: Some(pieces),
+            });
+        }
+        let spent = |recent: &Recent| recent.step + steps(rules.explained_s) < self.config.step;
+        let world = &mut self.entities.world;
+        while let Some((entity, _)) =
+            world.query_mut::<(hecs::Entity, &Recent)>().into_iter().find(|(_, recent)| spent(recent))
+        {
+            _ = world.despawn(entity);
+        }
+    }
+}

@@ -1,0 +1,159 @@
+//! What a world has come to. Serialised as JSON, this is the report of `rubble run --json`.
+
+use std::collections::BTreeMap;
+
+pub use rubble_sim::ledger::{Ledger, MassLedger};
+use serde::Serialize;
+
+use crate::{Explosion, MemberLoads};
+
+/// The state of a world, and its totals so far.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Report {
+    /// The version of the report's format.
+    pub format: u32,
+    /// The tier's name.
+    pub tier: &'static str,
+    /// The threads that compute.
+    pub threads: usize,
+    /// The steps that were run.
+    pub steps: u64,
+    /// [`World::state_hash`](crate::World::state_hash), in hexadecimal.
+    pub state_hash: String,
+    /// Where every piece went.
+    pub ledger: Ledger,
+    /// Where every kilogram went.
+    pub mass_kg: MassLedger,
+    /// The pieces.
+    pub pieces: Pieces,
+    /// The members.
+    pub members: Members,
+    /// Every explosion so far, eruptions included.
+    pub explosions: Vec<Explosion>,
+    /// What the tier's budgets held back.
+    pub waited: Waits,
+    /// The wall time of whole steps.
+    pub step_ms: Timing,
+    /// The wall time of each job.
+    pub jobs_ms: BTreeMap<&'static str, Timing>,
+    /// Each building, by name.
+    pub buildings: BTreeMap<String, Building>,
+    /// Each named or watched member, and each named piece that has appeared.
+    pub named: BTreeMap<String, Named>,
+}
+
+/// The pieces as a whole.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Pieces {
+    /// How many PhysX moves.
+    pub loose: u64,
+    /// How many are frozen.
+    pub frozen: u64,
+    /// The most that were loose in one step.
+    pub peak_awake: u64,
+    /// The loose pieces of every step, summed.
+    pub awake_steps: u64,
+    /// All thaws so far.
+    pub thawed: u64,
+    /// The height of the highest piece's centre; zero if there is none.
+    pub top_m: f32,
+    /// Their centre of mass; the origin if there is none.
+    pub center_of_mass: [f32; 3],
+}
+
+/// The members as a whole.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Members {
+    /// How many were built.
+    pub total: u64,
+    /// How many stand.
+    pub standing: u64,
+    /// How many do not.
+    pub detached: u64,
+    /// When the first detached.
+    pub first_detach_s: Option<f64>,
+    /// When the latest did.
+    pub last_detach_s: Option<f64>,
+}
+
+/// Work that was put off or made coarser to stay within the tier's budgets.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Waits {
+    /// Steps that ended with a load wave unfinished.
+    pub load_steps: u64,
+    /// Breaks that made fewer fragments than they would have.
+    pub coarser_breaks: u64,
+}
+
+/// Wall times, in milliseconds.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Timing {
+    /// The median.
+    pub p50: f64,
+    /// The 95th percentile.
+    pub p95: f64,
+    /// The 99th percentile.
+    pub p99: f64,
+    /// The longest.
+    pub max: f64,
+    /// The sum.
+    pub total: f64,
+}
+
+/// One building's standing members.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Building {
+    /// What they weigh.
+    pub weight_n: f64,
+    /// What the rubble on them weighs.
+    pub outside_load_n: f64,
+    /// What the ground pushes them up with.
+    pub ground_reaction_n: f64,
+    /// The highest of their utilizations.
+    pub max_utilization: f32,
+}
+
+/// A member or a piece that has a name.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Named {
+    /// What has become of it.
+    pub state: NamedState,
+    /// Where its centre is, or last was.
+    pub center: [f32; 3],
+    /// For a member, its loads.
+    #[serde(flatten)]
+    pub loads: Option<MemberLoads>,
+    /// For a piece, the fastest that it has moved.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub peak_speed_m_s: Option<f32>,
+}
+
+/// What has become of a named member or piece.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum NamedState {
+    /// A member that stands.
+    Standing,
+    /// A member that does not.
+    Detached,
+    /// A piece that PhysX moves.
+    Loose,
+    /// A piece at rest.
+    Frozen,
+    /// A piece that was crushed.
+    Chipped,
+    /// A piece that was broken into others, or removed.
+    Consumed,
+    /// A piece that was past the safety limit.
+    Retired,
+    /// A piece that left the world.
+    Lost,
+}

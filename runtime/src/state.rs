@@ -1,0 +1,132 @@
+//! The resources that a step's jobs share.
+
+use glam::Vec3;
+use rubble_jobs::{Reads, Resource, Writes};
+use rubble_physx::{Contact, Scene, Settings};
+use rubble_sim::eruption::{Grid, Scan};
+use rubble_sim::impact::Impacts;
+use rubble_sim::load::LoadGraph;
+use rubble_sim::rubble::Rubble;
+use rubble_sim::settle::Settler;
+use rubble_sim::structure::Structure;
+use rubble_sim::weight::Supports;
+use rubble_sim::{GRAVITY_M_S2, Rules, Tier};
+
+use crate::edit::Edit;
+use crate::entities::Entities;
+use crate::journal::Journal;
+use crate::{Error, Eruptions};
+
+/// What holds for a whole step.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Config {
+    /// The steps that have ended.
+    pub(crate) step: u64,
+    pub(crate) seed: u64,
+    pub(crate) tier: Tier,
+    pub(crate) rules: Rules,
+    pub(crate) weight: bool,
+    pub(crate) eruptions: Eruptions,
+}
+
+/// The time at which a step begins.
+pub(crate) fn seconds(step: u64) -> f64 {
+    step as f64 / 60.0
+}
+
+pub(crate) struct Physics {
+    pub(crate) scene: Scene,
+    /// Whether the last step had anything to move, and how it went.
+    pub(crate) stepped: Option<Result<(), Error>>,
+    /// Whether a mover moves in this step.
+    pub(crate) driven: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct Loads {
+    /// By building.
+    pub(crate) graphs: Vec<LoadGraph>,
+    /// Whether a wave ran out of budget in this step.
+    pub(crate) waited: bool,
+}
+
+pub(crate) struct State {
+    pub(crate) config: Resource<Config>,
+    pub(crate) physics: Resource<Physics>,
+    pub(crate) rubble: Resource<Rubble>,
+    pub(crate) contacts: Resource<Vec<Contact>>,
+    pub(crate) structure: Resource<Structure>,
+    pub(crate) loads: Resource<Loads>,
+    pub(crate) supports: Resource<Supports>,
+    pub(crate) entities: Resource<Entities>,
+    pub(crate) journal: Resource<Journal>,
+    pub(crate) scan: Resource<Scan>,
+    pub(crate) grid: Resource<Grid>,
+    pub(crate) settler: Resource<Settler>,
+    pub(crate) impacts: Resource<Impacts>,
+}
+
+/// What a job declares in order to make an [`Edit`].
+pub(crate) type Editing = (
+    Reads<Config>,
+    Writes<Physics>,
+    Writes<Rubble>,
+    Writes<Structure>,
+    Writes<Loads>,
+    Writes<Supports>,
+    Writes<Entities>,
+    Writes<Journal>,
+);
+
+impl State {
+    pub(crate) fn new(config: Config) -> Result<Self, Error> {
+        let settings = Settings {
+            iterations: config.tier.solver_iterations,
+            max_depenetration_m_s: Some(config.rules.max_depenetration_m_s).filter(|cap| cap.is_finite()),
+        };
+        let scene = Scene::new(Vec3::NEG_Y * GRAVITY_M_S2, settings)?;
+        Ok(Self {
+            config: Resource::new(config),
+            physics: Resource::new(Physics { scene, stepped: None, driven: false }),
+            rubble: Resource::default(),
+            contacts: Resource::default(),
+            structure: Resource::default(),
+            loads: Resource::default(),
+            supports: Resource::default(),
+            entities: Resource::default(),
+            journal: Resource::default(),
+            scan: Resource::default(),
+            grid: Resource::default(),
+            settler: Resource::default(),
+            impacts: Resource::default(),
+        })
+    }
+
+    pub(crate) fn editing(&self) -> Editing {
+        (
+            self.config.reads(),
+            self.physics.writes(),
+            self.rubble.writes(),
+            self.structure.writes(),
+            self.loads.writes(),
+            self.supports.writes(),
+            self.entities.writes(),
+            self.journal.writes(),
+        )
+    }
+
+    /// Edits the world between steps.
+    pub(crate) fn edit<R>(&self, pool: &rubble_jobs::Pool, change: impl FnOnce(&mut Edit<'_>) -> R) -> R {
+        let refs = (
+            &*self.config.read(),
+            &mut *self.physics.write(),
+            &mut *self.rubble.write(),
+            &mut *self.structure.write(),
+            &mut *self.loads.write(),
+            &mut *self.supports.write(),
+            &mut *self.entities.write(),
+            &mut *self.journal.write(),
+        );
+        change(&mut Edit::new(refs, pool))
+    }
+}
