@@ -50,6 +50,24 @@ pub struct Bulk {
     pub inertia: Mat3,
 }
 
+impl Bulk {
+    /// Integrates over the solid that `triangles` enclose, from any `apex` near it.
+    pub fn of(triangles: impl Iterator<Item = [Vec3; 3]>, apex: Vec3) -> Self {
+        let (mut volume, mut first, mut second) = (0.0, Vec3::ZERO, Mat3::ZERO);
+        for [a, b, c] in triangles.map(|triangle| triangle.map(|corner| corner - apex)) {
+            let (part, sum) = (a.dot(b.cross(c)) / 6.0, a + b + c);
+            volume += part;
+            first += sum * (part / 4.0);
+            second += (outer(a, a) + outer(b, b) + outer(c, c) + outer(sum, sum)) * (part / 20.0);
+        }
+        let volume = volume.max(f32::MIN_POSITIVE);
+        let center = first / volume;
+        let spread = second * (1.0 / volume) - outer(center, center);
+        let trace = spread.x_axis.x + spread.y_axis.y + spread.z_axis.z;
+        Self { volume, center: apex + center, inertia: Mat3::IDENTITY * trace - spread }
+    }
+}
+
 impl Polytope {
     /// The box of these half extents, about the origin.
     pub fn cuboid(half: Vec3) -> Self {
@@ -109,19 +127,7 @@ impl Polytope {
 
     /// Integrates over it.
     pub fn bulk(&self) -> Bulk {
-        let apex = self.vertices[0];
-        let (mut volume, mut first, mut second) = (0.0, Vec3::ZERO, Mat3::ZERO);
-        for [a, b, c] in self.triangles().map(|triangle| triangle.map(|corner| corner - apex)) {
-            let (part, sum) = (a.dot(b.cross(c)) / 6.0, a + b + c);
-            volume += part;
-            first += sum * (part / 4.0);
-            second += (outer(a, a) + outer(b, b) + outer(c, c) + outer(sum, sum)) * (part / 20.0);
-        }
-        let volume = volume.max(f32::MIN_POSITIVE);
-        let center = first / volume;
-        let spread = second * (1.0 / volume) - outer(center, center);
-        let trace = spread.x_axis.x + spread.y_axis.y + spread.z_axis.z;
-        Bulk { volume, center: apex + center, inertia: Mat3::IDENTITY * trace - spread }
+        Bulk::of(self.triangles(), self.vertices[0])
     }
 
     /// How far along a ray, in its own frame, it is first met. Zero from inside.

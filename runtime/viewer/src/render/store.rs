@@ -1,0 +1,161 @@
+//! Every object's triangles in one buffer and its pose in another, so that one draw call shows them all.
+
+use std::collections::HashMap;
+
+use bytemuck::{Pod, Zeroable, cast_slice};
+use glam::Vec3;
+use rubble::{Object, ObjectId};
+
+use super::{Cost, Gpu};
+use crate::palette::Color;
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Vertex {
+    position: Vec3,
+    slot: u32,
+}
+
+#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+struct Placement {
+    position: Vec3,
+    /// Zero for an empty slot, whose triangles shrink to nothing.
+    color: u32,
+    rotation: [f32; 4],
+}
+
+/// Changed placements are uploaded as one list, and a compute shader puts each in its slot.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Move {
+    placement: Placement,
+    slot: [u32; 4],
+}
+
+struct Slot {
+    /// A slot keeps its run of vertices for good, and is used again by a mesh with as many.
+    vertices: std::ops::Range<usize>,
+    placement: Placement,
+    dirty: bool,
+}
+
+pub struct Store {
+    pub(super) vertices: wgpu::Buffer,
+    pub(super) placements: wgpu::Buffer,
+    moves: wgpu::Buffer,
+    scatter: wgpu::ComputePipeline,
+    slots: Vec<Slot>,
+    slot_of: HashMap<ObjectId, u32>,
+    /// By their numbers of vertices.
+    free: HashMap<usize, Vec<u32>>,
+    dirty: Vec<u32>,
+    /// Runs of vertices that have yet to be uploaded, each with its start.
+    new_meshes: Vec<(usize, Vec<Vertex>)>,
+}
+
+impl Store {
+    pub(super) fn new(gpu: &Gpu) -> Self {
+        let scatter = gpu.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label: None,
+            layout: None,
+            module: &gpu.device.create_shader_module(wgpu::include_wgsl!("scatter.wgsl")),
+            entry_point: None,
+            compilation_options: Default::default(),
+            cache: None,
+        });
+        Self {
+            vertices: gpu.growing(wgpu::BufferUsages::VERTEX),
+            placements: gpu.growing(wgpu::BufferUsages::STORAGE),
+            moves: gpu.growing(wgpu::BufferUsages::STORAGE),
+            scatter,
+            slots: Vec::new(),
+            slot_of: HashMap::new(),
+            free: HashMap::new(),
+            dirty: Vec::new(),
+            new_meshes: Vec::new(),
+        }
+    }
+
+    pub fn clear(&mut self) {
+        self.slots.clear();
+        self.slot_of.clear();
+        self.free.clear();
+        self.dirty.clear();
+        self.new_meshes.clear();
+    }
+
+    pub(super) fn vertex_count(&self) -> usize {
+        self.slots.last().map_or(0, |slot| slot.vertices.end)
+    }
+
+    /// Shows an object as it is now. `mesh` is asked for only the first time.
+    pub fn place(&mut self, object: &Object, color: Color, mesh: impl FnOnce() -> Vec<[Vec3; 3]>) {
+        let slot = self.slot_of.get(&object.id).copied().unwrap_or_else(|| self.add(object.id, mesh().as_flattened()));
+        let color = u32::from_le_bytes((color.extend(1.0) * 255.0).to_array().map(|channel| channel as u8));
+        self.set(slot, Placement { position: object.position, color, rotation: object.rotation.to_array() });
+    }
+
+    pub fn remove(&mut self, id: ObjectId) {
+        if let Some(slot) = self.slot_of.remove(&id) {
+            self.set(slot, Placement::zeroed());
+            self.free.entry(self.slots[slot as usize].vertices.len()).or_default().push(slot);
+        }
+    }
+
+    fn add(&mut self, id: ObjectId, corners: &[Vec3]) -> u32 {
+        let slot = self.free.get_mut(&corners.len()).and_then(Vec::pop).unwrap_or_else(|| {
+            let start = self.vertex_count();
+            self.slots.push(Slot {
+                vertices: start..start + corners.len(),
+                placement: Placement::zeroed(),
+                dirty: false,
+            });
+            self.slots.len() as u32 - 1
+        });
+        let (start, vertices) =
+            (self.slots[slot as usize].vertices.start, corners.iter().map(|&position| Vertex { position, slot }));
+        match self.new_meshes.last_mut() {
+            Some((first, run)) if *first + run.len() == start => run.extend(vertices),
+            _ => self.new_meshes.push((start, vertices.collect())),
+        }
+        self.slot_of.insert(id, slot);
+        slot
+    }
+
+    fn set(&mut self, index: u32, placement: Placement) {
+        let slot = &mut self.slots[index as usize];
+        if std::mem::replace(&mut slot.placement, placement) != placement && !std::mem::replace(&mut slot.dirty, true) {
+            self.dirty.push(index);
+        }
+    }
+
+    /// Sends what changed.
+    pub(super) fn upload(&mut self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, cost: &mut Cost) {
+        let vertex_bytes = self.vertex_count() * size_of::<Vertex>();
+        gpu.grow(&mut self.vertices, vertex_bytes);
+        gpu.grow(&mut self.placements, self.slots.len() * size_of::<Placement>());
+        for (start, run) in self.new_meshes.drain(..) {
+            gpu.queue.write_buffer(&self.vertices, (start * size_of::<Vertex>()) as u64, cast_slice(&run));
+            cost.mesh_bytes += size_of_val(&run[..]);
+        }
+        let take = |index: u32| {
+            let slot = &mut self.slots[index as usize];
+            slot.dirty = false;
+            Move { placement: slot.placement, slot: [index; 4] }
+        };
+        let moves: Vec<Move> = self.dirty.drain(..).map(take).collect();
+        cost.pose_bytes = size_of_val(&moves[..]);
+        let Some(size) = wgpu::BufferSize::new(cost.pose_bytes as u64) else { return };
+        gpu.grow(&mut self.moves, cost.pose_bytes);
+        gpu.queue.write_buffer(&self.moves, 0, cast_slice(&moves));
+        let listed =
+            wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer: &self.moves, offset: 0, size: Some(size) });
+        let bound =
+            gpu.bind(&self.scatter.get_bind_group_layout(0), &[(0, listed), (1, self.placements.as_entire_binding())]);
+        let mut pass = encoder.begin_compute_pass(&Default::default());
+        pass.set_pipeline(&self.scatter);
+        pass.set_bind_group(0, &bound, &[]);
+        pass.dispatch_workgroups(moves.len().div_ceil(64) as u32, 1, 1);
+    }
+}

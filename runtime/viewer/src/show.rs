@@ -1,0 +1,125 @@
+//! A world and all that is shown of it, whether in a window or a file.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use rubble::{Error, Event, Explosion, Object, ObjectId, Scene, State, Tier, World, WorldBuilder};
+
+use crate::camera::Camera;
+use crate::effects::Effects;
+use crate::palette::{Palette, View};
+use crate::render::Store;
+
+/// What a world is built from.
+#[derive(Clone)]
+pub struct Setup {
+    pub scene: PathBuf,
+    pub tier: Tier,
+    pub builder: WorldBuilder,
+}
+
+pub struct Show {
+    pub setup: Setup,
+    pub world: World,
+    /// The scene's own length.
+    pub seconds: f32,
+    pub camera: Camera,
+    pub view: View,
+    pub effects: Effects,
+    pub selected: Option<ObjectId>,
+    /// Explosions that have yet to be heard.
+    pub unheard: Vec<Explosion>,
+    pub members_down: u64,
+    palette: Palette,
+    /// What changed since the last frame; none for what is gone.
+    changed: HashMap<ObjectId, Option<Object>>,
+    /// The view and the selection that the store's colours are for; none if it has nothing of this world.
+    painted: Option<(View, Option<ObjectId>)>,
+}
+
+impl Show {
+    pub fn new(setup: Setup, view: View, effects: bool) -> Result<Self, Error> {
+        let scene = Scene::find(&setup.scene)?;
+        let world = setup.builder.clone().tier(setup.tier).build(&scene)?;
+        let mut camera = Camera::default();
+        camera.frame(&world);
+        Ok(Self {
+            setup,
+            world,
+            seconds: scene.seconds() as f32,
+            camera,
+            view,
+            effects: Effects::new(effects),
+            selected: None,
+            unheard: Vec::new(),
+            members_down: 0,
+            palette: Palette::new(scene.materials()),
+            changed: HashMap::new(),
+            painted: None,
+        })
+    }
+
+    /// Starts again from `setup`. If that fails, the show goes on as it was.
+    pub fn restart(&mut self, setup: Setup) -> Result<(), Error> {
+        let mut fresh = Self::new(setup, self.view, self.effects.enabled)?;
+        if fresh.setup.scene == self.setup.scene {
+            fresh.camera = self.camera;
+        }
+        *self = fresh;
+        Ok(())
+    }
+
+    pub fn step(&mut self) -> Result<(), Error> {
+        self.world.step()?;
+        // Whatever is added is loose, and so is among the moved.
+        self.world.for_each_moved(|object| _ = self.changed.insert(object.id, Some(object)));
+        self.changed.extend(self.world.removed().iter().map(|&id| (id, None)));
+        for event in self.world.events() {
+            match *event {
+                Event::Explosion(explosion) => {
+                    self.effects.explode(&explosion);
+                    self.unheard.push(explosion);
+                }
+                Event::Dust { center, velocity, mass_kg, material, .. } => {
+                    self.effects.crumble(center, velocity, mass_kg, self.palette.material(material));
+                }
+                Event::Detach { .. } => self.members_down += 1,
+                _ => {}
+            }
+        }
+        self.effects.step();
+        Ok(())
+    }
+
+    pub fn run_to(&mut self, seconds: f32) -> Result<(), Error> {
+        while self.world.steps() < (f64::from(seconds) * 60.0).round() as u64 {
+            self.step()?;
+        }
+        Ok(())
+    }
+
+    /// Brings `store` up to date.
+    pub fn update(&mut self, store: &mut Store) {
+        let painted = self.painted.replace((self.view, self.selected));
+        if painted.is_none() {
+            store.clear();
+        }
+        // A member's utilization changes without its moving. The store uploads only what differs.
+        if painted != self.painted || self.view == View::Utilization {
+            let repaint = |object: &Object| painted != self.painted || object.state != State::Loose;
+            self.changed
+                .extend(self.world.objects().into_iter().filter(repaint).map(|object| (object.id, Some(object))));
+        }
+        let mut changed: Vec<_> = self.changed.drain().collect();
+        changed.sort_unstable_by_key(|&(id, object)| (object.is_some(), id));
+        for (id, object) in changed {
+            match object {
+                Some(object) => {
+                    let color = self.palette.color(&object, self.view, self.selected, &self.world);
+                    store.place(&object, color, || self.world.mesh(id).unwrap_or_default());
+                }
+                None => store.remove(id),
+            }
+        }
+    }
+}
