@@ -15,11 +15,12 @@ pub fn run(threads: usize) -> Outcome<()> {
     let (mut baseline, mut all_awake_ms) = (Times::default(), Vec::new());
     for step in 0..steps {
         baseline.measure(|| stock.step())?;
-        all_awake_ms.extend((stock.awake() == stock.pieces()).then_some(baseline.steps_ms[step]));
+        // A few strays at its edge fall asleep long before the heap does.
+        all_awake_ms.extend((stock.awake() * 10 >= stock.pieces() * 9).then_some(baseline.steps_ms[step]));
     }
     println!("\nheap: {} pieces for {} s", stock.pieces(), scene.seconds());
     println!(
-        "  stock PhysX    {:6.2} s               {} at rest, mean height {:.2} m; R = {:.2} ms a step while all are awake",
+        "  stock PhysX    {:6.2} s               {} at rest, mean height {:.2} m; R = {:.2} ms a step while it is awake",
         baseline.total_s(),
         stock.pieces() - stock.awake(),
         stock.height_m(),

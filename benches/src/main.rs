@@ -5,6 +5,7 @@ mod heap;
 mod machine;
 mod stock;
 mod times;
+mod weight;
 
 use clap::Parser;
 
@@ -13,16 +14,30 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 type Outcome<T> = Result<T, Box<dyn std::error::Error>>;
 
-/// Runs Rubble beside stock PhysX.
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Benchmark {
+    /// 2,000 pieces poured into a heap, beside stock PhysX.
+    Heap,
+    /// What comes down in a partial collapse, with rubble's weight and without.
+    Weight,
+}
+
+/// Runs Rubble's benchmarks.
 #[derive(Parser)]
 struct Options {
+    /// Which to run.
+    #[arg(value_enum, default_values = ["heap", "weight"])]
+    benchmarks: Vec<Benchmark>,
     /// Threads that compute, on both sides.
     #[arg(long, default_value_t = 2)]
     threads: usize,
 }
 
 fn main() -> Outcome<()> {
-    let Options { threads } = Options::parse();
+    let Options { benchmarks, threads } = Options::parse();
     println!("{}; threads {threads}", machine::describe());
-    heap::run(threads)
+    benchmarks.into_iter().try_for_each(|benchmark| match benchmark {
+        Benchmark::Heap => heap::run(threads),
+        Benchmark::Weight => weight::run(threads),
+    })
 }

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 use rubble_jobs::{Reads, Resource, Writes};
-use rubble_physx::{Contact, Scene, Settings};
+use rubble_physx::{Contact, Scene};
 use rubble_sim::eruption::{Grid, Scan};
 use rubble_sim::impact::Impacts;
 use rubble_sim::load::LoadGraph;
@@ -80,11 +80,7 @@ pub(crate) type Editing = (
 
 impl State {
     pub(crate) fn new(config: Config) -> Result<Self, Error> {
-        let settings = Settings {
-            iterations: config.tier.solver_iterations,
-            max_depenetration_m_s: Some(config.rules.max_depenetration_m_s).filter(|cap| cap.is_finite()),
-        };
-        let scene = Scene::new(Vec3::NEG_Y * GRAVITY_M_S2, settings)?;
+        let scene = Scene::new(Vec3::NEG_Y * GRAVITY_M_S2)?;
         Ok(Self {
             config: Resource::new(config),
             physics: Resource::new(Physics { scene, stepped: None, driven: false }),

@@ -15,14 +15,15 @@ use rubble_jobs::{Graph, Pool};
 use rubble_physx::Contact;
 use rubble_profiling::Recorder;
 use rubble_sim::eruption::Cause;
-use rubble_sim::impact::{Arena, mark_backed};
+use rubble_sim::footing::Footings;
+use rubble_sim::impact::Arena;
 use rubble_sim::load::Surroundings;
 use rubble_sim::rubble::Rubble;
 use rubble_sim::structure::Structure;
 use rubble_sim::weight::{Supports, Weighing};
-use rubble_sim::{STEP_S, steps};
+use rubble_sim::{STEP_S, Tier, steps};
 
-use crate::edit::{Edit, crowding};
+use crate::edit::{Edit, fineness};
 use crate::entities::Recent;
 use crate::state::{Config, Loads, Physics, State, seconds};
 use crate::{Error, Eruptions};
@@ -31,6 +32,9 @@ use crate::{Error, Eruptions};
 const WEIGH_STEPS: u64 = 4;
 /// Pieces freeze in batches, straight after a weighing: each freeze disturbs its neighbours' contacts.
 const FREEZE_STEPS: u64 = 3 * WEIGH_STEPS;
+
+/// The most speed that a body borne by far lighter ones may gain in a step: a little more than gravity gives it.
+const UPHELD_GAIN_M_S: f32 = 0.25;
 
 pub(crate) fn graph(state: &State, recorder: &Recorder) -> Result<Graph, Error> {
     let State {
@@ -48,6 +52,7 @@ pub(crate) fn graph(state: &State, recorder: &Recorder) -> Result<Graph, Error> 
         impacts,
         ..
     } = state;
+    let mut footings = Footings::default();
     let scene = || (config.reads(), rubble.reads(), structure.reads());
     let graph = Graph::builder()
         .recorder(recorder)
@@ -109,9 +114,10 @@ pub(crate) fn graph(state: &State, recorder: &Recorder) -> Result<Graph, Error> 
         )
         .job(
             "read_back",
-            (physics.reads(), structure.reads(), rubble.writes(), contacts.writes()),
-            |(physics, structure, rubble, contacts), _| {
-                read_back(physics, structure, rubble, contacts);
+            (physics.writes(), structure.reads(), rubble.writes(), contacts.writes()),
+            move |(physics, structure, rubble, contacts), _| {
+                read_back(physics, rubble, contacts);
+                footings.mark(rubble, structure, contacts);
             },
         )
         .job(
@@ -125,7 +131,7 @@ pub(crate) fn graph(state: &State, recorder: &Recorder) -> Result<Graph, Error> 
                     supports,
                     rules: &config.rules,
                     loads_structure: config.weight,
-                    breaks_pieces: crowding(rubble.loose(), &config.tier) < 1.0,
+                    shortest_breaking_m: shortest_breaking_m(rubble, &config.tier),
                     step: config.step,
                 };
                 impacts.run(contacts, &arena, pool);
@@ -138,6 +144,11 @@ pub(crate) fn graph(state: &State, recorder: &Recorder) -> Result<Graph, Error> 
             Edit::run(refs, pool, |edit| edit.conclude(settler, grid));
         });
     Ok(graph.build()?)
+}
+
+/// Pieces break further while they are longer than the tier's fragments. When loose pieces are many, only large ones do.
+fn shortest_breaking_m(rubble: &Rubble, tier: &Tier) -> f32 {
+    tier.fragment_m / fineness(rubble, tier)
 }
 
 fn scans(config: &Config) -> bool {
@@ -153,9 +164,16 @@ fn run_waves(
     loads: &mut Loads,
     pool: &Pool,
 ) {
-    let around = |index: u32| Surroundings { index, rubble, burdens: &supports.burdens, step: config.step };
+    let around = |index: u32| Surroundings {
+        index,
+        rubble,
+        burdens: &supports.burdens,
+        rules: &config.rules,
+        step: config.step,
+    };
     let all = (0..).zip(&structure.buildings).zip(&loads.graphs);
-    let busy = all.filter(|&((index, building), graph)| graph.is_busy(building, &around(index))).count();
+    let busy =
+        all.filter(|&((index, building), graph)| graph.is_busy(building, supports.burdens.revision(index))).count();
     let waited = AtomicBool::new(false);
     if busy > 0 {
         let budget = i64::from(config.tier.load_work) / busy as i64 + 1;
@@ -170,7 +188,7 @@ fn run_waves(
 }
 
 /// Copies what PhysX moved into the columns.
-fn read_back(physics: &Physics, structure: &Structure, rubble: &mut Rubble, contacts: &mut Vec<Contact>) {
+fn read_back(physics: &mut Physics, rubble: &mut Rubble, contacts: &mut Vec<Contact>) {
     if physics.stepped.is_none() {
         return contacts.clear();
     }
@@ -180,9 +198,14 @@ fn read_back(physics: &Physics, structure: &Structure, rubble: &mut Rubble, cont
         (rubble.last_pose[row], rubble.last_motion[row]) = (rubble.pose[row], rubble.motion[row]);
         (rubble.pose[row], rubble.center[row]) = (pose, pose.to_outer(rubble.piece[row].mass.center));
         rubble.set_motion(row, motion);
+        if physics.scene.was_upheld(rubble.body[row]) {
+            let most_m_s = rubble.pace(row, rubble.last_motion[row]) + UPHELD_GAIN_M_S;
+            let passive = motion.scaled((most_m_s / rubble.pace(row, motion)).min(1.0));
+            rubble.set_motion(row, passive);
+            physics.scene.set_motion(rubble.body[row], passive);
+        }
         rubble.loose_steps[row] = rubble.loose_steps[row].saturating_add(1);
     }
-    mark_backed(rubble, structure, contacts);
 }
 
 #[cfg(test)]

@@ -4,6 +4,7 @@
 #![forbid(unsafe_code)]
 
 pub mod eruption;
+pub mod footing;
 pub mod fracture;
 pub mod geometry;
 pub mod heap;

@@ -6,6 +6,9 @@ use rubble_physx::{BodyId, Mass, Motion, Pose};
 use crate::geometry::Polytope;
 use crate::{Material, PieceId};
 
+/// Fewer slow steps than this may be the top of a bounce, or a stop against something that then broke.
+const CALM_STEPS: u8 = 3;
+
 /// One convex lump of one material, with its centre of mass at the origin.
 #[derive(Clone, Debug)]
 pub struct Solid {
@@ -128,6 +131,12 @@ columns! {
     rise: f32,
     /// Whether something pushed it up in the last step.
     backed: bool,
+    /// Whether that was something fixed, or a solid piece that is itself grounded.
+    grounded: bool,
+    /// Whether only fixed things pushed it, or one of them from above.
+    wedged: bool,
+    /// For how many steps in a row it has been backed and has hardly moved.
+    calm_steps: u8,
     /// How many steps PhysX has moved it since it was created or thawed.
     loose_steps: u32,
     /// The rest.
@@ -197,6 +206,9 @@ impl Rubble {
             last_motion: motion,
             rise: motion.velocity.y,
             backed: false,
+            grounded: false,
+            wedged: false,
+            calm_steps: 0,
             loose_steps: 0,
             piece,
         });
@@ -218,7 +230,8 @@ impl Rubble {
     /// Moves a loose piece among the frozen, at rest. Returns its new row.
     pub fn freeze(&mut self, row: usize) -> usize {
         self.set_motion(row, Motion::default());
-        (self.last_motion[row], self.last_pose[row], self.backed[row]) = (Motion::default(), self.pose[row], true);
+        (self.last_motion[row], self.last_pose[row]) = (Motion::default(), self.pose[row]);
+        (self.backed[row], self.grounded[row]) = (true, true);
         self.loose -= 1;
         self.swap(row, self.loose);
         self.loose
@@ -226,7 +239,7 @@ impl Rubble {
 
     /// Moves a frozen piece among the loose. Returns its new row.
     pub fn thaw(&mut self, row: usize) -> usize {
-        self.loose_steps[row] = 0;
+        (self.loose_steps[row], self.calm_steps[row]) = (0, 0);
         self.swap(row, self.loose);
         self.loose += 1;
         self.loose - 1
@@ -246,5 +259,17 @@ impl Rubble {
     /// The most that any point of the piece in `row` moves in a second.
     pub fn top_speed(&self, row: usize) -> f32 {
         self.motion[row].velocity.length() + self.motion[row].spin.length() * self.piece[row].radius_m
+    }
+
+    /// The speed at which the piece in `row` would have the energy of `motion` without spinning.
+    pub fn pace(&self, row: usize, motion: Motion) -> f32 {
+        let (mass, spin) = (&self.piece[row].mass, self.pose[row].rotation.conjugate() * motion.spin);
+        (motion.velocity.length_squared() + spin.dot(mass.inertia * spin) / mass.kg).sqrt()
+    }
+
+    /// Whether the piece in `row` is at rest, or was until this step. Its velocity is then only the solver's residue,
+    /// which deep in a pile is many times its true speed.
+    pub fn is_calm(&self, row: usize) -> bool {
+        self.calm_steps[row] >= CALM_STEPS
     }
 }

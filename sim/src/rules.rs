@@ -33,6 +33,11 @@ macro_rules! rules {
 rules! {
     /// Members whose faces are this close are bonded.
     bond_gap_m: f32 = 0.01, 0.001..=0.1;
+    /// After members fail, a building must deflect before its load finds new paths. The next wave waits this long.
+    redistribution_s: f32 = 0.15, 0.0..=10.0;
+    /// In a section that is on the move, members yield and hang on: away from where it is hit, it takes this
+    /// utilization to bend one apart. Crushing is brittle, and takes 1.
+    section_ductility: f32 = 8.0, 1.0..=1000.0;
     /// A piece is still while it stays this close to where it stopped.
     still_m: f32 = 0.01, 0.0001..=1.0;
     /// A piece is still while it turns no more than this.
@@ -43,6 +48,8 @@ rules! {
     dislodge_m_s: f32 = 0.5, 0.0..=100.0;
     /// Things that meet more slowly than this are set down, and do not hit.
     hit_m_s: f32 = 0.25, 0.01..=100.0;
+    /// A piece flexes under a slower hit than this, however heavy, and does not break.
+    fracture_m_s: f32 = 2.5, 0.0..=100.0;
     /// A body can crush a fragment if it is this many times as heavy.
     crush_mass_ratio: f32 = 10.0, 1.0..=1e9;
     /// A fragment with less volume than a cube of this side is dust.

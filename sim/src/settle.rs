@@ -1,17 +1,26 @@
 //! Watches loose pieces for stillness, and says which may freeze and which have moved from under frozen ones.
 
 use rubble_jobs::{Gathered, Pool};
-use rubble_physx::{Handling, Pose};
+use rubble_physx::{Handling, Motion, Pose};
 
 use crate::rubble::Rubble;
 use crate::weight::Supports;
-use crate::{PieceId, Rules, STEP_S};
+use crate::{PieceId, Rules, STEP_S, Tier};
 
 const ROWS_PER_CHUNK: usize = 2048;
-/// A piece that lies on something and moves less than this is settling.
-const SETTLING_M_S: f32 = 0.25;
-/// Stands in for the grit and crumbling edges that stop real rubble from rocking.
-const SETTLING_DAMPING: f32 = 4.0;
+/// A piece that lies on something and moves less than this is calm.
+const CALM_M_S: f32 = 0.25;
+/// A piece that has been calm for this long is settling.
+const SETTLING_STEPS: u8 = 20;
+/// One that has been calm for this long beds in, and its friction rises by `GRIP`. Otherwise the solver's chatter
+/// ratchets it along contacts that are near their limit. Whatever really slides has left by then.
+const GRIPPING_STEPS: u8 = 60;
+const GRIP: f32 = 1.0;
+/// The share of its motion that a settling piece keeps, in a step in which it slowed.
+const QUIETENED: f32 = 0.5;
+/// A piece that has been calm for seconds and is not frozen may be squeezed between fixed things, which would shake it
+/// for ever. It is pushed out of them no faster than this.
+const WEDGED_M_S: f32 = 0.15;
 /// A piece looks ahead for contacts when a step takes it further than this share of its thickness.
 const LOOK_AHEAD: f32 = 0.5;
 
@@ -101,12 +110,37 @@ impl Settler {
     }
 }
 
+/// Counts one more calm step for the loose piece in `row`, or starts again.
+pub fn note_calm(rubble: &mut Rubble, row: usize) {
+    let piece = &rubble.piece[row];
+    let before = Pose { position: rubble.last_pose[row].to_outer(piece.mass.center), ..rubble.last_pose[row] };
+    let (distance, angle) = apart(before, centered(rubble, row));
+    let calm = rubble.backed[row] && distance + angle * piece.radius_m < CALM_M_S * STEP_S;
+    rubble.calm_steps[row] = if calm { rubble.calm_steps[row].saturating_add(1) } else { 0 };
+}
+
 /// How the solver should treat the loose piece in `row` in the next step.
-pub fn handling(rubble: &Rubble, row: usize) -> Handling {
-    let (piece, speed) = (&rubble.piece[row], rubble.top_speed(row));
-    let settling = rubble.backed[row] && speed < SETTLING_M_S && piece.solid().is_some();
+pub fn handling(rubble: &Rubble, row: usize, tier: &Tier, rules: &Rules) -> Handling {
+    let calm_steps = rubble.calm_steps[row];
     Handling {
-        look_ahead: speed * STEP_S > LOOK_AHEAD * piece.thickness_m,
-        damping: if settling { SETTLING_DAMPING } else { 0.0 },
+        look_ahead: rubble.top_speed(row) * STEP_S > LOOK_AHEAD * rubble.piece[row].thickness_m,
+        iterations: if calm_steps >= SETTLING_STEPS { tier.settling_iterations } else { tier.solver_iterations },
+        added_friction: if calm_steps >= GRIPPING_STEPS { GRIP } else { 0.0 },
+        max_depenetration_m_s: rules.max_depenetration_m_s.min(if calm_steps == u8::MAX && rubble.wedged[row] {
+            WEDGED_M_S
+        } else {
+            f32::MAX
+        }),
     }
+}
+
+/// The motion that a settling piece should go on with, if it is to be slowed.
+///
+/// This stands in for the grit and crumbling edges that stop real rubble from rocking. It acts only on a piece that is
+/// already slowing down, so whatever is starting to slide or to tip is never held back.
+pub fn quietened(rubble: &Rubble, row: usize) -> Option<Motion> {
+    let now = rubble.motion[row];
+    let slowing =
+        rubble.calm_steps[row] >= SETTLING_STEPS && rubble.pace(row, now) < rubble.pace(row, rubble.last_motion[row]);
+    slowing.then(|| now.scaled(QUIETENED))
 }

@@ -23,6 +23,8 @@ pub struct Tier {
     pub fragments_per_break: u32,
     /// Position iterations of PhysX's solver.
     pub solver_iterations: u32,
+    /// The same for piles that are coming to rest. With too few a deep pile creeps, and stays awake for longer.
+    pub settling_iterations: u32,
     /// Load-graph work in a step. A unit is about one multiply-add on data that is not in a cache.
     pub load_work: u32,
 }
@@ -33,10 +35,11 @@ impl Tier {
         name: "high",
         freeze_after_s: 2.0,
         live_pieces: 30_000,
-        awake_pieces: 6_000,
+        awake_pieces: 3_000,
         fragment_m: 1.6,
         fragments_per_break: 10,
-        solver_iterations: 6,
+        solver_iterations: 5,
+        settling_iterations: 16,
         load_work: 3_000_000,
     };
 
@@ -45,10 +48,11 @@ impl Tier {
         name: "medium",
         freeze_after_s: 1.5,
         live_pieces: 20_000,
-        awake_pieces: 3_500,
+        awake_pieces: 2_200,
         fragment_m: 2.1,
         fragments_per_break: 6,
-        solver_iterations: 5,
+        solver_iterations: 4,
+        settling_iterations: 14,
         load_work: 2_200_000,
     };
 
@@ -57,10 +61,11 @@ impl Tier {
         name: "low",
         freeze_after_s: 1.0,
         live_pieces: 12_000,
-        awake_pieces: 2_000,
+        awake_pieces: 1_500,
         fragment_m: 2.8,
         fragments_per_break: 4,
         solver_iterations: 4,
+        settling_iterations: 12,
         load_work: 1_500_000,
     };
 
@@ -76,6 +81,7 @@ impl Tier {
         within("fragment_m", self.fragment_m, 0.1..=100.0)?;
         within("fragments_per_break", self.fragments_per_break, 2..=64)?;
         within("solver_iterations", self.solver_iterations, 1..=64)?;
+        within("settling_iterations", self.settling_iterations, 1..=64)?;
         within("load_work", self.load_work, 10_000..=u32::MAX)
     }
 }

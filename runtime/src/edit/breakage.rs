@@ -8,6 +8,8 @@ use rubble_sim::geometry::Polytope;
 use rubble_sim::impact::Outcome;
 use rubble_sim::ledger::Fate;
 use rubble_sim::load::Mode;
+use rubble_sim::rubble::{Rubble, Shape};
+use rubble_sim::settle::note_calm;
 use rubble_sim::structure::Place;
 use rubble_sim::{Material, MemberId, Purpose, Thing, Tier, random};
 
@@ -21,9 +23,19 @@ const CRACK_M: f32 = 0.02;
 const MOST_PULVERISED: f32 = 0.3;
 const BREAKS_PER_CHUNK: usize = 4;
 
-/// How much of the tier's budget of loose pieces is spent. From half on, breaks get coarser.
-pub(crate) fn crowding(loose: usize, tier: &Tier) -> f32 {
-    loose as f32 / tier.awake_pieces as f32
+/// About how many fragments a member makes when there is room for all.
+const FRAGMENTS_PER_MEMBER: f32 = 4.0;
+
+/// The share of their natural fragments that breaks may make, for the tier's budget of loose pieces to last.
+///
+/// It counts the members that are still falling in sections. Otherwise the first, which end up buried, would use it all.
+pub(crate) fn fineness(rubble: &Rubble, tier: &Tier) -> f32 {
+    let sizes = rubble.piece[..rubble.loose()].iter().map(|piece| match &piece.shape {
+        Shape::Section { members, .. } => members.len(),
+        Shape::Solid(_) => 0,
+    });
+    let (budget, to_come) = (tier.awake_pieces as f32, sizes.sum::<usize>() as f32 * FRAGMENTS_PER_MEMBER);
+    ((budget - rubble.loose() as f32) / (to_come + budget / 4.0)).clamp(0.0, 1.0)
 }
 
 /// Something that is to be broken.
@@ -80,6 +92,7 @@ impl Edit<'_> {
             return Err(error.clone());
         }
         self.drop_the_lost();
+        (0..self.rubble.loose()).for_each(|row| note_calm(self.rubble, row));
         for &(id, down_n) in &outcome.downward_n {
             self.supports.burdens.note_impact(id, self.structure.member(id), down_n);
         }
@@ -103,6 +116,9 @@ impl Edit<'_> {
                     let severity = if failure.struck { strain.utilization } else { 1.0 };
                     wrecks.push(Wreck::new(Thing::Member(id), strain.at, strain.mode, severity));
                 }
+            }
+            if !verdict.hinges.is_empty() {
+                self.topple(building as u32, &std::mem::take(&mut verdict.hinges))?;
             }
             self.loads.graphs[building].verdict = verdict;
         }
@@ -128,8 +144,11 @@ impl Edit<'_> {
 
     /// Breaks things, none of which is listed twice.
     pub(super) fn wreck(&mut self, wrecks: &[Wreck]) -> Done {
-        let mut loose = self.rubble.loose();
-        let plans: Vec<Plan> = wrecks.iter().filter_map(|wreck| self.plan(wreck, &mut loose)).collect();
+        if wrecks.is_empty() {
+            return Ok(());
+        }
+        let fineness = fineness(self.rubble, &self.config.tier);
+        let plans: Vec<Plan> = wrecks.iter().filter_map(|wreck| self.plan(wreck, fineness)).collect();
         let (mut fragments, seed) = (Gathered::default(), self.config.seed);
         self.pool.gather(plans.len(), BREAKS_PER_CHUNK, &mut fragments, |range, fragments| {
             fragments.extend(plans[range].iter().map(|plan| plan.fragments(seed)));
@@ -151,17 +170,14 @@ impl Edit<'_> {
             for blank in fragments {
                 let (offset, spin) = (plan.pose.rotation * blank.center, plan.motion.spin);
                 let motion = Motion { velocity: plan.motion.velocity + spin.cross(offset), spin };
-                let id =
-                    self.add_solid(blank, Pose { position: plan.pose.position + offset, ..plan.pose }, motion, true)?;
-                // Whatever broke it may be bearing down on it, and must not drive it into what is under it.
-                self.rubble.row(id).into_iter().for_each(|row| self.rubble.backed[row] = true);
+                self.add_solid(blank, Pose { position: plan.pose.position + offset, ..plan.pose }, motion, true)?;
             }
         }
         self.regroup()
     }
 
-    /// Decides how finely to break a wreck, when `loose` pieces are awake or about to be.
-    fn plan(&mut self, wreck: &Wreck, loose: &mut usize) -> Option<Plan> {
+    /// Decides how to break a wreck.
+    fn plan(&mut self, wreck: &Wreck, fineness: f32) -> Option<Plan> {
         let row = self.structure.holder(wreck.thing, self.rubble)?.row();
         let (whole, material, kg, pose, fewest) = match wreck.thing {
             Thing::Member(id) => {
@@ -177,10 +193,9 @@ impl Edit<'_> {
         let wanted = natural_count(size, tier.fragment_m)
             .min(2.0_f32.mul_add(wreck.severity, 0.5) as u32)
             .clamp(2, tier.fragments_per_break);
-        let room = (2.0 - 2.0 * crowding(*loose, tier)).clamp(0.0, 1.0);
-        let fragments = ((wanted as f32 * room).round() as u32).max(fewest);
+        let afforded = (natural_count(size, tier.fragment_m).max(2) as f32 * fineness).round() as u32;
+        let fragments = wanted.min(afforded).max(fewest);
         self.journal.waits.coarser_breaks += u64::from(fragments < wanted);
-        *loose += fragments as usize;
 
         let length = size.max_element();
         let is_bar = length > size.element_sum() - length;

@@ -8,7 +8,7 @@ use rubble_sim::geometry::Cuboid;
 use rubble_sim::heap::{Room, any_rotation, lump};
 use rubble_sim::ledger::Fate;
 use rubble_sim::rubble::Shape;
-use rubble_sim::settle::handling;
+use rubble_sim::settle::{handling, quietened};
 use rubble_sim::structure::Place;
 use rubble_sim::weight::Support;
 use rubble_sim::{MemberId, STEP_S, Thing, steps};
@@ -33,8 +33,16 @@ impl Edit<'_> {
         self.mend()?;
         for row in 0..self.rubble.loose() {
             let body = self.rubble.body[row];
-            self.physics.scene.set_handling(body, handling(self.rubble, row));
-            self.physics.scene.set_footing(body, -self.rubble.rise[row], self.rubble.backed[row]);
+            self.physics.scene.set_handling(body, handling(self.rubble, row, &self.config.tier, &self.config.rules));
+            if let Some(motion) = quietened(self.rubble, row) {
+                self.rubble.set_motion(row, motion);
+                self.physics.scene.set_motion(body, motion);
+            }
+            self.physics.scene.set_footing(
+                body,
+                if self.rubble.is_calm(row) { 0.0 } else { -self.rubble.rise[row] },
+                self.rubble.grounded[row],
+            );
         }
         let awake = self.rubble.loose() as u64;
         self.journal.peak_awake = self.journal.peak_awake.max(awake);

@@ -113,6 +113,12 @@ impl Edit<'_> {
         Ok(())
     }
 
+    /// Lets what stands on `hinges` tip over, with them.
+    pub(super) fn topple(&mut self, index: u32, hinges: &[u32]) -> Done {
+        let groups = self.structure.buildings[index as usize].hinged_on(hinges);
+        groups.into_iter().try_for_each(|group| self.part_company(index, group, None))
+    }
+
     /// Leaves a section with the largest of its `groups`, and makes pieces of the others.
     fn split(&mut self, id: PieceId, index: u32, mut groups: Vec<Vec<u32>>) -> Done {
         groups.sort_by_key(Vec::len);

@@ -9,7 +9,7 @@ mod pieces;
 mod setup;
 mod upkeep;
 
-pub(crate) use breakage::crowding;
+pub(crate) use breakage::fineness;
 
 use rubble_jobs::{Access, Pool};
 use rubble_sim::PieceId;

@@ -78,6 +78,7 @@ impl Edit<'_> {
             let Motion { velocity, spin } = self.rubble.motion[row];
             let motion = Motion { velocity: velocity + change.velocity, spin: spin + change.spin };
             self.rubble.set_motion(row, motion);
+            self.rubble.calm_steps[row] = 0;
             self.physics.scene.set_motion(self.rubble.body[row], motion);
         }
     }
@@ -86,6 +87,10 @@ impl Edit<'_> {
         let id = self.rubble.id[row];
         self.physics.scene.freeze(self.rubble.body[row])?;
         self.supports.freeze(id, self.structure, self.rubble);
+        if let Shape::Section { building, .. } = self.rubble.piece[row].shape {
+            // At rest it must carry itself without yielding, which takes a wave to find out.
+            self.structure.buildings[building as usize].revision += 1;
+        }
         self.rubble.freeze(row);
         self.journal.news.frozen.push(id);
         Ok(())

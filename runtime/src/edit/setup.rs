@@ -67,8 +67,13 @@ impl Edit<'_> {
         self.entities.world.spawn((Name(spec.name.clone()), BuildingIndex(index)));
         self.drop_unanchored(index, groups)?;
 
-        let around =
-            Surroundings { index, rubble: self.rubble, burdens: &self.supports.burdens, step: self.config.step };
+        let around = Surroundings {
+            index,
+            rubble: self.rubble,
+            burdens: &self.supports.burdens,
+            rules: &self.config.rules,
+            step: self.config.step,
+        };
         let building = &mut self.structure.buildings[index as usize];
         self.loads.graphs.push(LoadGraph::new(building, spec.design_utilization, &around, self.pool));
         Ok(())

@@ -8,7 +8,8 @@ macro_rules! builtin {
     };
 }
 
-const SCENES: &[(&str, &str)] = &builtin!("two-bay-office", "office-collapse", "deep-heap", "tower-80");
+const SCENES: &[(&str, &str)] =
+    &builtin!("two-bay-office", "office-collapse", "partial-collapse", "deep-heap", "tower-80");
 
 impl Scene {
     /// The built-in scene of this name, in any case.

@@ -13,7 +13,6 @@ use rubble_jobs::{Graph, Pool};
 use rubble_profiling::{Recorder, Zone};
 use rubble_sim::Material;
 use rubble_sim::geometry::Cuboid;
-use rubble_sim::load::Surroundings;
 
 use crate::entities::Explosive;
 use crate::journal::News;
@@ -62,11 +61,11 @@ impl World {
     fn is_quiet(&self) -> bool {
         let (rubble, supports) = (self.state.rubble.read(), self.state.supports.read());
         let (structure, loads) = (self.state.structure.read(), self.state.loads.read());
-        let around = |index: u32| Surroundings { index, rubble: &rubble, burdens: &supports.burdens, step: 0 };
+
         let mut buildings = (0..).zip(&structure.buildings).zip(&loads.graphs);
         rubble.loose() < FEW_PIECES
             && !buildings.any(|((index, building), graph)| {
-                building.members.len() >= FEW_PIECES && graph.is_busy(building, &around(index))
+                building.members.len() >= FEW_PIECES && graph.is_busy(building, supports.burdens.revision(index))
             })
     }
 

@@ -7,13 +7,17 @@ use physx_sys::*;
 
 use crate::ballast::Footing;
 use crate::convert::{pose, px_pose, px_vec, vec};
-use crate::sdk::made;
+use crate::sdk::{Sdk, made};
 use crate::{Error, Hull, Pose, Scene, filter};
 
 /// A needle's spin about its own axis would otherwise be too quick for the solver.
 const MOST_INERTIA_RATIO: f32 = 20.0;
 const MOST_SPIN_RAD_S: f32 = 40.0;
-const SPIN_DAMPING: f32 = 0.05;
+/// Two shapes make contacts when they are closer than twice this.
+const CONTACT_OFFSET_M: f32 = 0.01;
+const MOST_SPEED_M_S: f32 = 1000.0;
+/// PhysX's own value for no limit.
+const NO_LIMIT_M_S: f32 = 1e32;
 
 /// Names a body of one scene. The id of a removed body is given out again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,20 +67,42 @@ pub struct Motion {
     pub spin: Vec3,
 }
 
+impl Motion {
+    /// Both velocities multiplied by `factor`.
+    pub fn scaled(self, factor: f32) -> Self {
+        Self { velocity: self.velocity * factor, spin: self.spin * factor }
+    }
+}
+
 /// How the solver treats a moving body in the steps to come.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Handling {
     /// Look for contacts as far ahead as the body travels in a step, so that it passes through nothing.
     pub look_ahead: bool,
-    /// Extra damping of speed and spin, in 1/s.
-    pub damping: f32,
+    /// The fastest that it is pushed out of what it overlaps.
+    pub max_depenetration_m_s: f32,
+    /// Added to its parts' coefficients of friction.
+    pub added_friction: f32,
+    /// Position iterations of the solver. Bodies that touch all get the most that any of them asks for.
+    pub iterations: u32,
 }
 
 pub(crate) struct Body {
     actor: *mut PxRigidActor,
-    /// We hold a reference to each, so that they can move to another actor.
-    shapes: Vec<*mut PxShape>,
+    /// Each with its own friction. We hold a reference to each, so that they can move to another actor.
+    shapes: Vec<(*mut PxShape, f32)>,
     kind: Kind,
+}
+
+impl Body {
+    /// # Safety
+    /// No step is running.
+    unsafe fn roughen(&self, sdk: &Sdk, added_friction: f32) {
+        for &(shape, friction) in &self.shapes {
+            // SAFETY: the caller's promise. PhysX copies the one pointer.
+            unsafe { PxShape_setMaterials_mut(shape, &sdk.material(friction + added_friction), 1) }
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -126,7 +152,7 @@ impl Scene {
         // SAFETY: the record owned the actor and one reference to each shape, and is gone.
         unsafe {
             self.release(body.actor);
-            body.shapes.into_iter().for_each(|shape| PxShape_release_mut(shape));
+            body.shapes.into_iter().for_each(|(shape, _)| PxShape_release_mut(shape));
         }
         self.free.push(id);
     }
@@ -135,7 +161,7 @@ impl Scene {
     pub fn retain_parts(&mut self, id: BodyId, mut keep: impl FnMut(u64) -> bool) {
         let Body { actor, shapes, .. } = self.body_mut(id);
         // SAFETY: each shape is attached to this actor, and the record drops those that are released.
-        shapes.retain(|&shape| unsafe {
+        shapes.retain(|&(shape, _)| unsafe {
             keep((*shape).userData.addr() as u64) || {
                 PxRigidActor_detachShape_mut(*actor, shape, false);
                 PxShape_release_mut(shape);
@@ -185,21 +211,35 @@ impl Scene {
     /// Changes how a moving body is handled. It costs nothing when nothing changes.
     pub fn set_handling(&mut self, id: BodyId, handling: Handling) {
         let actor = self.moving(id).cast::<PxRigidBody>();
-        let kind = Kind::Moving(handling);
-        if std::mem::replace(&mut self.body_mut(id).kind, kind) != kind {
+        let (sdk, body) = (self.sdk, self.body_mut(id));
+        if let Kind::Moving(before) = std::mem::replace(&mut body.kind, Kind::Moving(handling))
+            && before != handling
+        {
             // SAFETY: as in `set_motion`.
             unsafe {
                 PxRigidBody_setRigidBodyFlag_mut(actor, PxRigidBodyFlag::EnableSpeculativeCcd, handling.look_ahead);
-                PxRigidBody_setLinearDamping_mut(actor, handling.damping);
-                PxRigidBody_setAngularDamping_mut(actor, SPIN_DAMPING + handling.damping);
+                if before.added_friction != handling.added_friction {
+                    body.roughen(sdk, handling.added_friction);
+                }
+                if before.look_ahead && !handling.look_ahead {
+                    // PhysX would keep the last, long reach for good, and make contacts with all within it.
+                    body.shapes.iter().for_each(|&(shape, _)| PxShape_setContactOffset_mut(shape, CONTACT_OFFSET_M));
+                }
+                PxRigidDynamic_setSolverIterationCounts_mut(actor.cast(), handling.iterations.clamp(1, 255), 1);
+                PxRigidBody_setMaxDepenetrationVelocity_mut(actor, handling.max_depenetration_m_s.min(NO_LIMIT_M_S));
             }
         }
     }
 
-    /// Says how fast a moving body falls and whether something holds it up, so that it can bear a far heavier one.
-    pub fn set_footing(&mut self, id: BodyId, falling_m_s: f32, backed: bool) {
+    /// Says how fast a moving body falls, and whether it stands on firm ground and so can bear a far heavier one.
+    pub fn set_footing(&mut self, id: BodyId, falling_m_s: f32, grounded: bool) {
         let footing = &mut self.ballast_mut().footings[id.0 as usize];
-        *footing = Footing { falling_m_s, backed, ..*footing };
+        *footing = Footing { mass_kg: footing.mass_kg, falling_m_s, grounded, upheld: false.into() };
+    }
+
+    /// Whether a far lighter body has borne this one since [`Self::set_footing`]. That must not have given it energy.
+    pub fn was_upheld(&mut self, id: BodyId) -> bool {
+        *self.ballast_mut().footings[id.0 as usize].upheld.get_mut()
     }
 
     /// Moves a driven body to `pose` in the course of the next step.
@@ -234,7 +274,8 @@ impl Scene {
 
     /// Makes a record with shapes and, as yet, no actor.
     fn reserve<'a>(&mut self, parts: impl IntoIterator<Item = Part<'a>>) -> Result<BodyId, Error> {
-        let shapes = parts.into_iter().map(|part| self.shape(&part)).collect::<Result<_, _>>()?;
+        let shapes =
+            parts.into_iter().map(|part| Ok((self.shape(&part)?, part.friction))).collect::<Result<_, Error>>()?;
         let id = self.free.pop().unwrap_or(BodyId(self.bodies.len() as u32));
         if id.0 as usize == self.bodies.len() {
             self.bodies.push(None);
@@ -260,6 +301,9 @@ impl Scene {
                 }
             };
             let shape = made(shape, "make a shape")?;
+            if !self.is_stock() {
+                PxShape_setContactOffset_mut(shape, CONTACT_OFFSET_M);
+            }
             PxShape_setLocalPose_mut(shape, &px_pose(part.pose));
             (*shape).userData = without_provenance_mut(part.tag as usize);
             Ok(shape)
@@ -270,7 +314,9 @@ impl Scene {
     fn install(&mut self, id: BodyId, pose: Pose, kind: Kind, mass: Option<&Mass>) -> Result<(), Error> {
         let (physics, pose) = (self.sdk.physics, px_pose(pose));
         let body = self.body(id);
-        let data = mass.map_or(filter::UNMOVED, |mass| filter::moving(mass.kg, body.shapes.len() > 1));
+        // The stock filter reads this data as a collision group.
+        let ours = mass.filter(|_| !self.is_stock());
+        let data = ours.map_or(filter::UNMOVED, |mass| filter::moving(mass.kg, body.shapes.len() > 1));
         // SAFETY: no step is running. The record's references keep the shapes alive between the two actors, and the
         // record takes the new actor before anything can fail.
         unsafe {
@@ -281,7 +327,10 @@ impl Scene {
             let actor = made(actor, "make a body")?;
             self.release(body.actor);
             (*actor).userData = without_provenance_mut(id.0 as usize);
-            for &shape in &body.shapes {
+            if matches!(body.kind, Kind::Moving(handling) if handling.added_friction != 0.0) {
+                body.roughen(self.sdk, 0.0);
+            }
+            for &(shape, _) in &body.shapes {
                 PxShape_setSimulationFilterData_mut(shape, &data);
                 PxRigidActor_attachShape_mut(actor, shape);
             }
@@ -303,17 +352,15 @@ impl Scene {
     /// # Safety
     /// `actor` is alive and in no running step.
     unsafe fn tune(&self, actor: *mut PxRigidDynamic) {
-        let Some(settings) = self.settings else { return };
+        if self.is_stock() {
+            return;
+        }
         // SAFETY: the caller's promise.
         unsafe {
-            PxRigidDynamic_setSolverIterationCounts_mut(actor, settings.iterations.clamp(1, 255), 1);
             // A sleeping body reports no contacts, so it would stop weighing. Our caller freezes bodies instead.
             PxRigidDynamic_setSleepThreshold_mut(actor, 0.0);
+            PxRigidBody_setMaxLinearVelocity_mut(actor.cast(), MOST_SPEED_M_S);
             PxRigidBody_setMaxAngularVelocity_mut(actor.cast(), MOST_SPIN_RAD_S);
-            PxRigidBody_setAngularDamping_mut(actor.cast(), SPIN_DAMPING);
-            if let Some(cap) = settings.max_depenetration_m_s {
-                PxRigidBody_setMaxDepenetrationVelocity_mut(actor.cast(), cap);
-            }
         }
     }
 

@@ -19,5 +19,5 @@ pub use body::{BodyId, Geometry, Handling, Mass, Motion, Part};
 pub use contact::{Contact, TOUCH_M};
 pub use hull::Hull;
 pub use pose::Pose;
-pub use scene::{Scene, Settings};
+pub use scene::Scene;
 pub use sdk::{Error, MAX_FRICTION};

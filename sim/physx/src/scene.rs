@@ -14,21 +14,10 @@ use crate::{BodyId, Contact, Error, filter};
 
 const REPORTS_PER_CHUNK: usize = 512;
 
-/// What a [`Scene`] applies to every moving body.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Settings {
-    /// Position iterations of the solver.
-    pub iterations: u32,
-    /// The fastest that overlapping bodies are pushed apart. `None` is no limit.
-    pub max_depenetration_m_s: Option<f32>,
-}
-
 /// One simulated space. A process may have any number, on any threads.
 pub struct Scene {
     pub(crate) sdk: &'static Sdk,
     pub(crate) raw: *mut PxScene,
-    /// Absent from a stock scene.
-    pub(crate) settings: Option<Settings>,
     pub(crate) bodies: Vec<Option<Body>>,
     pub(crate) free: Vec<BodyId>,
     /// PhysX keeps pointers to these two, so they are not `Box`es, which claim to be the only way in.
@@ -46,8 +35,8 @@ unsafe impl Sync for Scene {}
 
 impl Scene {
     /// A scene that runs on our pool, reports every contact and never puts a body to sleep.
-    pub fn new(gravity: Vec3, settings: Settings) -> Result<Self, Error> {
-        Self::build(gravity, Some(settings), |scene, description| {
+    pub fn new(gravity: Vec3) -> Result<Self, Error> {
+        Self::build(gravity, |scene, description| {
             description.cpuDispatcher = scene.dispatcher.as_ptr().cast();
             description.contactModifyCallback = scene.ballast.as_ptr().cast();
             description.kineKineFilteringMode = PxPairFilteringMode::Kill;
@@ -62,7 +51,7 @@ impl Scene {
     pub fn stock(gravity: Vec3, threads: usize) -> Result<Self, Error> {
         // With workers the caller only waits; with none it does the work.
         let workers = if threads > 1 { threads as u32 } else { 0 };
-        Self::build(gravity, None, |scene, description| {
+        Self::build(gravity, |scene, description| {
             let waiting = PxDefaultCpuDispatcherWaitForWorkMode::WaitForWork;
             // SAFETY: the scene releases the dispatcher after itself.
             unsafe {
@@ -73,16 +62,11 @@ impl Scene {
         })
     }
 
-    fn build(
-        gravity: Vec3,
-        settings: Option<Settings>,
-        describe: impl FnOnce(&mut Self, &mut PxSceneDesc),
-    ) -> Result<Self, Error> {
+    fn build(gravity: Vec3, describe: impl FnOnce(&mut Self, &mut PxSceneDesc)) -> Result<Self, Error> {
         let sdk = Sdk::get()?;
         let mut scene = Self {
             sdk,
             raw: null_mut(),
-            settings,
             bodies: Vec::new(),
             free: Vec::new(),
             ballast: NonNull::from(Box::leak(Box::new(Ballast::new()))),
@@ -98,6 +82,10 @@ impl Scene {
         // SAFETY: all that the description points to lives until the scene is released.
         scene.raw = made(unsafe { PxPhysics_createScene_mut(sdk.physics, &description) }, "make a scene")?;
         Ok(scene)
+    }
+
+    pub(crate) fn is_stock(&self) -> bool {
+        !self.stock_dispatcher.is_null()
     }
 
     pub(crate) fn ballast_mut(&mut self) -> &mut Ballast {
@@ -146,7 +134,7 @@ impl Drop for Scene {
             if !self.raw.is_null() {
                 PxScene_release_mut(self.raw);
             }
-            if !self.stock_dispatcher.is_null() {
+            if self.is_stock() {
                 PxDefaultCpuDispatcher_release_mut(self.stock_dispatcher);
             }
             drop(Box::from_raw(self.ballast.as_ptr()));

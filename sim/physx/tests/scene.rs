@@ -2,7 +2,7 @@
 
 use glam::{Mat3, Quat, Vec3};
 use rubble_jobs::Pool;
-use rubble_physx::{BodyId, Geometry, Hull, Mass, Part, Pose, Scene, Settings};
+use rubble_physx::{BodyId, Geometry, Hull, Mass, Part, Pose, Scene};
 
 const STEP: f32 = 1.0 / 60.0;
 
@@ -15,7 +15,7 @@ fn cube_mass(kg: f32, side: f32) -> Mass {
 }
 
 fn ground() -> Scene {
-    let mut scene = Scene::new(Vec3::NEG_Y * 9.81, Settings { iterations: 6, max_depenetration_m_s: None }).unwrap();
+    let mut scene = Scene::new(Vec3::NEG_Y * 9.81).unwrap();
     let up = Pose { position: Vec3::ZERO, rotation: Quat::from_rotation_arc(Vec3::X, Vec3::Y) };
     scene.add_fixed(up, part(Geometry::HalfSpace, 0)).unwrap();
     scene

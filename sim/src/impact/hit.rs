@@ -5,27 +5,11 @@ use rubble_physx::Contact;
 
 use super::Arena;
 use super::strength::{crushing_force_n, may_break};
+use crate::footing::FALLING_M_S;
 use crate::load::PointLoad;
 use crate::rubble::Rubble;
-use crate::structure::{Holder, Structure};
+use crate::structure::Holder;
 use crate::{GRAVITY_M_S2, MemberId, PieceId, STEP_S, Thing};
-
-/// A contact holds a piece up if its normal rises this much.
-const UPWARD: f32 = 0.3;
-/// A piece that falls faster than this is held up by nothing, whatever it touches.
-const FALLING_M_S: f32 = 1.0;
-
-/// Marks the loose pieces that something pushed up in the last step.
-pub fn mark_backed(rubble: &mut Rubble, structure: &Structure, contacts: &[Contact]) {
-    let loose = rubble.loose();
-    rubble.backed[..loose].fill(false);
-    for contact in contacts.iter().filter(|contact| contact.impulse_n_s > 0.0 && contact.normal.y.abs() > UPWARD) {
-        let upper = Thing::from_tag(contact.tags[usize::from(contact.normal.y < 0.0)]);
-        if let Some(row) = structure.holder(upper, rubble).and_then(Holder::row).filter(|&row| row < loose) {
-            rubble.backed[row] = rubble.rise[row] > -FALLING_M_S;
-        }
-    }
-}
 
 /// Two things that met at speed.
 #[derive(Clone, Copy, Debug)]
@@ -35,6 +19,7 @@ pub(super) struct Hit {
     point: Vec3,
     /// The direction in which the first thing was pushed.
     normal: Vec3,
+    closing_m_s: f32,
     /// The length of the contact.
     spread_m: f32,
     pub(super) impulse_n_s: f32,
@@ -90,7 +75,7 @@ impl Hit {
         let holders = [arena.structure.holder(things[0], rubble)?, arena.structure.holder(things[1], rubble)?];
         let rows = holders.map(|holder| holder.row().filter(|&row| row < rubble.loose()));
         let [a, b] = rows.map(|row| {
-            row.map_or(Vec3::ZERO, |row| {
+            row.filter(|&row| !rubble.is_calm(row)).map_or(Vec3::ZERO, |row| {
                 let motion = rubble.last_motion[row];
                 motion.velocity + motion.spin.cross(contact.point - rubble.center[row])
             })
@@ -108,6 +93,7 @@ impl Hit {
             holders,
             point: contact.point,
             normal: contact.normal,
+            closing_m_s,
             spread_m: (contact.high - contact.low).max_element(),
             impulse_n_s: (contact.impulse_n_s * of_motion).min(heavier_kg * closing_m_s),
             direct: 1.0,
@@ -155,7 +141,9 @@ impl Hit {
                 deal(Test::Member(id));
             }
             let Holder::Piece(id, row) = self.holders[side] else { continue };
-            if arena.breaks_pieces && may_break(&rubble.piece[row], force.length()) {
+            if self.closing_m_s > arena.rules.fracture_m_s
+                && may_break(&rubble.piece[row], force.length(), arena.shortest_breaking_m)
+            {
                 deal(Test::Break(id));
             }
             let crusher = self.holders[1 - side].row().filter(|&other| other < rubble.loose());
@@ -169,7 +157,7 @@ impl Hit {
             // What a resting piece did not take up as motion goes on down through its rests.
             let gained_m_s = (rubble.last_motion[row].velocity.y - rubble.rise[row]).max(0.0);
             let down_n = -force.y - rubble.piece[row].mass.kg * gained_m_s / STEP_S;
-            if down_n > 0.0 && rubble.backed[row] && rubble.last_motion[row].velocity.y > -FALLING_M_S {
+            if down_n > 0.0 && rubble.last_motion[row].velocity.y > -FALLING_M_S {
                 arena.supports.spread(id, stack, |member, point, share| {
                     if feels(member) {
                         let (force, share) = (Vec3::NEG_Y * down_n * share, share * down_n / force.length());

@@ -8,7 +8,6 @@ mod hit;
 mod strength;
 mod trial;
 
-pub use hit::mark_backed;
 pub use strength::crushing_force_n;
 
 use glam::Vec3;
@@ -43,8 +42,8 @@ pub struct Arena<'a> {
     pub rules: &'a Rules,
     /// Whether standing members feel the rubble.
     pub loads_structure: bool,
-    /// Whether there is room for pieces to break further. Members always can.
-    pub breaks_pieces: bool,
+    /// Pieces shorter than this do not break further, though they can be crushed.
+    pub shortest_breaking_m: f32,
     /// The step that is running.
     pub step: u64,
 }
@@ -140,10 +139,7 @@ impl Impacts {
             let (before, after, share) = (rubble.last_motion[row], rubble.motion[row], impulse_n_s / impulses[row].0);
             (
                 rubble.id[row],
-                Motion {
-                    velocity: (before.velocity - after.velocity) * share,
-                    spin: (before.spin - after.spin) * share,
-                },
+                Motion { velocity: before.velocity - after.velocity, spin: before.spin - after.spin }.scaled(share),
             )
         };
         let owed = impulses.iter().enumerate().filter(|(_, impulse)| impulse.1 > 0.0);
@@ -152,8 +148,9 @@ impl Impacts {
         for (run, trial) in runs.iter().zip(trials.iter()) {
             let blows = &blows[run.clone()];
             let borne = |blow: &Blow| blow.force * hits[blow.hit].carried();
-            let (dealt_n, borne_n) =
-                blows.iter().fold((0.0, 0.0), |sum, blow| (sum.0 + blow.force.length(), sum.1 + borne(blow).length()));
+            let (dealt_n, borne_n) = blows.iter().fold((0.0, 0.0), |sum, blow| {
+                (sum.0 + blow.force.length(), sum.1 + blow.force.length() * hits[blow.hit].carried())
+            });
             let gives = trial.carried < 1.0 && borne_n >= NEARLY * trial.carried * dealt_n;
             let broken =
                 |thing: Thing| Break { thing, at: trial.at, mode: trial.mode, severity: trial.carried.recip() };

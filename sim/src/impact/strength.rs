@@ -9,8 +9,6 @@ use crate::rubble::{Piece, Rubble, Solid};
 const FREE_BENDING: f32 = 1.0 / 8.0;
 /// A piece that lands flat is still not borne evenly, and bends by at least this share of that.
 const FLAT_LANDING: f32 = 0.4;
-/// Shorter pieces are crushed or nothing: their halves would be little more than dust.
-const SHORTEST_M: f32 = 0.6;
 
 /// The force along `direction` with which the piece in row `upper` crushes that in row `lower`, if it can at all.
 pub fn crushing_force_n(rubble: &Rubble, upper: usize, lower: usize, direction: Vec3, rules: &Rules) -> Option<f32> {
@@ -27,8 +25,8 @@ pub(super) fn bearing_n(solid: &Solid, direction: Vec3) -> f32 {
 }
 
 /// Whether a force is even a fair part of what would break a piece in its weakest direction.
-pub(super) fn may_break(piece: &Piece, force_n: f32) -> bool {
-    let long_enough = |solid: &&Solid| piece.breakable && solid.size.max_element() > SHORTEST_M;
+pub(super) fn may_break(piece: &Piece, force_n: f32, shortest_m: f32) -> bool {
+    let long_enough = |solid: &&Solid| piece.breakable && solid.size.max_element() > shortest_m;
     let weakest = |solid: &Solid| Vec3::AXES[solid.size.min_position()];
     piece.solid().filter(long_enough).is_some_and(|solid| bending(solid, weakest(solid) * force_n, 0.0) > 0.25)
 }

@@ -13,6 +13,8 @@ use crate::{MemberId, PieceId, STEP_S, Thing};
 const SURE: f32 = 1.25;
 /// Blows that could not add this much utilization are not worth a wave.
 const NEGLIGIBLE: f32 = 0.01;
+/// The utilization of a frozen piece that is knocked loose: it carries next to nothing.
+const UNRESISTING: f32 = 1e6;
 /// The friction that holds a frozen piece in place.
 const FRICTION: f32 = 0.7;
 
@@ -65,7 +67,14 @@ impl Trial {
         // In a section the same force slows every member alike, and would break all at once where a real one's
         // stress wave is spent on the first.
         passed.retain(|_| holder == Holder::Fixed);
-        passed.iter_mut().for_each(|load| load.force *= carried);
+        // Neighbours that cannot move are also thrust sideways, as real ones are not: only what is along the hit goes on.
+        let along = (building.members[id.index as usize].shape.pose.rotation
+            * loads.iter().map(|load| load.force).sum::<Vec3>())
+        .normalize_or_zero();
+        for load in &mut passed {
+            let along = building.members[load.member as usize].shape.pose.rotation.conjugate() * along;
+            load.force = load.force.project_onto_normalized(along) * carried;
+        }
         let hardest = loads.iter().max_by(|a, b| a.force.length_squared().total_cmp(&b.force.length_squared()))?;
         Some(Self { carried, at: hardest.at, mode: strain.mode, passed, ..holds })
     }
@@ -90,7 +99,7 @@ impl Trial {
                 let tipping_n = down_n * arena.supports.beyond_rests_m(id, hardest.point) / piece.radius_m;
                 let holding_n = piece.mass.kg * arena.rules.dislodge_m_s / STEP_S + arena.supports.load_n(id);
                 // Once loose it takes its true share of the momentum in the next step, so here it takes none.
-                if sliding_n.max(tipping_n) > holding_n { f32::MAX } else { 0.0 }
+                if sliding_n.max(tipping_n) > holding_n { UNRESISTING } else { 0.0 }
             }
         };
         (utilization > 1.0).then(|| Self {

@@ -46,6 +46,8 @@ pub(super) struct Island {
     pub(super) place: Place,
     /// The member whose first node holds a section still.
     pub(super) pin: u32,
+    /// The utilization that it takes to bend one of its members apart.
+    pub(super) ductility: f32,
     center: DVec3,
     spin: DVec3,
     /// Whether anything acts on it. A section in free fall is free of stress.
@@ -80,8 +82,16 @@ impl Case {
     /// Copies who hangs together and what rests on them, and takes the `waiting` knocks.
     pub(super) fn capture(&mut self, building: &Building, around: &Surroundings<'_>, waiting: &mut Vec<Knock>) {
         let (zero, pull) = (DVec3::ZERO, DVec3::NEG_Y * f64::from(GRAVITY_M_S2));
-        let ground =
-            Island { place: Place::Standing, pin: u32::MAX, center: zero, spin: zero, loaded: true, pull, twist: zero };
+        let ground = Island {
+            place: Place::Standing,
+            pin: u32::MAX,
+            ductility: 1.0,
+            center: zero,
+            spin: zero,
+            loaded: true,
+            pull,
+            twist: zero,
+        };
         self.islands.clear();
         self.islands.push(ground);
         self.island_of.clear();
@@ -120,8 +130,10 @@ impl Case {
         let center = all().map(|member| member.shape.pose.position.as_dvec3() * member.kg).sum::<DVec3>()
             / all().map(|member| member.kg).sum::<f64>();
         let spin = (around.rubble.pose[row].rotation.conjugate() * around.rubble.motion[row].spin).as_dvec3();
+        let moving = row < around.rubble.loose();
+        let ductility = if moving { around.rules.section_ductility } else { 1.0 };
         // The last member is the highest of a frame, and so the likeliest to stay with the section.
-        self.islands.push(Island { pin: members[members.len() - 1], center, spin, ..island });
+        self.islands.push(Island { pin: members[members.len() - 1], ductility, center, spin, ..island });
     }
 
     pub(super) fn add_knocks(&mut self) {

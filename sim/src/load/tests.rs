@@ -41,7 +41,10 @@ fn frame(bays: u32, storeys: u32) -> Building {
 fn alone<R>(work: impl FnOnce(&Surroundings<'_>, &Pool) -> R) -> R {
     let mut burdens = Burdens::default();
     burdens.add_building(100_000);
-    work(&Surroundings { index: 0, rubble: &Rubble::default(), burdens: &burdens, step: 0 }, &Pool::new(2).unwrap())
+    work(
+        &Surroundings { index: 0, rubble: &Rubble::default(), burdens: &burdens, rules: &Default::default(), step: 0 },
+        &Pool::new(2).unwrap(),
+    )
 }
 
 fn solved(building: &mut Building) -> LoadGraph {
@@ -107,7 +110,7 @@ fn a_partial_refactoring_over_many_steps_gives_what_a_fresh_one_does() {
     [0, 77, 200].into_iter().for_each(|member| damaged.members[member].place = Place::Gone);
     damaged.revision += 1;
     let steps = alone(|around, pool| (0..).take_while(|_| graph.advance(&damaged, around, 200_000, pool)).count());
-    assert!(steps > 3 && !alone(|around, _| graph.is_busy(&damaged, around)));
+    assert!(steps > 3 && !graph.is_busy(&damaged, 0));
     assert_eq!(graph.strains(), solved(&mut damaged).strains());
 
     let standing = damaged.members.iter().filter(|member| member.place == Place::Standing);

@@ -5,10 +5,10 @@
 
 use rubble_physx::Motion;
 
-use super::Strain;
-use super::case::Case;
+use super::case::{Case, Island};
+use super::{Mode, Strain};
 use crate::PieceId;
-use crate::structure::{Building, Place};
+use crate::structure::{Building, Member, Place};
 
 /// Members within this share of the worst utilization in their island fail with it.
 const BAND: f32 = 0.8;
@@ -37,10 +37,29 @@ pub struct Verdict {
     pub failures: Vec<Failure>,
     /// Motion to give back to pieces, because what they hit could not take it.
     pub refunds: Vec<(PieceId, Motion)>,
+    /// Columns that bent at once and left a mechanism. What they carried tips over on them, as one section.
+    pub hinges: Vec<u32>,
     worst: Vec<f32>,
 }
 
+/// How near a member is to coming apart, where 1 is failure, and in which way.
+fn distress(member: &Member, strain: &Strain, island: &Island) -> Strain {
+    let area_m2 = 4.0 * member.shape.half.y * member.shape.half.z;
+    let squashed = -strain.axial_n / (area_m2 * member.material.compressive_pa * member.capacity());
+    let bent = strain.utilization / island.ductility;
+    if squashed > bent {
+        Strain { utilization: squashed, mode: Mode::Crushed, ..*strain }
+    } else {
+        Strain { utilization: bent, ..*strain }
+    }
+}
+
 impl Verdict {
+    /// Whether it breaks anything.
+    pub fn breaks(&self) -> bool {
+        !self.failures.is_empty() || !self.hinges.is_empty()
+    }
+
     /// Judges `strains`. For a member outside the band, `excuse` may still say that its failure is its own affair.
     fn pick(
         &mut self,
@@ -50,18 +69,21 @@ impl Verdict {
         struck: bool,
         excuse: impl Fn(u32) -> bool,
     ) {
+        let distress = |member: u32| {
+            let (index, island) = (member as usize, case.island_of[member as usize]? as usize);
+            Some((member, island, distress(&building.members[index], &strains[index], &case.islands[island])))
+        };
         let overloaded = || {
-            let all = (0..).zip(strains).zip(&case.island_of).filter(|((_, strain), _)| strain.utilization > 1.0);
-            all.filter_map(|((member, strain), island)| Some((member, strain, (*island)? as usize)))
+            let suspects = (0..).zip(strains).filter(|(_, strain)| strain.utilization > 1.0);
+            suspects.filter_map(|(member, _)| distress(member)).filter(|(_, _, strain)| strain.utilization > 1.0)
         };
         self.worst.clear();
         self.worst.resize(case.islands.len(), 0.0);
-        overloaded().for_each(|(_, strain, island)| self.worst[island] = self.worst[island].max(strain.utilization));
-        for (member, &strain, island) in overloaded() {
-            let outdone = building.neighbours(member).any(|other| {
-                case.island_of[other as usize] == Some(island as u32)
-                    && strains[other as usize].utilization * TIE > strain.utilization
-            });
+        overloaded().for_each(|(_, island, strain)| self.worst[island] = self.worst[island].max(strain.utilization));
+        for (member, island, strain) in overloaded() {
+            let mut neighbours = building.neighbours(member).filter_map(distress);
+            let outdone =
+                neighbours.any(|(_, other, worse)| other == island && worse.utilization * TIE > strain.utilization);
             if !outdone && (strain.utilization >= BAND * self.worst[island] || excuse(member)) {
                 self.failures.push(Failure { member, place: case.islands[island].place, strain, struck });
             }
@@ -70,9 +92,31 @@ impl Verdict {
 
     /// Judges the resting loads. A member that was overloaded in the wave `before` too has waited long enough.
     pub(super) fn judge_resting(&mut self, building: &Building, case: &Case, strains: &[Strain], before: &[Strain]) {
-        let waited =
-            |member: u32| case.island_of[member as usize] == Some(0) && before[member as usize].utilization > 1.0;
-        self.pick(building, case, strains, false, waited);
+        let stands = |member: u32| case.island_of[member as usize] == Some(0);
+        self.pick(building, case, strains, false, |member| stands(member) && before[member as usize].utilization > 1.0);
+
+        // A column that bends still carries weight, as a hinge. Breaking it up would drop a tower that should topple.
+        let bends = |&member: &u32| {
+            let strain = &strains[member as usize];
+            stands(member)
+                && strain.utilization > 1.0
+                && strain.mode == Mode::Snapped
+                && building.members[member as usize].is_upright()
+        };
+        let worst = self
+            .failures
+            .iter()
+            .filter(|failure| stands(failure.member))
+            .max_by(|a, b| a.strain.utilization.total_cmp(&b.strain.utilization));
+        if let Some(worst) = worst.map(|failure| failure.member).filter(bends) {
+            let hinges: Vec<u32> = (0..strains.len() as u32).filter(bends).collect();
+            if let Some(group) =
+                building.hinged_on(&hinges).into_iter().find(|group| group.binary_search(&worst).is_ok())
+            {
+                self.failures.retain(|failure| group.binary_search(&failure.member).is_err());
+                self.hinges.extend(hinges.into_iter().filter(|hinge| group.binary_search(hinge).is_ok()));
+            }
+        }
     }
 
     /// Judges the knocks, which come on top of the `resting` strains.
@@ -97,11 +141,12 @@ impl Verdict {
                     && (knock.place != Place::Standing || near(knock.load.member, failure.member))
             });
             let carried = |failure: &Failure| {
-                let before = resting[failure.member as usize].utilization.min(1.0);
+                let stands = failure.place == Place::Standing;
+                let before = if stands { resting[failure.member as usize].utilization.min(1.0) } else { 0.0 };
                 (1.0 - before) / (failure.strain.utilization - before)
             };
             if let Some(share) = caused.map(carried).reduce(f32::min).map(|carried| 1.0 - carried) {
-                self.refunds.push((piece, Motion { velocity: lost.velocity * share, spin: lost.spin * share }));
+                self.refunds.push((piece, lost.scaled(share)));
             }
         }
     }

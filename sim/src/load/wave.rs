@@ -6,21 +6,19 @@ use super::arm::Arm;
 use super::case::{Case, Knock};
 use super::factor::Factor;
 use super::model::{GROUND, Loading, Model};
+use super::sizing::size_members;
 use super::stress::Checker;
 use super::wrench::Six;
 use super::{Strain, Verdict};
 use crate::rubble::Rubble;
 use crate::structure::Building;
 use crate::weight::Burdens;
+use crate::{Rules, steps};
 
 /// The work of loading one member, and of checking it.
 const LOAD_WORK: i64 = 350;
 const CHECK_WORK: i64 = 1_300;
 const MEMBERS_PER_CHUNK: usize = 64;
-/// A lightly loaded member keeps at least this share of its material's strength.
-const LEAST_SIZING: f32 = 0.25;
-/// The same for a slab in the air, which is sized exactly unless it spans next to nothing.
-const LEAST_SLAB_SIZING: f32 = 0.005;
 
 /// What a building's loads depend on besides the building.
 #[derive(Clone, Copy)]
@@ -31,6 +29,8 @@ pub struct Surroundings<'a> {
     pub rubble: &'a Rubble,
     /// What rests on members.
     pub burdens: &'a Burdens,
+    /// The thresholds.
+    pub rules: &'a Rules,
     /// The step that is running.
     pub step: u64,
 }
@@ -57,6 +57,9 @@ pub struct LoadGraph {
     knocks_in_pass: bool,
     /// The revisions of the building and of its burdens that the last wave began with.
     seen: Option<(u64, u64)>,
+    /// The step in which the last wave began, and whether it broke anything.
+    began: u64,
+    broke: bool,
     /// Work done beyond the last budget.
     debt: i64,
     waiting: Vec<Knock>,
@@ -88,6 +91,8 @@ impl LoadGraph {
             cursor: 0,
             knocks_in_pass: false,
             seen: None,
+            began: 0,
+            broke: false,
             debt: 0,
             waiting: Vec::new(),
             values: vec![Six::zeros(); model.nodes.len()],
@@ -100,12 +105,8 @@ impl LoadGraph {
         };
         graph.advance(building, around, i64::MAX, pool);
         if let Some(design) = design_utilization {
-            for (index, strain) in graph.resting.iter().enumerate() {
-                let exact = building.members[index].is_slab() && !building.is_anchored(index as u32);
-                let least = if exact { LEAST_SLAB_SIZING } else { LEAST_SIZING };
-                building.members[index].sizing = (strain.utilization / design).max(least);
-            }
-            (graph.seen, graph.verdict) = (None, Verdict::default());
+            size_members(building, &graph.resting, design);
+            (graph.seen, graph.broke, graph.verdict) = (None, false, Verdict::default());
             graph.advance(building, around, i64::MAX, pool);
         }
         graph
@@ -122,14 +123,21 @@ impl LoadGraph {
     }
 
     /// Whether [`Self::advance`] has anything to do.
-    pub fn is_busy(&self, building: &Building, around: &Surroundings<'_>) -> bool {
-        self.phase != Phase::Idle || !self.waiting.is_empty() || self.seen != Some(revisions(building, around))
+    pub fn is_busy(&self, building: &Building, burdens_revision: u64) -> bool {
+        self.phase != Phase::Idle
+            || !self.waiting.is_empty()
+            || self.seen != Some((building.revision, burdens_revision))
     }
 
     /// Begins a wave if one is due, and carries it on by about `budget` units of work. True if work is left waiting.
     pub fn advance(&mut self, building: &Building, around: &Surroundings<'_>, budget: i64, pool: &Pool) -> bool {
         let mut budget = budget - self.debt;
-        if self.phase == Phase::Idle && budget > 0 && self.is_busy(building, around) {
+        let deflecting = self.broke && around.step < self.began + steps(around.rules.redistribution_s);
+        if self.phase == Phase::Idle
+            && budget > 0
+            && !deflecting
+            && self.is_busy(building, around.burdens.revision(around.index))
+        {
             self.begin(building, around);
         }
         while self.phase != Phase::Idle && budget > 0 {
@@ -143,18 +151,19 @@ impl LoadGraph {
                 (self.phase, self.cursor) = (self.conclude(building, around.step), 0);
             }
         }
+        self.broke |= self.verdict.breaks();
         self.debt = (-budget).max(0);
         self.phase != Phase::Idle
     }
 
     fn begin(&mut self, building: &Building, around: &Surroundings<'_>) {
         self.case.capture(building, around, &mut self.waiting);
-        let now = revisions(building, around);
+        let now = (building.revision, around.burdens.revision(around.index));
         if self.seen.is_none_or(|seen| seen.0 != now.0) {
             self.lay_out();
         }
         self.knocks_in_pass = self.seen.replace(now) == Some(now);
-        self.phase = Phase::Factor;
+        (self.phase, self.began, self.broke) = (Phase::Factor, around.step, false);
     }
 
     /// Tells the factorisation which nodes and links take part.
@@ -255,10 +264,6 @@ impl LoadGraph {
         });
         self.cursor == self.checkers.len()
     }
-}
-
-fn revisions(building: &Building, around: &Surroundings<'_>) -> (u64, u64) {
-    (building.revision, around.burdens.revision(around.index))
 }
 
 struct Global<'a> {

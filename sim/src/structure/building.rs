@@ -66,6 +66,12 @@ impl Member {
         self.shape.half.y >= 4.0 * self.shape.half.z
     }
 
+    /// Whether it is a column or a wall.
+    pub fn is_upright(&self) -> bool {
+        let rise = |axis: Vec3| (self.shape.pose.rotation * axis).y.abs();
+        rise(Vec3::X) > 0.7 || (self.is_plate() && rise(Vec3::Y) > 0.7)
+    }
+
     /// Whether it is a plate that lies flat.
     pub fn is_slab(&self) -> bool {
         self.is_plate() && (self.shape.pose.rotation * Vec3::Z).y.abs() > 0.9
@@ -122,7 +128,26 @@ impl Building {
 
     /// The groups of bonded members in `place` that hold any of `seeds`, each in ascending order.
     pub fn groups(&self, place: Place, seeds: impl IntoIterator<Item = u32>) -> Vec<Vec<u32>> {
+        self.flood(place, seeds, &mut vec![false; self.members.len()])
+    }
+
+    /// The standing groups that reach the ground only through `hinges`, with those members.
+    pub fn hinged_on(&self, hinges: &[u32]) -> Vec<Vec<u32>> {
         let mut seen = vec![false; self.members.len()];
+        hinges.iter().for_each(|&hinge| seen[hinge as usize] = true);
+        self.flood(
+            Place::Standing,
+            (0..self.members.len() as u32).filter(|&member| self.is_anchored(member)),
+            &mut seen,
+        );
+        hinges.iter().for_each(|&hinge| seen[hinge as usize] = false);
+        let mut groups = self.flood(Place::Standing, hinges.iter().copied(), &mut seen);
+        groups.retain(|group| group.iter().any(|member| !hinges.contains(member)));
+        groups
+    }
+
+    /// Like [`Self::groups`], but passes over the members that are marked `seen`, and marks the rest.
+    fn flood(&self, place: Place, seeds: impl IntoIterator<Item = u32>, seen: &mut [bool]) -> Vec<Vec<u32>> {
         let mut claim = |member: u32| {
             self.members[member as usize].place == place && !std::mem::replace(&mut seen[member as usize], true)
         };

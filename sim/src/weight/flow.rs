@@ -36,7 +36,10 @@ pub struct Weighing<'a> {
 
 /// The share of its weight that the piece in `row` is not spending on falling.
 fn borne(rubble: &Rubble, row: usize) -> f32 {
-    if row >= rubble.loose() || rubble.motion[row].velocity.length_squared() < RESTING_M_S * RESTING_M_S {
+    if row >= rubble.loose()
+        || rubble.is_calm(row)
+        || rubble.motion[row].velocity.length_squared() < RESTING_M_S * RESTING_M_S
+    {
         return 1.0;
     }
     (1.0 + (rubble.rise[row] - rubble.last_motion[row].velocity.y) / (GRAVITY_M_S2 * STEP_S)).clamp(0.0, 1.0)
@@ -59,7 +62,8 @@ impl Supports {
                 let Holder::Piece(id, row) = own else { continue };
                 if renewed(row) && own != other {
                     let rest = Rest::new(contact, side, other);
-                    let slow = rubble.motion[row].velocity.length_squared() < PASSING_M_S * PASSING_M_S;
+                    let slow =
+                        rubble.is_calm(row) || rubble.motion[row].velocity.length_squared() < PASSING_M_S * PASSING_M_S;
                     let (lifts, pushes) = (rest.lift_n_s > 0.0, rest.impulse_n_s > 0.0);
                     if (lifts && pushes) || (slow && (lifts || pushes) && borne(rubble, row) > 0.1) {
                         self.node_mut(id).rests.push(rest);

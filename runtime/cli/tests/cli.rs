@@ -1,0 +1,108 @@
+//! The command line, as a user runs it.
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
+
+use serde_json::Value;
+
+fn rubble(arguments: &[&str], eruptions: &str) -> (Option<i32>, String, String) {
+    let Output { status, stdout, stderr } =
+        Command::new(env!("CARGO_BIN_EXE_rubble")).args(arguments).env("ERUPTIONS", eruptions).output().unwrap();
+    (status.code(), String::from_utf8(stdout).unwrap(), String::from_utf8(stderr).unwrap())
+}
+
+fn file(name: &str, text: &str) -> PathBuf {
+    let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
+    std::fs::write(&path, text).unwrap();
+    path
+}
+
+#[test]
+fn scenes_lists_the_built_in_ones() {
+    let (status, listed, _) = rubble(&["scenes"], "");
+    assert_eq!(status, Some(0));
+    for name in ["two-bay-office", "office-collapse", "deep-heap", "tower-80"] {
+        assert!(listed.lines().any(|line| line.starts_with(name)), "{listed}");
+    }
+}
+
+#[test]
+fn the_summary_gives_the_damage_and_each_jobs_percentiles() {
+    let (status, summary, _) = rubble(&["run", "two-bay-office", "--seconds", "1"], "");
+    assert_eq!(status, Some(0));
+    for part in
+        ["0 of 30 down", "0 created = 0 live", "eruptions", "p50", "p95", "physx", "scan", "buckets", "loads", "settle"]
+    {
+        assert!(summary.contains(part), "no `{part}` in:\n{summary}");
+    }
+}
+
+#[test]
+fn the_json_report_has_every_key_and_nothing_else_is_printed() {
+    let scene = "format = 1\nseconds = 9\npiece = [{ name = \"p\", center = [5, 1, 0], size = [1, 1, 1] }]\nblast = [{ center = [9, 9, 9], reach_m = 1 }]
+        [[building]]\nname = \"b\"\nmember = [{ name = \"m\", center = [0, 1, 0], size = [1, 2, 1] }]";
+    let path = file("every key.toml", scene);
+    let (status, json, errors) =
+        rubble(&["run", path.to_str().unwrap(), "--json", "--tier", "Low", "--threads", "3", "--seconds", "0.5"], "");
+    let report: Value = serde_json::from_str(&json).unwrap();
+    assert_eq!((status, &errors[..]), (Some(0), ""));
+    assert_eq!([&report["format"], &report["threads"], &report["steps"]], [1, 3, 30]);
+    assert_eq!(
+        [
+            &report["tier"],
+            &report["named"]["m"]["state"],
+            &report["named"]["p"]["state"],
+            &report["explosions"][0]["cause"]
+        ],
+        ["low", "standing", "loose", "blast"]
+    );
+    let keys = [
+        ("", "state_hash"),
+        ("/ledger", "created live chipped consumed retired lost"),
+        ("/mass_kg", "created standing live chipped dust removed retired lost"),
+        ("/pieces", "loose frozen peak_awake awake_steps thawed top_m center_of_mass"),
+        ("/members", "total standing detached first_detach_s last_detach_s"),
+        ("/explosions/0", "time_s center"),
+        ("/step_ms", "p50 p95 p99 max total"),
+        ("/jobs_ms/physx", "p50 p95 p99 max total"),
+        ("/buildings/b", "weight_n outside_load_n ground_reaction_n max_utilization"),
+        ("/named/m", "center utilization outside_load_n peak_outside_load_n ground_reaction_n ground_moment_nm"),
+        ("/named/p", "center peak_speed_m_s"),
+    ];
+    for (place, keys) in keys {
+        keys.split(' ').for_each(|key| assert!(report.pointer(&format!("{place}/{key}")).is_some(), "{place}/{key}"));
+    }
+}
+
+#[test]
+fn the_eruptions_variable_turns_them_off_or_lists_them() {
+    let run = |setting: &str| {
+        let (_, json, errors) = rubble(&["run", "deep-heap", "--seconds", "0.3", "--json"], setting);
+        let report: Value = serde_json::from_str(&json).unwrap();
+        (
+            report["explosions"].as_array().unwrap().len(),
+            errors.lines().filter(|line| line.starts_with("eruption at")).count(),
+            report["state_hash"].clone(),
+        )
+    };
+    let (count, lines, hash) = run("");
+    assert!(count > 0 && lines == 0);
+    assert_eq!((run("log"), run("0")), ((count, count, hash.clone()), (0, 0, hash)));
+}
+
+#[test]
+fn bad_input_is_status_2_with_its_place_and_cause() {
+    let bad = file("bad.toml", "format = 1\nseconds = 1\nsead = 3\n");
+    let cases = [
+        (vec![bad.to_str().unwrap()], "", "bad.toml:3: unknown key `sead` in a scene; did you mean `seed`?"),
+        (vec!["no-such-scene"], "", "office-collapse"),
+        (vec!["deep-heap", "--threads", "0"], "", "threads"),
+        (vec!["deep-heap", "--seconds", "nan"], "", "--seconds"),
+        (vec!["deep-heap", "--tier", "ultra"], "", "low, medium or high"),
+        (vec!["deep-heap"], "maybe", "ERUPTIONS"),
+    ];
+    for (arguments, eruptions, cause) in cases {
+        let (status, printed, message) = rubble(&[&["run"], &arguments[..]].concat(), eruptions);
+        assert!(status == Some(2) && printed.is_empty() && message.contains(cause), "{status:?}: {message}");
+    }
+}

@@ -1,0 +1,67 @@
+//! Whole buildings coming down.
+
+use rubble::{Scene, State, Tier, World};
+
+use crate::support::*;
+
+#[test]
+fn the_office_collapses_into_thousands_of_pieces_that_all_stay_and_freeze() {
+    let scene = Scene::builtin("office-collapse").unwrap();
+    let mut world = World::builder().threads(2).build(&scene).unwrap();
+    let early = hurry(&mut world, 4.0).state_hash;
+    let report = hurry(&mut world, scene.seconds());
+    assert!(report.members.total >= 1500 && report.members.standing * 20 < report.members.total);
+    assert!(report.ledger.live >= 2000 && report.mass_kg.live > 0.9 * report.mass_kg.created, "{:?}", report.ledger);
+    assert_eq!((report.pieces.loose, report.ledger.lost, report.ledger.retired), (0, 0, 0));
+    assert!(
+        report.pieces.top_m < 12.0
+            && world.objects().iter().all(|object| object.position.y > 0.0 && object.state != State::Loose)
+    );
+    assert!(report.jobs_ms.values().all(|timing| timing.total > 0.0) && report.jobs_ms.len() >= 6);
+    for threads in [1, 5] {
+        assert_eq!(hurry(&mut World::builder().threads(threads).build(&scene).unwrap(), 4.0).state_hash, early);
+    }
+}
+
+#[test]
+fn a_collapse_gains_no_energy_at_any_tier() {
+    let charges: String = (0..12)
+        .map(|i| {
+            format!(
+                "{{ at_s = {}, center = [{}, 1.5, {}], reach_m = 1, speed_m_s = 5 }},",
+                0.1 * (i / 3) as f32,
+                6 * (i / 3),
+                6 * (i % 3)
+            )
+        })
+        .collect();
+    let frame =
+        "frame = { bays = [3, 2], bay_m = [6, 6], storeys = 7, storey_m = 3.5, walls = true, wall_height_m = 1 }";
+    let scene = scene(&format!("charge = [{charges}]\n[[building]]\ndesign_utilization = 0.35\n{frame}"));
+    for (seed, tier) in (0..).zip(Tier::ALL) {
+        let mut world = World::builder().tier(tier).seed(seed).build(&scene).unwrap();
+        let height = |world: &World| {
+            let objects = world.objects();
+            objects.iter().map(|object| object.position.y * object.mass_kg).sum::<f32>()
+                / objects.iter().map(|object| object.mass_kg).sum::<f32>()
+        };
+        let mut lowest = height(&world);
+        for tenth in 1..=60 {
+            hurry(&mut world, f64::from(tenth) / 10.0);
+            assert!(height(&world) < lowest + 0.25, "{} rose at {} s", tier.name, world.seconds());
+            assert!(world.objects().iter().all(|object| object.position.y < 45.0));
+            lowest = lowest.min(height(&world));
+        }
+        assert!(lowest < 3.0, "{} came down to {lowest} m", tier.name);
+    }
+}
+
+#[test]
+fn every_built_in_scene_loads_and_stands_until_it_is_touched() {
+    for (name, about) in Scene::builtins() {
+        let report = hurry(&mut World::builder().build(&Scene::builtin(name).unwrap()).unwrap(), 0.05);
+        assert!(!about.is_empty() && report.members.detached == 0, "{name}");
+        assert_in_balance(&report);
+        assert!(name != "tower-80" || report.members.total == 9680);
+    }
+}

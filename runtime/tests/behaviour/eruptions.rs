@@ -1,0 +1,65 @@
+//! Piles that throw pieces up by themselves.
+
+use rubble::{Cause, Eruptions, Explosion, Report, Rules, Scene, Vec3, World};
+
+use crate::support::*;
+
+/// Pieces that set off upward together, in rows of four from `x`.
+fn volley(count: usize, x: f32, at_s: f32) -> String {
+    let piece = |i: usize| {
+        format!(
+            "{{ center = [{}, 1, {}], size = [0.3, 0.3, 0.3], velocity = [0, 10, 0], at_s = {at_s} }},",
+            x + 0.5 * (i % 4) as f32,
+            2.0 + 0.5 * (i / 4) as f32
+        )
+    };
+    (0..count).map(piece).collect()
+}
+
+fn eruptions(report: &Report) -> Vec<Explosion> {
+    report.explosions.iter().copied().filter(|explosion| explosion.cause == Cause::Eruption).collect()
+}
+
+#[test]
+fn twenty_rising_together_erupt_at_their_middle_and_eight_do_not() {
+    let [eruption] = eruptions(&Run::new(&format!("piece = [{}]", volley(20, 2.0, 0.1))).to(2.0))[..] else {
+        panic!("not one eruption")
+    };
+    assert!(eruption.pieces == Some(20) && eruption.center.distance(Vec3::new(2.75, 1.0, 3.0)) < 0.3);
+    assert_eq!(eruptions(&Run::new(&format!("piece = [{}]", volley(8, 2.0, 0.1))).to(2.0)), []);
+    // Ten on each side of a line of the grid.
+    assert_eq!(eruptions(&Run::new(&format!("piece = [{}]", volley(20, 7.25, 0.1))).to(2.0)), []);
+}
+
+#[test]
+fn a_square_stays_quiet_for_three_seconds() {
+    let report =
+        Run::new(&format!("piece = [{}{}{}]", volley(16, 0.5, 0.1), volley(16, 3.0, 2.0), volley(16, 5.5, 3.2)))
+            .to(4.0);
+    assert_eq!(eruptions(&report).iter().map(|eruption| eruption.time_s).collect::<Vec<_>>(), [0.1, 3.2]);
+}
+
+#[test]
+fn a_real_explosion_explains_what_rises_near_it_for_four_seconds() {
+    let after_blast = |x: f32, at_s: f32| {
+        let blast = format!("blast = [{{ at_s = 0.1, center = [{x}, 1, 3], reach_m = 3 }}]");
+        eruptions(&Run::new(&format!("piece = [{}]\n{blast}", volley(20, 2.0, at_s))).to(f64::from(at_s) + 1.0)).len()
+    };
+    assert_eq!(
+        [after_blast(-5.0, 0.1), after_blast(-20.0, 0.6), after_blast(-60.0, 0.6), after_blast(-5.0, 4.2)],
+        [0, 0, 1, 1]
+    );
+}
+
+#[test]
+fn the_deep_heap_erupts_through_the_solver_alone_and_that_changes_nothing() {
+    let run =
+        |builder: rubble::WorldBuilder| hurry(&mut builder.build(&Scene::builtin("deep-heap").unwrap()).unwrap(), 1.0);
+    let (on, off) = (run(World::builder()), run(World::builder().eruptions(Eruptions::Off)));
+    assert!(!on.explosions.is_empty() && on.explosions == eruptions(&on) && on.ledger.created == 2000);
+    assert_eq!((off.explosions, off.state_hash), (Vec::new(), on.state_hash));
+
+    let mut quiet = Rules::default();
+    quiet.max_depenetration_m_s = 0.5;
+    assert_eq!(run(World::builder().rules(quiet)).explosions, []);
+}

@@ -1,0 +1,15 @@
+//! What the runtime promises, through its public API. Worlds are validated at every step unless they are large.
+
+mod collapse;
+mod eruptions;
+mod explosions;
+mod feed;
+mod impacts;
+mod input;
+mod properties;
+mod sections;
+mod settling;
+mod statics;
+mod support;
+mod thawing;
+mod weight;

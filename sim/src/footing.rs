@@ -1,0 +1,65 @@
+//! Finds, from a step's contacts, which loose pieces have something under them.
+
+use rubble_physx::Contact;
+
+use crate::Thing;
+use crate::rubble::Rubble;
+use crate::structure::{Holder, Structure};
+
+/// A contact holds a piece up if its normal rises this much.
+const UPWARD: f32 = 0.3;
+/// A piece that falls faster than this is held up by nothing, whatever it touches.
+pub(crate) const FALLING_M_S: f32 = 1.0;
+
+/// Keeps the columns `backed`, `grounded` and `wedged`.
+#[derive(Debug, Default)]
+pub struct Footings {
+    /// The rows of solid pieces, each after the row of one that it pushes up. Both are loose.
+    stacked: Vec<(u32, u32)>,
+    /// The rows of pieces that something fixed presses down.
+    pressed: Vec<usize>,
+}
+
+impl Footings {
+    /// Marks the loose pieces anew.
+    pub fn mark(&mut self, rubble: &mut Rubble, structure: &Structure, contacts: &[Contact]) {
+        let loose = rubble.loose();
+        rubble.backed[..loose].fill(false);
+        rubble.grounded[..loose].fill(false);
+        rubble.wedged[..loose].fill(true);
+        self.stacked.clear();
+        self.pressed.clear();
+        for contact in contacts.iter().filter(|contact| contact.impulse_n_s > 0.0) {
+            let side = usize::from(contact.normal.y < 0.0);
+            let things = [side, 1 - side].map(|side| Thing::from_tag(contact.tags[side]));
+            let rows =
+                things.map(|thing| structure.holder(thing, rubble).and_then(Holder::row).filter(|&row| row < loose));
+            if let [Some(a), Some(b)] = rows {
+                (rubble.wedged[a], rubble.wedged[b]) = (false, false);
+            }
+            match rows {
+                _ if contact.normal.y.abs() <= UPWARD => {}
+                [None, lower] => self.pressed.extend(lower),
+                [Some(upper), lower] if rubble.rise[upper] > -FALLING_M_S => {
+                    rubble.backed[upper] = true;
+                    rubble.grounded[upper] |= lower.is_none();
+                    // A piece that lies in a section may be under that same section too, so sections ground nothing.
+                    let solid = lower.filter(|_| things[1].member().is_none());
+                    self.stacked.extend(solid.map(|lower| (upper as u32, lower as u32)));
+                }
+                _ => {}
+            }
+        }
+        self.pressed.iter().for_each(|&row| rubble.wedged[row] = true);
+        loop {
+            let before = self.stacked.len();
+            self.stacked.retain(|&(upper, lower)| {
+                rubble.grounded[upper as usize] |= rubble.grounded[lower as usize];
+                !rubble.grounded[upper as usize]
+            });
+            if self.stacked.len() == before {
+                return;
+            }
+        }
+    }
+}
