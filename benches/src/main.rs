@@ -31,13 +31,16 @@ struct Options {
     /// Threads that compute, on both sides.
     #[arg(long, default_value_t = 2)]
     threads: usize,
+    /// The scene of the weight benchmark: a file, or a built-in one.
+    #[arg(long, default_value = "partial-collapse")]
+    scene: String,
 }
 
 fn main() -> Outcome<()> {
-    let Options { benchmarks, threads } = Options::parse();
+    let Options { benchmarks, threads, scene } = Options::parse();
     println!("{}; threads {threads}", machine::describe());
     benchmarks.into_iter().try_for_each(|benchmark| match benchmark {
         Benchmark::Heap => heap::run(threads),
-        Benchmark::Weight => weight::run(threads),
+        Benchmark::Weight => weight::run(&scene, threads),
     })
 }

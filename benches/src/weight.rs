@@ -10,6 +10,8 @@ const SEEDS: u64 = 5;
 /// A failure is late if the floor had borne most of its rubble for this many seconds.
 const LATE_S: usize = 2;
 const MOST: f32 = 0.5;
+/// What fails this soon after an explosion is put down to that.
+const AFTERMATH_S: f64 = 0.5;
 /// The least rubble that counts as a load: a tonne.
 const LOADED_N: f32 = 9_810.0;
 
@@ -22,11 +24,9 @@ struct Damage {
     late_struck: usize,
 }
 
-pub fn run(threads: usize) -> Outcome<()> {
-    let scene = Scene::builtin("partial-collapse").ok_or("the scene is not built in")?;
-    println!(
-        "\nweight: partial-collapse; a failure is late if over half its load of rubble had lain there for {LATE_S} s"
-    );
+pub fn run(name: &str, threads: usize) -> Outcome<()> {
+    let scene = Scene::find(name)?;
+    println!("\nweight: {name}; a failure is late if over half its load of rubble had lain there for {LATE_S} s");
     println!("  seed  down with weight  without  late, after a hit  late, under resting weight alone");
     for seed in 1..=SEEDS {
         let builder = World::builder().threads(threads).seed(seed);
@@ -45,7 +45,7 @@ pub fn run(threads: usize) -> Outcome<()> {
 }
 
 fn collapse(mut world: World, seconds: f64) -> Outcome<Damage> {
-    let mut damage = Damage::default();
+    let (mut damage, mut explosion_s) = (Damage::default(), 0.0);
     // The load on each standing member at each of the last few whole seconds.
     let mut history: VecDeque<HashMap<ObjectId, f32>> = VecDeque::new();
     while world.seconds() < seconds {
@@ -60,11 +60,18 @@ fn collapse(mut world: World, seconds: f64) -> Outcome<Damage> {
         }
         world.step()?;
         for event in world.events() {
+            if let Event::Explosion(explosion) = event {
+                explosion_s = explosion.time_s;
+            }
             let Event::Overload { member, struck, outside_load_n, .. } = *event else { continue };
             let lay_there = |loads: &HashMap<ObjectId, f32>| {
                 loads.get(&member).is_some_and(|&load_n| load_n > MOST * outside_load_n)
             };
-            if outside_load_n > LOADED_N && history.len() > LATE_S && history.iter().all(lay_there) {
+            if outside_load_n > LOADED_N
+                && world.seconds() > explosion_s + AFTERMATH_S
+                && history.len() > LATE_S
+                && history.iter().all(lay_there)
+            {
                 if struck { damage.late_struck += 1 } else { damage.late_resting_s.push(world.seconds()) }
             }
         }

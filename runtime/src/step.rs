@@ -152,7 +152,7 @@ fn shortest_breaking_m(rubble: &Rubble, tier: &Tier) -> f32 {
 }
 
 fn scans(config: &Config) -> bool {
-    config.eruptions != Eruptions::Off && config.step % u64::from(config.rules.eruption_scan_steps) == 0
+    config.eruptions != Eruptions::Off && config.step.is_multiple_of(u64::from(config.rules.eruption_scan_steps))
 }
 
 /// Shares the tier's budget evenly among the buildings that have a wave to run.

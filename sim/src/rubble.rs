@@ -239,7 +239,8 @@ impl Rubble {
 
     /// Moves a frozen piece among the loose. Returns its new row.
     pub fn thaw(&mut self, row: usize) -> usize {
-        (self.loose_steps[row], self.calm_steps[row]) = (0, 0);
+        // It is as bedded in as when it froze, or it would slip before anything had moved it.
+        (self.loose_steps[row], self.calm_steps[row]) = (0, crate::settle::GRIPPING_STEPS);
         self.swap(row, self.loose);
         self.loose += 1;
         self.loose - 1

@@ -14,9 +14,11 @@ const CALM_M_S: f32 = 0.25;
 const SETTLING_STEPS: u8 = 20;
 /// One that has been calm for this long beds in, and its friction rises by `GRIP`. Otherwise the solver's chatter
 /// ratchets it along contacts that are near their limit. Whatever really slides has left by then.
-const GRIPPING_STEPS: u8 = 60;
+pub(crate) const GRIPPING_STEPS: u8 = 60;
 const GRIP: f32 = 1.0;
-/// The share of its motion that a settling piece keeps, in a step in which it slowed.
+/// A slender piece can rock for ever at up to this pace, too fast to be calm, on what the solver adds at each landing.
+const ROCKING_M_S: f32 = 0.4;
+/// The share of its motion that a settling or rocking piece keeps, in a step in which it slowed.
 const QUIETENED: f32 = 0.5;
 /// A piece that has been calm for seconds and is not frozen may be squeezed between fixed things, which would shake it
 /// for ever. It is pushed out of them no faster than this.
@@ -140,7 +142,10 @@ pub fn handling(rubble: &Rubble, row: usize, tier: &Tier, rules: &Rules) -> Hand
 /// already slowing down, so whatever is starting to slide or to tip is never held back.
 pub fn quietened(rubble: &Rubble, row: usize) -> Option<Motion> {
     let now = rubble.motion[row];
-    let slowing =
-        rubble.calm_steps[row] >= SETTLING_STEPS && rubble.pace(row, now) < rubble.pace(row, rubble.last_motion[row]);
-    slowing.then(|| now.scaled(QUIETENED))
+    if !rubble.backed[row] {
+        return None;
+    }
+    let (pace, before) = (rubble.pace(row, now), rubble.pace(row, rubble.last_motion[row]));
+    let rocking = before < ROCKING_M_S && rubble.piece[row].solid().is_some();
+    (pace < before && (rocking || rubble.calm_steps[row] >= SETTLING_STEPS)).then(|| now.scaled(QUIETENED))
 }

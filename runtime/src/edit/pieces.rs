@@ -74,7 +74,7 @@ impl Edit<'_> {
 
     /// Adds to the motion of a piece, if it is loose.
     pub(super) fn push(&mut self, id: PieceId, change: Motion) {
-        if let Some(row) = self.rubble.loose_row(id) {
+        if let Some(row) = self.rubble.loose_row(id).filter(|_| change != Motion::default()) {
             let Motion { velocity, spin } = self.rubble.motion[row];
             let motion = Motion { velocity: velocity + change.velocity, spin: spin + change.spin };
             self.rubble.set_motion(row, motion);

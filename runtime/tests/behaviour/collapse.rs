@@ -65,3 +65,11 @@ fn every_built_in_scene_loads_and_stands_until_it_is_touched() {
         assert!(name != "tower-80" || report.members.total == 9680);
     }
 }
+
+#[test]
+fn the_weight_of_rubble_brings_far_more_of_the_warehouse_down() {
+    let scene = Scene::builtin("partial-collapse").unwrap();
+    let [with, without] =
+        [true, false].map(|weight| Run(one_thread().weight(weight).build(&scene).unwrap()).to(14.0).members);
+    assert!(with.detached > 2 * without.detached && without.detached > 0, "{with:?} against {without:?}");
+}

@@ -80,3 +80,22 @@ fn a_piece_that_leaves_the_world_is_counted_as_lost() {
         (Lost, Frozen, 1, 65.0)
     );
 }
+
+#[test]
+fn a_wall_that_rocks_on_its_foot_comes_to_rest_and_one_past_its_balance_falls() {
+    let wall = |degrees: f32| {
+        let (sin, cos) = degrees.to_radians().sin_cos();
+        let wall = block(
+            "wall",
+            [0.0, 1.25 * cos + 0.1 * sin, 0.0],
+            [5.5, 2.5, 0.2],
+            5000.0,
+            &format!("rotation_deg = [{degrees}, 0, 0]"),
+        );
+        Run::new(&format!("piece = [{wall}]"))
+    };
+    let rocked = wall(3.5).to(8.0);
+    assert!(rocked.state("wall") == Frozen && rocked.center("wall").y > 1.2);
+    // It balances at 4.6 degrees.
+    assert!(wall(4.8).to(3.5).center("wall").y < 0.2);
+}

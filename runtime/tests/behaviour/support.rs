@@ -65,7 +65,7 @@ impl Run {
 pub fn hurry(world: &mut World, seconds: f64) -> Report {
     while world.seconds() < seconds - 1e-6 {
         world.step().unwrap();
-        if world.steps() % 17 == 0 {
+        if world.steps().is_multiple_of(17) {
             world.validate().unwrap();
         }
     }

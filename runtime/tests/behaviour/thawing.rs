@@ -34,7 +34,7 @@ fn a_thaw_is_local_and_makes_no_jump() {
     assert_eq!(run.to(11.9).pieces.frozen, 300);
     let before = run.0.objects();
     assert!((3..60).contains(&run.to(12.2).pieces.loose), "{:?}", run.0.report().pieces);
-    assert_eq!(run.to(16.0).pieces.loose, 0);
+    assert_eq!(run.to(18.0).pieces.loose, 0);
     for object in before {
         assert!(run.0.object(object.id).unwrap().position.distance(object.position) < 0.02);
     }
