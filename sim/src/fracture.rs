@@ -8,6 +8,8 @@ use crate::geometry::{Plane, Polytope, scatter};
 const STRAY: f32 = 0.6;
 /// A corner is knocked off to this depth at most, as a share of the fragment's middle extent.
 const CHIP_DEPTH: f32 = 0.25;
+/// The share of its volume that a fragment may lose so.
+const MOST_CHIPPED: f32 = 0.04;
 /// Fragments with more vertices than this cost PhysX too much to be chipped further.
 const MOST_VERTICES: usize = 12;
 
@@ -78,7 +80,12 @@ fn chip(part: Polytope, random: &mut fastrand::Rng) -> Polytope {
     let outward = ((corner - part.bulk().center) / size).normalize_or(Vec3::X);
     let normal = (outward + scatter(random) * 0.3).normalize();
     let depth = middle * CHIP_DEPTH * (0.4 + 0.6 * random.f32());
-    part.clip(Plane { normal, offset: part.span(normal).1 - depth }).unwrap_or(part)
+    // On a thin plate the plane can take a whole face off, which is no chip.
+    let least_m3 = part.bulk().volume * (1.0 - MOST_CHIPPED);
+    let mut cuts = [depth, depth / 2.0]
+        .into_iter()
+        .filter_map(|depth| part.clip(Plane { normal, offset: part.span(normal).1 - depth }));
+    cuts.find(|chipped| chipped.bulk().volume >= least_m3).unwrap_or(part)
 }
 
 #[cfg(test)]
@@ -93,7 +100,7 @@ mod tests {
             let mut random = fastrand::Rng::with_seed(seed);
             let parts = fracture(&Polytope::cuboid(half), &PATTERN, &mut random);
             let filled = parts.iter().map(|part| part.bulk().volume).sum::<f32>() / (8.0 * half.element_product());
-            assert!(parts.len() >= 7 && (0.9..=1.0).contains(&filled), "{} parts fill {filled}", parts.len());
+            assert!(parts.len() >= 7 && (0.95..=1.0).contains(&filled), "{} parts fill {filled}", parts.len());
             assert!(parts.iter().flat_map(Polytope::vertices).all(|at| at.abs().cmple(half + 1e-4).all()));
             for _ in 0..200 {
                 let point = scatter(&mut random) * half;

@@ -15,6 +15,8 @@ pub struct Camera {
     pub target: Vec3,
     /// Of the sphere that it frames.
     pub radius_m: f32,
+    /// The share of the picture's width, on its left, that a panel hides. The target is centred in the rest.
+    pub covered: f32,
     yaw: f32,
     pitch: f32,
     zoom: f32,
@@ -22,7 +24,7 @@ pub struct Camera {
 
 impl Default for Camera {
     fn default() -> Self {
-        Self { target: Vec3::ZERO, radius_m: 10.0, yaw: 0.56, pitch: 0.31, zoom: 1.0 }
+        Self { target: Vec3::ZERO, radius_m: 10.0, covered: 0.0, yaw: 0.56, pitch: 0.31, zoom: 1.0 }
     }
 }
 
@@ -96,13 +98,17 @@ impl Camera {
     /// From the world to clip space, with depth reversed so that it stays fine far away.
     pub fn matrix(&self, size: Vec2) -> Mat4 {
         let near_m = self.distance_m() / 200.0;
-        directx::perspective_infinite_reverse(FIELD_OF_VIEW, size.x / size.y, near_m)
+        Mat4::from_translation(Vec3::X * self.covered)
+            * directx::perspective_infinite_reverse(FIELD_OF_VIEW, size.x / size.y, near_m)
             * look_at_mat4(self.eye(), self.target, Vec3::Y)
     }
 
     /// The direction from the eye through a point of a picture of this size.
     pub fn ray(&self, point: Vec2, size: Vec2) -> Vec3 {
-        let ([right, up], offset) = (self.axes(), (2.0 * point - size) / size.y * (FIELD_OF_VIEW / 2.0).tan());
+        let ([right, up], offset) = (
+            self.axes(),
+            (2.0 * point - size - Vec2::X * self.covered * size.x) / size.y * (FIELD_OF_VIEW / 2.0).tan(),
+        );
         (right * offset.x - up * offset.y - self.backward()).normalize()
     }
 
@@ -119,7 +125,8 @@ mod tests {
 
     #[test]
     fn a_click_aims_at_what_is_drawn_there() {
-        let (camera, size, point) = (Camera::default(), Vec2::new(800.0, 500.0), Vec3::new(4.0, 1.0, -3.0));
+        let (camera, size, point) =
+            (Camera { covered: 0.3, ..Camera::default() }, Vec2::new(800.0, 500.0), Vec3::new(4.0, 1.0, -3.0));
         let ray = camera.ray(camera.project(point, size).unwrap(), size);
         assert!(ray.abs_diff_eq((point - camera.eye()).normalize(), 1e-4));
     }

@@ -148,8 +148,8 @@ impl Effects {
             let (growth, color) = match particle.kind {
                 Kind::Flash => (1.0, (particle.color * (1.0 - age).powi(2)).extend(0.0)),
                 Kind::Fire => {
-                    let glow = Vec3::new(1.0, 0.78, 0.3).lerp(Vec3::new(0.75, 0.16, 0.03), (age * 1.6).min(1.0));
-                    (0.6 + age.sqrt(), glow.extend(0.7) * (1.0 - age * age))
+                    let glow = Vec3::new(1.0, 0.6, 0.2).lerp(Vec3::new(0.75, 0.16, 0.03), (age * 1.6).min(1.0));
+                    (0.6 + age.sqrt(), glow.extend(0.78) * (1.0 - age * age))
                 }
                 Kind::Dust => {
                     (0.6 + 1.8 * age.sqrt(), particle.color.extend(1.0) * 0.3 * (1.0 - age) * (age * 12.0).min(1.0))

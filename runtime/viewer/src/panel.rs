@@ -56,7 +56,7 @@ impl Controls {
     }
 
     pub fn draw(&mut self, ui: &mut Ui, show: &mut Show) {
-        egui::Panel::left("panel").exact_size(250.0).resizable(false).show(ui, |ui| {
+        egui::Panel::left("panel").exact_size(270.0).resizable(false).show(ui, |ui| {
             egui::ScrollArea::vertical().show(ui, |ui| {
                 ui.add_space(6.0);
                 self.pickers(ui, show);

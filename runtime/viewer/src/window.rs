@@ -131,6 +131,7 @@ impl App {
         let mut output = context.run_ui(screen.input.take_egui_input(&screen.window), |ui| {
             let whole = ui.max_rect();
             controls.draw(ui, show);
+            show.camera.covered = ui.available_rect_before_wrap().left() / whole.width();
             overlay::draw(&ui.painter().with_clip_rect(ui.available_rect_before_wrap()), whole, show);
             steer(ui, Vec2::new(whole.width(), whole.height()), controls, show);
         });

@@ -94,6 +94,6 @@ fn a_click_sets_off_a_blast_and_the_screen_shows_it() {
     desktop.wait_for("office", |screen| {
         screen.count(|r, g, b| r > 150 && r >= g && g >= b) > 10_000 && screen.orange() == 0
     });
-    desktop.click(520, 340);
+    desktop.click(645, 340);
     desktop.wait_for("fireball", |screen| screen.orange() > 3_000);
 }
