@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, VecDeque};
 
-use rubble::{Event, ObjectId, Scene, State, World};
+use rubble::{Event, MemberLoads, ObjectId, Scene, State, World};
 
 use crate::Outcome;
 
@@ -18,61 +18,49 @@ const LOADED_N: f32 = 9_810.0;
 #[derive(Default)]
 struct Damage {
     down: u64,
-    /// The times of late failures that resting weight alone brought about.
-    late_resting_s: Vec<f64>,
-    /// Late failures in which a hit was the last straw.
-    late_struck: usize,
+    /// When each late failure came, and the member's utilization under resting loads in the second before.
+    late: Vec<(f64, f32)>,
 }
 
 pub fn run(name: &str, threads: usize) -> Outcome<()> {
     let scene = Scene::find(name)?;
     println!("\nweight: {name}; a failure is late if over half its load of rubble had lain there for {LATE_S} s");
-    println!("  seed  down with weight  without  late, after a hit  late, under resting weight alone");
+    println!("  seed  down with weight  without  late failures, with their utilization under resting loads");
     for seed in 1..=SEEDS {
         let builder = World::builder().threads(threads).seed(seed);
         let with = collapse(builder.build(&scene)?, scene.seconds())?;
         let without = collapse(builder.weight(false).build(&scene)?, scene.seconds())?;
-        println!(
-            "  {seed:>4}  {:>16}  {:>7}  {:>17}  {} at {:.1?} s",
-            with.down,
-            without.down,
-            with.late_struck,
-            with.late_resting_s.len(),
-            with.late_resting_s
-        );
+        let late: Vec<String> =
+            with.late.iter().map(|(time_s, share)| format!("{time_s:.1} s ({:.0}%)", share * 100.0)).collect();
+        println!("  {seed:>4}  {:>16}  {:>7}  {}", with.down, without.down, late.join(", "));
     }
     Ok(())
 }
 
 fn collapse(mut world: World, seconds: f64) -> Outcome<Damage> {
     let (mut damage, mut explosion_s) = (Damage::default(), 0.0);
-    // The load on each standing member at each of the last few whole seconds.
-    let mut history: VecDeque<HashMap<ObjectId, f32>> = VecDeque::new();
+    // The loads on each standing member at each of the last few whole seconds, the latest first.
+    let mut history: VecDeque<HashMap<ObjectId, MemberLoads>> = VecDeque::new();
     while world.seconds() < seconds {
         if world.steps().is_multiple_of(60) {
             let standing = world.objects().into_iter().filter(|object| object.state == State::Standing);
-            history.push_front(
-                standing
-                    .filter_map(|object| Some((object.id, world.member_loads(object.id)?.outside_load_n)))
-                    .collect(),
-            );
+            history
+                .push_front(standing.filter_map(|object| Some((object.id, world.member_loads(object.id)?))).collect());
             history.truncate(LATE_S + 1);
         }
         world.step()?;
         for event in world.events() {
-            if let Event::Explosion(explosion) = event {
-                explosion_s = explosion.time_s;
-            }
-            let Event::Overload { member, struck, outside_load_n, .. } = *event else { continue };
-            let lay_there = |loads: &HashMap<ObjectId, f32>| {
-                loads.get(&member).is_some_and(|&load_n| load_n > MOST * outside_load_n)
-            };
-            if outside_load_n > LOADED_N
-                && world.seconds() > explosion_s + AFTERMATH_S
-                && history.len() > LATE_S
-                && history.iter().all(lay_there)
-            {
-                if struck { damage.late_struck += 1 } else { damage.late_resting_s.push(world.seconds()) }
+            match *event {
+                Event::Explosion(explosion) => explosion_s = explosion.time_s,
+                Event::Overload { member, outside_load_n, .. } if outside_load_n > LOADED_N => {
+                    let before = history.iter().filter_map(|loads| loads.get(&member));
+                    let lay_there =
+                        before.filter(|loads| loads.outside_load_n > MOST * outside_load_n).count() > LATE_S;
+                    if lay_there && world.seconds() > explosion_s + AFTERMATH_S {
+                        damage.late.push((world.seconds(), history[0][&member].utilization));
+                    }
+                }
+                _ => {}
             }
         }
     }

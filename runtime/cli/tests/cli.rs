@@ -77,7 +77,7 @@ fn the_json_report_has_every_key_and_nothing_else_is_printed() {
 #[test]
 fn the_eruptions_variable_turns_them_off_or_lists_them() {
     let run = |setting: &str| {
-        let (_, json, errors) = rubble(&["run", "deep-heap", "--seconds", "0.3", "--json"], setting);
+        let (_, json, errors) = rubble(&["run", "deep-heap", "--seconds", "3.2", "--json"], setting);
         let report: Value = serde_json::from_str(&json).unwrap();
         (
             report["explosions"].as_array().unwrap().len(),

@@ -54,7 +54,7 @@ fn a_real_explosion_explains_what_rises_near_it_for_four_seconds() {
 #[test]
 fn the_deep_heap_erupts_through_the_solver_alone_and_that_changes_nothing() {
     let run =
-        |builder: rubble::WorldBuilder| hurry(&mut builder.build(&Scene::builtin("deep-heap").unwrap()).unwrap(), 1.0);
+        |builder: rubble::WorldBuilder| hurry(&mut builder.build(&Scene::builtin("deep-heap").unwrap()).unwrap(), 3.3);
     let (on, off) = (run(World::builder()), run(World::builder().eruptions(Eruptions::Off)));
     assert!(!on.explosions.is_empty() && on.explosions == eruptions(&on) && on.ledger.created == 2000);
     assert_eq!((off.explosions, off.state_hash), (Vec::new(), on.state_hash));
