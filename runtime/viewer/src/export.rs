@@ -11,7 +11,7 @@ use crate::{Options, Outcome};
 const SMALL: [u32; 2] = [640, 400];
 const SHEET_PICTURES: usize = 9;
 const MOST_PICTURES: usize = 64;
-/// In an animation, a pixel that changed less than this keeps its colour, so that still areas cost nothing.
+/// In an animation, a pixel that changed no more than this keeps its colour, so that still areas cost nothing.
 const UNCHANGED: u8 = 6;
 
 /// Made before the run, so that a bad path does not waste it. The file takes its name only when it is whole.
@@ -94,19 +94,14 @@ pub fn gif(mut show: Show, path: &Path, options: &Options) -> Outcome<()> {
     // A GIF counts in hundredths of a second.
     let delay = (100.0 / options.fps as f32).round();
     let frames = (options.seconds.unwrap_or(show.seconds) * 100.0 / delay) as u32;
-    let mut shown: Vec<u8> = Vec::new();
+    let (mut shown, mut last) = (Vec::new(), Vec::new());
     for index in 0..=frames {
         let mut pixels = picture(&mut canvas, &mut show, index as f32 * delay / 100.0, options, false)?;
+        let before = std::mem::replace(&mut last, pixels.clone());
         if index == 0 {
             shown.clone_from(&pixels);
         } else {
-            for (new, old) in pixels.as_chunks_mut::<4>().0.iter_mut().zip(shown.as_chunks_mut::<4>().0) {
-                if new.iter().zip(*old).all(|(new, old)| new.abs_diff(old) < UNCHANGED) {
-                    *new = [0; 4]
-                } else {
-                    *old = *new
-                }
-            }
+            blank_the_unchanged(pixels.as_chunks_mut().0, before.as_chunks().0, shown.as_chunks_mut().0);
         }
         let mut frame = gif::Frame::from_rgba_speed(width, height, &mut pixels, 8);
         (frame.delay, frame.dispose) = (delay as u16, gif::DisposalMethod::Keep);
@@ -114,4 +109,17 @@ pub fn gif(mut show: Show, path: &Path, options: &Options) -> Outcome<()> {
     }
     encoder.into_inner()?;
     output.finish()
+}
+
+/// Makes transparent the pixels that can stay as they are `shown`. One that has stopped changing is put exactly right,
+/// or fading smoke would leave a stain.
+fn blank_the_unchanged(pixels: &mut [[u8; 4]], before: &[[u8; 4]], shown: &mut [[u8; 4]]) {
+    for ((pixel, before), shown) in pixels.iter_mut().zip(before).zip(shown) {
+        let allowed = if pixel == before { 1 } else { UNCHANGED };
+        if pixel.iter().zip(*shown).all(|(new, old)| new.abs_diff(old) <= allowed) {
+            *pixel = [0; 4]
+        } else {
+            *shown = *pixel
+        }
+    }
 }

@@ -109,6 +109,7 @@ impl Controls {
 
     fn tools(&mut self, ui: &mut Ui, show: &mut Show) {
         ui.horizontal_wrapped(|ui| {
+            ui.spacing_mut().item_spacing.x = 1.0;
             View::value_variants()
                 .iter()
                 .for_each(|&view| _ = ui.selectable_value(&mut show.view, view, format!("{view:?}")));
