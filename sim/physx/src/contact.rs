@@ -6,7 +6,7 @@ use physx_sys::*;
 use crate::convert::vec;
 
 /// Shapes further apart than this, which did not push each other, are not in contact.
-pub const TOUCH_M: f32 = 0.01;
+const TOUCH_M: f32 = 0.01;
 /// Convex pairs have at most six points.
 const MOST_POINTS: usize = 16;
 

@@ -14,10 +14,12 @@ mod hull;
 mod pose;
 mod scene;
 mod sdk;
+mod spec;
 
-pub use body::{BodyId, Geometry, Handling, Mass, Motion, Part};
-pub use contact::{Contact, TOUCH_M};
+pub use body::BodyId;
+pub use contact::Contact;
 pub use hull::Hull;
 pub use pose::Pose;
 pub use scene::Scene;
 pub use sdk::{Error, MAX_FRICTION};
+pub use spec::{Geometry, Handling, Mass, Motion, Part};

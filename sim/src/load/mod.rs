@@ -11,6 +11,7 @@ mod factor;
 mod front;
 mod local;
 mod model;
+mod route;
 mod sizing;
 mod stress;
 #[cfg(test)]

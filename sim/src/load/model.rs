@@ -8,7 +8,8 @@ use std::ops::Range;
 
 use glam::{DQuat, DVec3};
 
-use super::arm::{Arm, GAUSS};
+use super::arm::Arm;
+use super::route::Route;
 use super::wrench::{Six, SixBySix, matrix_of, motion_at, six, turned, wrench_from};
 use crate::structure::{Building, Member};
 
@@ -57,10 +58,10 @@ pub(super) struct Node {
     /// In the building's frame.
     pub(super) position: DVec3,
     /// Its place on the member's axis.
-    along: f64,
+    pub(super) along: f64,
     /// The member's mass that hangs on it, and that mass's first moment about it in the member's axes.
-    kg: f64,
-    moment: DVec3,
+    pub(super) kg: f64,
+    pub(super) moment: DVec3,
 }
 
 /// A member's share of the model.
@@ -69,9 +70,9 @@ pub(super) struct Limb {
     pub(super) nodes: Range<usize>,
     pub(super) arms: Vec<Arm>,
     pub(super) rotation: DQuat,
-    half: DVec3,
-    young_pa: f64,
-    plate: bool,
+    pub(super) half: DVec3,
+    pub(super) young_pa: f64,
+    pub(super) plate: bool,
 }
 
 /// Where the effects of a load go. Both are in the building's axes.
@@ -178,10 +179,14 @@ impl Model {
     }
 }
 
+/// Bonds this close along a member of these half extents share a node.
+pub(super) fn joint_m(half: DVec3) -> f64 {
+    (0.3 * half.x).min(3.0 * half.y)
+}
+
 /// The places of a member's nodes, each with its run of the `bonds`, which are sorted along the axis.
 fn stations(bonds: &[(f64, u32)], member: &Member) -> Vec<(f64, Range<usize>)> {
-    let half = member.shape.half.as_dvec3();
-    let nearness = (0.3 * half.x).min(3.0 * half.y);
+    let nearness = joint_m(member.shape.half.as_dvec3());
     let mut runs: Vec<Range<usize>> = Vec::new();
     for (index, bond) in bonds.iter().enumerate() {
         match runs.last_mut() {
@@ -214,89 +219,5 @@ fn stations(bonds: &[(f64, u32)], member: &Member) -> Vec<(f64, Range<usize>)> {
         [] => vec![(0.0, 0..0)],
         [a, b] if stations.len() == 1 => vec![((a.0 + b.0) / 2.0, 0..2)],
         _ => stations,
-    }
-}
-
-/// One way by which a load reaches a node.
-#[derive(Clone, Copy)]
-struct Route {
-    share: f64,
-    node: u32,
-    /// The arm that it bends on the way, and how far along each leg it enters.
-    arm: Option<(usize, DVec3)>,
-}
-
-impl Limb {
-    /// A load runs along the axis. In a plate it also runs across, the more so the nearer a bond is that way.
-    fn routes(&self, at: DVec3, nodes: &[Node]) -> impl Iterator<Item = Route> + use<> {
-        let least = |score: &dyn Fn(&Arm) -> Option<f64>| {
-            let scores = self.arms.iter().enumerate().filter_map(|(index, arm)| Some((index, score(arm)?)));
-            scores.min_by(|a, b| a.1.total_cmp(&b.1))
-        };
-        // The offsets of bonds from the node that they share are part of the joint, and carry no span.
-        let joint_m = (0.3 * self.half.x).min(3.0 * self.half.y);
-        let progress = |arm: &Arm, axis: usize| (at - arm.start)[axis] / (arm.end - arm.start)[axis];
-        let along = least(&|arm| {
-            let spans = (arm.end.x - arm.start.x).abs() > joint_m / 2.0 && progress(arm, 0) >= 0.0;
-            let between_nodes = arm.patch == DVec3::ZERO;
-            let overhangs = progress(arm, 0) > 1.0;
-            (spans && !(between_nodes && overhangs))
-                .then(|| (at.x - arm.start.x).abs() - (arm.end.x - arm.start.x).abs() * 1e-3)
-        })
-        .filter(|&(arm, _)| {
-            let beyond = |node: &Node| (node.along - self.arms[arm].start.x) * (at.x - node.along) > 0.0;
-            !nodes[self.nodes.clone()].iter().any(beyond)
-        });
-        let across = least(&|arm| {
-            let spans = self.plate && arm.end.y.abs() > self.half.z && progress(arm, 1) > 0.0;
-            spans.then(|| ((at - arm.end).abs() - arm.patch / 2.0).max(DVec3::ZERO).truncate().length())
-        });
-
-        let route =
-            |arm: usize, share: f64, reach: DVec3| Route { share, node: self.arms[arm].node, arm: Some((arm, reach)) };
-        let across_share = match (along, across) {
-            (_, None) => 0.0,
-            (None, Some(_)) => 1.0,
-            (Some(_), Some((_, distance))) => {
-                let to_end = (self.half.x - at.x.abs()).max(0.0).powi(2) + 1e-9;
-                to_end / (to_end + distance * distance + 1e-9)
-            }
-        };
-        let first = match along {
-            Some((arm, _)) => route(arm, 1.0 - across_share, DVec3::X * progress(&self.arms[arm], 0).min(1.0)),
-            None => {
-                let distance = |&node: &usize| (nodes[node].along - at.x).abs();
-                let nearest = self.nodes.clone().min_by(|a, b| distance(a).total_cmp(&distance(b)));
-                Route { share: 1.0 - across_share, node: nearest.unwrap_or(self.nodes.start) as u32, arm: None }
-            }
-        };
-        let second = across
-            .map(|(arm, _)| route(arm, across_share, DVec3::new(1.0, progress(&self.arms[arm], 1).min(1.0), 0.0)));
-        [Some(first), second].into_iter().flatten().filter(|route| route.share > 0.0)
-    }
-
-    /// Works out once what the member's own mass does to its nodes and arms.
-    fn hang_own_mass(&mut self, kg: f64, nodes: &mut [Node]) {
-        let ends = self.arms.iter().flat_map(|arm| [arm.start.x, arm.end.x]).chain([-self.half.x, self.half.x]);
-        let mut breaks: Vec<f64> = ends.map(|along| along.clamp(-self.half.x, self.half.x)).collect();
-        breaks.sort_by(f64::total_cmp);
-        breaks.dedup();
-        let strips: &[f64] = if self.plate { &[-GAUSS[1], -GAUSS[0], GAUSS[0], GAUSS[1]] } else { &[0.0] };
-        for span in breaks.windows(2) {
-            let sample_kg = kg * (span[1] - span[0]) / (4.0 * self.half.x * strips.len() as f64);
-            for (along, strip) in GAUSS.into_iter().flat_map(|along| strips.iter().map(move |strip| (along, strip))) {
-                let at = DVec3::new(span[0] + along * (span[1] - span[0]), strip * self.half.y, 0.0);
-                for Route { share, node, arm } in self.routes(at, nodes) {
-                    let node = &mut nodes[node as usize];
-                    node.kg += sample_kg * share;
-                    node.moment += (at - DVec3::X * node.along) * sample_kg * share;
-                    let Some((arm, reach)) = arm.map(|(arm, reach)| (&mut self.arms[arm], reach)) else { continue };
-                    for axis in 0..3 {
-                        let pull = Six::ith(axis, sample_kg * share);
-                        arm.sag[axis] += arm.give(self.young_pa, reach, at, &pull);
-                    }
-                }
-            }
-        }
     }
 }
