@@ -10,6 +10,9 @@ const STRAY: f32 = 0.6;
 const CHIP_DEPTH: f32 = 0.25;
 /// The share of its volume that a fragment may lose so.
 const MOST_CHIPPED: f32 = 0.04;
+/// A frayed end slants back by at most this share of the length, and at most this tangent.
+const MOST_FRAYED: f32 = 0.05;
+const STEEPEST_FRAY: f32 = 1.2;
 /// Fragments with more vertices than this cost PhysX too much to be chipped further.
 const MOST_VERTICES: usize = 12;
 
@@ -31,8 +34,11 @@ pub fn natural_count(size: Vec3, fragment_m: f32) -> u32 {
     (size / fragment_m).max(Vec3::ONE).element_product().round() as u32
 }
 
-/// Breaks `whole`. What the fragments leave of its volume is dust.
+/// Breaks `whole`, which is centred on its origin. What the fragments leave of its volume is dust.
 pub fn fracture(whole: &Polytope, pattern: &Pattern, random: &mut fastrand::Rng) -> Vec<Polytope> {
+    if pattern.fragments < 2 && pattern.pulverised_m == 0.0 {
+        return vec![fray(whole.clone(), random)];
+    }
     let size = whole.size();
     let mut parts = if pattern.pulverised_m > 0.0 { sever(whole, pattern, random) } else { vec![whole.clone()] };
     // A crack can miss, so the tries are counted rather than the parts.
@@ -59,6 +65,21 @@ fn sever(whole: &Polytope, pattern: &Pattern, random: &mut fastrand::Rng) -> Vec
         whole.clip(Plane::through(pattern.focus + side * pattern.pulverised_m, -normal))
     };
     [axis, -axis].into_iter().filter_map(end).collect()
+}
+
+/// Breaks both ends off at a slant. That is all that happens to a member when there is no room for more pieces.
+fn fray(whole: Polytope, random: &mut fastrand::Rng) -> Polytope {
+    let size = whole.size();
+    let axis = Vec3::AXES[size.max_position()];
+    [axis, -axis].into_iter().fold(whole, |part, end| {
+        // Each way across, the cut runs back by at most a share of the length.
+        let run = (size.max_element() * MOST_FRAYED / size).min(Vec3::splat(STEEPEST_FRAY));
+        let slant = scatter(random).map(|lean| (0.4 + 0.6 * lean.abs()).copysign(lean)) * run;
+        let normal = (end + slant.reject_from_normalized(axis)).normalize();
+        let corners = part.vertices().iter().filter(|corner| corner.dot(end) > 0.0);
+        let offset = corners.map(|corner| corner.dot(normal)).fold(f32::MAX, f32::min);
+        part.clip(Plane { normal, offset: offset - 0.002 * size.max_element() }).unwrap_or(part)
+    })
 }
 
 /// A plane roughly across the longest way through `part`, near its middle.
@@ -106,6 +127,19 @@ mod tests {
                 let point = scatter(&mut random) * half;
                 assert!(parts.iter().filter(|part| part.raycast(point, Vec3::X) == Some(0.0)).count() <= 1);
             }
+        }
+    }
+
+    #[test]
+    fn a_member_that_stays_in_one_piece_is_no_longer_a_box() {
+        for (seed, half) in (0..30).zip([Vec3::new(3.0, 3.0, 0.1), Vec3::new(2.0, 0.2, 0.2), Vec3::ONE].repeat(10)) {
+            let parts = fracture(
+                &Polytope::cuboid(half),
+                &Pattern { fragments: 1, ..PATTERN },
+                &mut fastrand::Rng::with_seed(seed),
+            );
+            let filled = parts[0].bulk().volume / (8.0 * half.element_product());
+            assert!(parts.len() == 1 && parts[0].vertices().len() == 8 && (0.85..0.97).contains(&filled), "{filled}");
         }
     }
 

@@ -70,9 +70,6 @@ struct Plan {
 
 impl Plan {
     fn fragments(&self, seed: u64) -> Vec<Blank> {
-        if self.pattern.fragments < 2 && self.pattern.pulverised_m == 0.0 {
-            return vec![Blank::cuboid(self.whole.size() / 2.0, self.material, self.kg)];
-        }
         let kg_m3 = self.kg / f64::from(self.whole.bulk().volume);
         let parts = fracture(&self.whole, &self.pattern, &mut random(seed, Purpose::Fracture, self.thing.tag()));
         let blank = |part: Polytope| {

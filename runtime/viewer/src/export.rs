@@ -14,6 +14,9 @@ const MOST_PICTURES: usize = 64;
 /// In an animation, a pixel that changed no more than this keeps its colour, so that still areas cost nothing.
 const UNCHANGED: u8 = 6;
 
+/// Every so many frames are whole, which clears what the palette got wrong in the others.
+const WHOLE_FRAMES: u32 = 20;
+
 /// Made before the run, so that a bad path does not waste it. The file takes its name only when it is whole.
 struct Output<'a> {
     path: &'a Path,
@@ -98,7 +101,7 @@ pub fn gif(mut show: Show, path: &Path, options: &Options) -> Outcome<()> {
     for index in 0..=frames {
         let mut pixels = picture(&mut canvas, &mut show, index as f32 * delay / 100.0, options, false)?;
         let before = std::mem::replace(&mut last, pixels.clone());
-        if index == 0 {
+        if index % WHOLE_FRAMES == 0 {
             shown.clone_from(&pixels);
         } else {
             blank_the_unchanged(pixels.as_chunks_mut().0, before.as_chunks().0, shown.as_chunks_mut().0);
