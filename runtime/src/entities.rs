@@ -21,7 +21,7 @@ pub(crate) struct BuildingIndex(pub(crate) u32);
 /// When an entity acts. Those due in one step act in the order in which they were scheduled.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Due {
-    pub(crate) step: u64,
+    step: u64,
     serial: u64,
 }
 

@@ -1,4 +1,4 @@
-//! Watches loose pieces for stillness, and says which may freeze and which have moved from under frozen ones.
+//! Brings loose pieces to rest, and says which may freeze and which have moved from under frozen ones.
 
 use rubble_jobs::{Gathered, Pool};
 use rubble_physx::{Handling, Motion, Pose};

@@ -51,11 +51,13 @@ impl Trial {
             return Some(holds);
         }
         let loads: Vec<PointLoad> = blows.iter().filter_map(|blow| blow.on_member(id, arena)).collect();
+        let total: Vec3 = loads.iter().map(|load| load.force).sum();
         let holder = arena.structure.holder(Thing::Member(id), arena.rubble)?;
         // A loose section gives under the blows, and each of its members takes its own share of them as inertia.
-        let pull = holder.row().filter(|&row| row < arena.rubble.loose()).map_or(Vec3::ZERO, |row| {
-            loads.iter().map(|load| load.force).sum::<Vec3>() / -arena.rubble.piece[row].mass.kg
-        });
+        let pull = holder
+            .row()
+            .filter(|&row| row < arena.rubble.loose())
+            .map_or(Vec3::ZERO, |row| total / -arena.rubble.piece[row].mass.kg);
         let graph = &arena.graphs[id.building as usize];
         let Some((strain, mut passed)) =
             graph.strike(building, &loads, pull).filter(|answer| answer.0.utilization > SURE)
@@ -68,21 +70,19 @@ impl Trial {
         // stress wave is spent on the first.
         passed.retain(|_| holder == Holder::Fixed);
         // Neighbours that cannot move are also thrust sideways, as real ones are not: only what is along the hit goes on.
-        let along = (building.members[id.index as usize].shape.pose.rotation
-            * loads.iter().map(|load| load.force).sum::<Vec3>())
-        .normalize_or_zero();
+        let along = (building.members[id.index as usize].shape.pose.rotation * total).normalize_or_zero();
         for load in &mut passed {
             let along = building.members[load.member as usize].shape.pose.rotation.conjugate() * along;
             load.force = load.force.project_onto_normalized(along) * carried;
         }
-        let hardest = loads.iter().max_by(|a, b| a.force.length_squared().total_cmp(&b.force.length_squared()))?;
-        Some(Self { carried, at: hardest.at, mode: strain.mode, passed, ..holds })
+
+        Some(Self { carried, at: hardest(&loads, |load| load.force)?.at, mode: strain.mode, passed, ..holds })
     }
 
     fn piece(id: PieceId, blows: &[Blow], arena: &Arena<'_>) -> Option<Self> {
         let row = arena.rubble.row(id)?;
         let (piece, pose) = (&arena.rubble.piece[row], arena.rubble.last_pose[row]);
-        let hardest = blows.iter().max_by(|a, b| a.force.length_squared().total_cmp(&b.force.length_squared()))?;
+        let hardest = hardest(blows, |blow| blow.force)?;
         let own = |force: Vec3| pose.rotation.conjugate() * force;
         let total: Vec3 = blows.iter().map(|blow| blow.force).sum();
         let utilization = match hardest.test {
@@ -108,6 +108,10 @@ impl Trial {
             ..Self::HOLDS
         })
     }
+}
+
+fn hardest<T>(items: &[T], force: impl Fn(&T) -> Vec3) -> Option<&T> {
+    items.iter().max_by(|a, b| force(a).length_squared().total_cmp(&force(b).length_squared()))
 }
 
 /// The most that a force could use of a member: at its tip, in its weakest direction.
