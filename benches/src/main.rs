@@ -1,46 +1,142 @@
 //! Rubble's benchmarks. Every speed is a ratio to a baseline from the same run, printed beside what was simulated.
 #![forbid(unsafe_code)]
 
-mod heap;
+mod chart;
+mod collapse;
+mod contention;
+mod field;
+mod graph;
+mod loads;
 mod machine;
+mod peers;
+mod piles;
+mod results;
+mod scan;
 mod stock;
 mod times;
 mod weight;
 
+use std::path::PathBuf;
+
 use clap::Parser;
+use rubble::profiling::CountingAllocator;
+use rubble::{Tier, World, WorldBuilder};
+
+use crate::results::{Results, Row};
 
 #[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+static ALLOCATOR: CountingAllocator<mimalloc::MiMalloc> = CountingAllocator::new(mimalloc::MiMalloc);
 
 type Outcome<T> = Result<T, Box<dyn std::error::Error>>;
 
-#[derive(Clone, Copy, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Benchmark {
-    /// 2,000 pieces poured into a heap, beside stock PhysX.
+    /// 30,000 frozen pieces: an idle step, 300 awake over them, memory and allocations.
+    Field,
+    /// 2,000 pieces poured into a heap.
     Heap,
-    /// What comes down in a partial collapse, with rubble's weight and without.
+    /// A block dropped on a settled heap of 10,000.
+    Poke,
+    /// 12,000 pieces poured on one spot.
+    Rain,
+    /// The scene office-collapse.
+    Office,
+    /// The scene tower-80.
+    Tower,
+    /// The load graph of 9,680 members, one of which goes in each step.
+    Loads,
+    /// The scan for rising pieces, and their bucketing.
+    Scan,
+    /// The step graph with empty jobs.
+    Graph,
+    /// The governor, while other threads take the cores.
+    Contention,
+    /// What comes down in a partial collapse, with rubble's weight and without. It times nothing.
     Weight,
 }
 
-/// Runs Rubble's benchmarks.
+/// Runs Rubble's benchmarks, and names the tier that this machine holds at 60 Hz.
 #[derive(Parser)]
 struct Options {
     /// Which to run.
-    #[arg(value_enum, default_values = ["heap", "weight"])]
+    #[arg(value_enum, default_values = [
+        "field", "heap", "poke", "rain", "office", "tower", "loads", "scan", "graph", "contention",
+    ])]
     benchmarks: Vec<Benchmark>,
-    /// Threads that compute, on both sides.
-    #[arg(long, default_value_t = 2)]
-    threads: usize,
+    /// Threads that compute, on both sides [default: 1, and one a performance core up to 8].
+    #[arg(long, value_delimiter = ',', value_name = "N,..")]
+    threads: Vec<usize>,
+    /// The tiers to run.
+    #[arg(long, value_delimiter = ',', default_value = "low,medium,high")]
+    tiers: Vec<Tier>,
+    /// The folder for results.json and results.svg.
+    #[arg(long, default_value = "target/benchmarks")]
+    out: PathBuf,
     /// The scene of the weight benchmark: a file, or a built-in one.
     #[arg(long, default_value = "partial-collapse")]
     scene: String,
 }
 
-fn main() -> Outcome<()> {
-    let Options { benchmarks, threads, scene } = Options::parse();
-    println!("{}; threads {threads}", machine::describe());
-    benchmarks.into_iter().try_for_each(|benchmark| match benchmark {
-        Benchmark::Heap => heap::run(threads),
-        Benchmark::Weight => weight::run(&scene, threads),
-    })
+/// One pass over the benchmarks, on one number of threads.
+struct Bench<'a> {
+    threads: usize,
+    tiers: &'a [Tier],
+    /// The unit R: stock PhysX's median step on the heap while it is awake.
+    unit_ms: f64,
+    results: &'a mut Results,
+}
+
+impl Bench<'_> {
+    fn world(&self, tier: Tier) -> WorldBuilder {
+        World::builder().threads(self.threads).tier(tier)
+    }
+
+    fn note(&mut self, row: Row) {
+        self.results.add(self.threads, row);
+    }
+}
+
+fn main() -> std::process::ExitCode {
+    run(Options::parse()).map_or_else(
+        |error| {
+            eprintln!("error: {error}");
+            std::process::ExitCode::FAILURE
+        },
+        |()| std::process::ExitCode::SUCCESS,
+    )
+}
+
+fn run(Options { benchmarks, mut threads, tiers, out, scene }: Options) -> Outcome<()> {
+    std::fs::create_dir_all(&out).map_err(|error| format!("could not make {}: {error}", out.display()))?;
+    if threads.is_empty() {
+        threads = vec![1, rubble_host::performance_cores().min(8)];
+        threads.dedup();
+    }
+    let mut results = Results::new(machine::describe());
+    if !cfg!(feature = "peers") {
+        println!("Rapier, bevy_ecs and blast-stress-solver are left out: add --features peers");
+    }
+    // Memory is the whole process's, so it is measured before anything else has taken any.
+    if benchmarks.contains(&Benchmark::Field) {
+        results.add(threads[0], field::memory(threads[0])?);
+    }
+    for &threads in &threads {
+        let unit_ms = piles::unit_ms(threads)?;
+        results.begin(threads, unit_ms);
+        let bench = &mut Bench { threads, tiers: &tiers, unit_ms, results: &mut results };
+        benchmarks.iter().try_for_each(|benchmark| match benchmark {
+            Benchmark::Field => field::run(bench),
+            Benchmark::Heap => piles::heap(bench),
+            Benchmark::Poke => piles::poke(bench),
+            Benchmark::Rain => piles::rain(bench),
+            Benchmark::Office => collapse::run(&collapse::OFFICE, bench),
+            Benchmark::Tower => collapse::run(&collapse::TOWER, bench),
+            Benchmark::Loads => loads::run(bench),
+            Benchmark::Scan => scan::run(bench),
+            Benchmark::Graph => graph::run(bench),
+            Benchmark::Contention => contention::run(bench),
+            Benchmark::Weight => weight::run(&scene, threads),
+        })?;
+    }
+    results.conclude(&out)
 }

@@ -1,13 +1,46 @@
 //! The baseline: a world's pieces, in PhysX as it comes.
 
 use glam::{Quat, Vec3};
-use rubble::{STEP_S, World};
+use rubble::{Object, STEP_S, World};
 use rubble_jobs::Pool;
 use rubble_physx::{BodyId, Geometry, Hull, Mass, Part, Pose, Scene};
 use rubble_sim::geometry::Bulk;
 use rubble_sim::{GRAVITY_M_S2, Material};
 
 use crate::Outcome;
+
+/// A piece of a world, for another engine.
+pub struct Lump {
+    pub corners: Vec<Vec3>,
+    pub mass: Mass,
+    pub pose: Pose,
+}
+
+impl Lump {
+    pub fn of(world: &World, object: Object) -> Self {
+        let triangles = world.mesh(object.id).unwrap_or_default();
+        let mut corners = triangles.concat();
+        corners.sort_by_key(|corner| corner.to_array().map(f32::to_bits));
+        corners.dedup();
+        let inertia = Bulk::of(triangles.into_iter(), Vec3::ZERO).inertia * object.mass_kg;
+        let mass = Mass { kg: object.mass_kg, center: Vec3::ZERO, inertia };
+        Self { corners, mass, pose: Pose { position: object.position, rotation: object.rotation } }
+    }
+
+    /// Those that came to be in a world's last step.
+    pub fn added(world: &World) -> Vec<Self> {
+        world.added().iter().filter_map(|&id| world.object(id)).map(|object| Self::of(world, object)).collect()
+    }
+}
+
+/// An engine to compare with, which starts with bare ground.
+pub trait Engine {
+    fn name(&self) -> &'static str;
+    fn add(&mut self, lump: &Lump) -> Outcome<()>;
+    fn step(&mut self) -> Outcome<()>;
+    /// For each piece, the height of its centre and whether it sleeps.
+    fn pieces(&self) -> Vec<(f32, bool)>;
+}
 
 pub struct Stock {
     scene: Scene,
@@ -16,46 +49,50 @@ pub struct Stock {
     pool: Pool,
 }
 
+fn part(geometry: Geometry<'_>) -> Part<'_> {
+    Part { geometry, pose: Pose::default(), friction: Material::CONCRETE.friction, tag: 0 }
+}
+
 impl Stock {
-    /// Copies the pieces of a world that has not been stepped.
-    pub fn copy_of(world: &World, threads: usize) -> Outcome<Self> {
+    pub fn new(threads: usize) -> Outcome<Self> {
         let mut scene = Scene::stock(Vec3::NEG_Y * GRAVITY_M_S2, threads)?;
-        let ground = Part {
-            geometry: Geometry::HalfSpace,
-            pose: Pose::default(),
-            friction: Material::CONCRETE.friction,
-            tag: 0,
-        };
-        scene
-            .add_fixed(Pose { position: Vec3::ZERO, rotation: Quat::from_rotation_arc(Vec3::X, Vec3::Y) }, [ground])?;
-        let mut bodies = Vec::new();
-        for object in world.objects() {
-            let triangles = world.mesh(object.id).unwrap_or_default();
-            let mut corners = triangles.concat();
-            corners.sort_by_key(|corner| corner.to_array().map(f32::to_bits));
-            corners.dedup();
-            let inertia = Bulk::of(triangles.into_iter(), Vec3::ZERO).inertia * object.mass_kg;
-            let mass = Mass { kg: object.mass_kg, center: Vec3::ZERO, inertia };
-            let (hull, pose) = (Hull::new(&corners)?, Pose { position: object.position, rotation: object.rotation });
-            bodies.push(scene.add_moving(pose, [Part { geometry: Geometry::Hull(&hull), ..ground }], &mass)?);
-        }
-        Ok(Self { scene, bodies, pool: Pool::new(1)? })
+        let up = Pose { position: Vec3::ZERO, rotation: Quat::from_rotation_arc(Vec3::X, Vec3::Y) };
+        scene.add_fixed(up, [part(Geometry::HalfSpace)])?;
+        Ok(Self { scene, bodies: Vec::new(), pool: Pool::new(1)? })
     }
 
-    pub fn step(&mut self) -> Outcome<()> {
-        Ok(self.scene.step(STEP_S, &self.pool)?)
+    /// With all of a world's pieces, where they are.
+    pub fn copy_of(world: &World, threads: usize) -> Outcome<Self> {
+        let mut stock = Self::new(threads)?;
+        world.objects().into_iter().try_for_each(|object| stock.add(&Lump::of(world, object)))?;
+        Ok(stock)
     }
 
-    pub fn pieces(&self) -> usize {
-        self.bodies.len()
+    pub fn put_to_sleep(&mut self) {
+        self.bodies.iter().for_each(|&body| self.scene.put_to_sleep(body));
     }
 
     pub fn awake(&self) -> usize {
         self.bodies.iter().filter(|&&body| !self.scene.sleeps(body)).count()
     }
+}
 
-    /// The mean height of the pieces' centres.
-    pub fn height_m(&self) -> f32 {
-        self.bodies.iter().map(|&body| self.scene.pose(body).position.y).sum::<f32>() / self.bodies.len() as f32
+impl Engine for Stock {
+    fn name(&self) -> &'static str {
+        "stock PhysX"
+    }
+
+    fn add(&mut self, lump: &Lump) -> Outcome<()> {
+        let hull = Hull::new(&lump.corners)?;
+        self.bodies.push(self.scene.add_moving(lump.pose, [part(Geometry::Hull(&hull))], &lump.mass)?);
+        Ok(())
+    }
+
+    fn step(&mut self) -> Outcome<()> {
+        Ok(self.scene.step(STEP_S, &self.pool)?)
+    }
+
+    fn pieces(&self) -> Vec<(f32, bool)> {
+        self.bodies.iter().map(|&body| (self.scene.pose(body).position.y, self.scene.sleeps(body))).collect()
     }
 }

@@ -79,7 +79,11 @@ impl Pool {
             .thread_name(|index| format!("rubble-{}", index + 1))
             .build()
             .map_err(|error| Error::Threads(error.to_string()))?;
-        host.spawn_broadcast(move |_| handle.serve(true, || handle.shared.closed.load(Ordering::Acquire)));
+        host.spawn_broadcast(move |_| {
+            rubble_host::hurry_this_thread();
+            rubble_profiling::timeline::name_thread();
+            handle.serve(true, || handle.shared.closed.load(Ordering::Acquire));
+        });
         Ok(Self { shared: shared.clone(), _threads: Some(Arc::new(Threads { shared, _host: host })) })
     }
 

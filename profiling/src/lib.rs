@@ -1,7 +1,8 @@
-//! Timing zones and their percentiles.
+//! Zones, plots and allocation counts.
 //!
 //! A [`Recorder`] holds named [`Zone`]s. Each pass through a zone is one sample, kept in a
-//! histogram, so recording allocates nothing and memory stays flat however long a game runs.
+//! histogram, so recording allocates nothing and memory stays flat however long a game runs. Each pass
+//! also goes on the [`timeline`], which Tracy (with the `tracy` feature) or a [`Trace`] may be listening to.
 //!
 //! ```
 //! let recorder = rubble_profiling::Recorder::new();
@@ -9,10 +10,16 @@
 //! let sum: u32 = zone.measure(|| (0..100).sum());
 //! assert_eq!((sum, zone.timing().samples), (4950, 1));
 //! ```
-#![forbid(unsafe_code)]
 
+mod memory;
 mod recorder;
+pub mod timeline;
+mod trace;
+#[cfg_attr(not(feature = "tracy"), path = "no_tracy.rs")]
+mod tracy;
 mod zone;
 
+pub use memory::{CountingAllocator, Heap, allocations};
 pub use recorder::Recorder;
+pub use trace::Trace;
 pub use zone::{Timing, Zone};

@@ -54,6 +54,7 @@ impl Zone {
 
     /// Runs `work` and records how long it took.
     pub fn measure<R>(&self, work: impl FnOnce() -> R) -> R {
+        let _span = crate::timeline::span(self.name);
         let start = Instant::now();
         let result = work();
         self.record(start.elapsed());

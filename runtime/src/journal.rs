@@ -2,7 +2,7 @@
 
 use rubble_sim::ledger::Books;
 
-use crate::report::Waits;
+use crate::report::{TierChange, Waits};
 use crate::{Error, Event, Explosion, ObjectId};
 
 #[derive(Debug, Default)]
@@ -34,6 +34,7 @@ pub(crate) struct Journal {
     pub(crate) detached: u64,
     /// The steps of the first and the last detach.
     pub(crate) detach_steps: Option<(u64, u64)>,
+    pub(crate) tier_changes: Vec<TierChange>,
     pub(crate) waits: Waits,
     /// The first thing that went wrong in a job.
     pub(crate) failure: Option<Error>,

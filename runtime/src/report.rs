@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 pub use rubble_sim::ledger::{Ledger, MassLedger};
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
-use crate::{Explosion, MemberLoads};
+use crate::{Explosion, MemberLoads, Tier};
 
 /// The state of a world, and its totals so far.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -13,8 +13,10 @@ use crate::{Explosion, MemberLoads};
 pub struct Report {
     /// The version of the report's format.
     pub format: u32,
-    /// The tier's name.
+    /// The name of the tier now.
     pub tier: &'static str,
+    /// Each change of tier so far. Making them again at the same steps gives the same run.
+    pub tier_changes: Vec<TierChange>,
     /// The threads that compute.
     pub threads: usize,
     /// The steps that were run.
@@ -41,6 +43,21 @@ pub struct Report {
     pub buildings: BTreeMap<String, Building>,
     /// Each named or watched member, and each named piece that has appeared.
     pub named: BTreeMap<String, Named>,
+}
+
+/// A change of tier, by the game or by a governor.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct TierChange {
+    /// How many steps had been run.
+    pub step: u64,
+    /// The new tier. JSON has its name.
+    #[serde(serialize_with = "by_name")]
+    pub tier: Tier,
+}
+
+fn by_name<S: Serializer>(tier: &Tier, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(tier.name)
 }
 
 /// The pieces as a whole.
@@ -85,6 +102,8 @@ pub struct Members {
 pub struct Waits {
     /// Steps that ended with a load wave unfinished.
     pub load_steps: u64,
+    /// The most steps from a change in a building to the verdict of the wave that took it in.
+    pub longest_verdict_steps: u64,
     /// Breaks that made fewer fragments than they would have.
     pub coarser_breaks: u64,
 }

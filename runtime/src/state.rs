@@ -24,6 +24,8 @@ pub(crate) struct Config {
     pub(crate) step: u64,
     pub(crate) seed: u64,
     pub(crate) tier: Tier,
+    /// The safety limit: the highest of any tier so far.
+    pub(crate) live_pieces: u32,
     pub(crate) rules: Rules,
     pub(crate) weight: bool,
     pub(crate) eruptions: Eruptions,

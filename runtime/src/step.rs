@@ -218,6 +218,7 @@ mod tests {
             step: 0,
             seed: 0,
             tier: Default::default(),
+            live_pieces: 1,
             rules: Default::default(),
             weight: true,
             eruptions: Eruptions::On,

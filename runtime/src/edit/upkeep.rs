@@ -2,6 +2,7 @@
 
 use rubble_sim::eruption::Grid;
 use rubble_sim::ledger::Fate;
+use rubble_sim::load::LoadGraph;
 use rubble_sim::settle::Settler;
 use rubble_sim::steps;
 use rubble_sim::weight::Support;
@@ -32,6 +33,8 @@ impl Edit<'_> {
         self.follow_the_named();
         self.report_eruptions(grid);
         self.journal.waits.load_steps += u64::from(self.loads.waited);
+        self.journal.waits.longest_verdict_steps =
+            self.loads.graphs.iter().map(LoadGraph::longest_wait).max().unwrap_or(0);
         Ok(())
     }
 
@@ -47,7 +50,7 @@ impl Edit<'_> {
 
     fn retire_the_oldest(&mut self) {
         let (live, loose) = (self.rubble.live(), self.rubble.loose());
-        let excess = live.saturating_sub(self.config.tier.live_pieces as usize).min(live - loose);
+        let excess = live.saturating_sub(self.config.live_pieces as usize).min(live - loose);
         if excess > 0 {
             let mut resting: Vec<_> =
                 (loose..live).map(|row| (self.rubble.piece[row].serial, self.rubble.id[row])).collect();

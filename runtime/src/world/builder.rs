@@ -1,7 +1,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use rubble_jobs::Pool;
-use rubble_profiling::Recorder;
+use rubble_profiling::{Recorder, timeline};
 
 use super::World;
 use crate::state::{Config, State};
@@ -71,7 +71,7 @@ impl WorldBuilder {
         Self { rules, ..self }
     }
 
-    /// Sets how many threads compute, the caller's included. The default is one a core, up to eight.
+    /// Sets how many threads compute, the caller's included. The default is one a performance core, up to eight.
     pub fn threads(self, threads: usize) -> Self {
         Self { threads: Some(threads), ..self }
     }
@@ -100,10 +100,11 @@ impl WorldBuilder {
 
     fn assemble(&self, scene: &Scene) -> Result<World, Error> {
         let Self { tier, rules, weight, eruptions, .. } = *self;
-        let cores = || std::thread::available_parallelism().map_or(1, usize::from).min(DEFAULT_THREADS);
+        let cores = || rubble_host::performance_cores().min(DEFAULT_THREADS);
+        timeline::start();
         let pool = Pool::new(self.threads.unwrap_or_else(cores))?;
-        let state =
-            State::new(Config { step: 0, seed: self.seed.unwrap_or(scene.seed), tier, rules, weight, eruptions })?;
+        let (seed, live_pieces) = (self.seed.unwrap_or(scene.seed), tier.live_pieces);
+        let state = State::new(Config { step: 0, seed, tier, live_pieces, rules, weight, eruptions })?;
         state.edit(&pool, |edit| edit.load(scene))?;
         let jobs = Recorder::new();
         let mut world = World {
@@ -113,6 +114,7 @@ impl WorldBuilder {
             inline: Pool::new(1)?,
             jobs,
             whole_step: Recorder::new().zone("step"),
+            governor: None,
             news: Default::default(),
             failure: None,
         };

@@ -2,7 +2,9 @@
 
 mod builder;
 mod objects;
+mod plots;
 mod summary;
+mod tiers;
 mod validate;
 
 pub use builder::{Eruptions, WorldBuilder};
@@ -10,7 +12,7 @@ pub use objects::{MemberLoads, Object, ObjectId, RayHit, RisingSquare, State};
 
 use glam::Vec3;
 use rubble_jobs::{Graph, Pool};
-use rubble_profiling::{Recorder, Zone};
+use rubble_profiling::{Recorder, Zone, timeline};
 use rubble_sim::Material;
 use rubble_sim::geometry::Cuboid;
 
@@ -19,7 +21,7 @@ use crate::journal::News;
 use crate::limits::{self, MASS_KG, POSITION_M, REACH_M, SIZE_M, SPEED_M_S};
 use crate::scene::PieceSpec;
 use crate::state::seconds;
-use crate::{Cause, Error, Event};
+use crate::{Cause, Error, Event, Governor};
 
 /// With fewer loose pieces than this, waking a worker costs more than the worker saves.
 const FEW_PIECES: usize = 64;
@@ -33,6 +35,7 @@ pub struct World {
     inline: Pool,
     jobs: Recorder,
     whole_step: Zone,
+    governor: Option<Governor>,
     news: News,
     failure: Option<Error>,
 }
@@ -47,7 +50,9 @@ impl World {
     pub fn step(&mut self) -> Result<(), Error> {
         if self.failure.is_none() {
             let zone = self.whole_step.clone();
-            self.failure = zone.measure(|| self.run_jobs()).err();
+            self.failure = self.governed(|world| zone.measure(|| world.run_jobs())).err();
+            self.plot();
+            timeline::frame_mark();
         }
         self.failure.clone().map_or(Ok(()), Err)
     }

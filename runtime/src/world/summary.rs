@@ -91,6 +91,7 @@ impl World {
         Report {
             format: FORMAT,
             tier: config.tier.name,
+            tier_changes: journal.tier_changes.clone(),
             threads: self.pool.threads(),
             steps: config.step,
             state_hash: format!("{:016x}", self.state_hash()),

@@ -4,6 +4,7 @@ mod collapse;
 mod eruptions;
 mod explosions;
 mod feed;
+mod governor;
 mod impacts;
 mod input;
 mod properties;

@@ -127,6 +127,12 @@ impl Scene {
         unsafe { PxRigidDynamic_isSleeping(self.moving(id)) }
     }
 
+    /// Sends a moving body of a [`Scene::stock`] to sleep.
+    pub fn put_to_sleep(&mut self, id: BodyId) {
+        // SAFETY: as in `set_motion`.
+        unsafe { PxRigidDynamic_putToSleep_mut(self.moving(id)) }
+    }
+
     /// Sets a moving body's velocities.
     pub fn set_motion(&mut self, id: BodyId, motion: Motion) {
         let actor = self.moving(id);

@@ -4,10 +4,11 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use parking_lot::Mutex;
-use physx_sys::{PxBaseTask, PxBaseTask_release_mut, PxBaseTask_run_mut};
+use physx_sys::{PxBaseTask, PxBaseTask_getName, PxBaseTask_release_mut, PxBaseTask_run_mut};
 use rubble_jobs::{Pool, Work};
+use rubble_profiling::timeline;
 
-use crate::Error;
+use crate::{Error, zones};
 
 /// In the order of the class's virtual functions. The destructor takes two slots on Unix and one under MSVC.
 #[repr(C)]
@@ -64,8 +65,9 @@ extern "C" fn worker_count(dispatcher: &Dispatcher) -> u32 {
 extern "C" fn keep(_: &Dispatcher) {}
 
 fn run(task: *mut PxBaseTask) {
-    // SAFETY: PhysX submitted this task once, and keeps it alive until it is released.
+    // SAFETY: PhysX submitted this task once, and keeps it alive until it is released. Its name is a literal.
     unsafe {
+        let _span = timeline::is_listening().then(|| zones::span(PxBaseTask_getName(task)));
         PxBaseTask_run_mut(task);
         PxBaseTask_release_mut(task);
     }

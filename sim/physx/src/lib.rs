@@ -15,6 +15,7 @@ mod pose;
 mod scene;
 mod sdk;
 mod spec;
+mod zones;
 
 pub use body::BodyId;
 pub use contact::Contact;

@@ -10,7 +10,7 @@ use crate::contact::Reports;
 use crate::convert::px_vec;
 use crate::dispatcher::Dispatcher;
 use crate::sdk::{Sdk, made};
-use crate::{BodyId, Contact, Error, filter};
+use crate::{BodyId, Contact, Error, filter, zones};
 
 const REPORTS_PER_CHUNK: usize = 512;
 
@@ -95,6 +95,7 @@ impl Scene {
 
     /// Advances by `seconds`, working on `pool` until the step is done.
     pub fn step(&mut self, seconds: f32, pool: &Pool) -> Result<(), Error> {
+        zones::hook_if_heard();
         // SAFETY: the dispatcher is changed only before the step's first task and after its last. The reports are
         // read between the two halves of the fetch, as PhysX allows.
         let failure = unsafe {

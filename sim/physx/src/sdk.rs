@@ -6,6 +6,7 @@ use std::ptr::null_mut;
 use std::sync::OnceLock;
 
 use physx_sys::*;
+use rubble_profiling::Heap;
 
 /// The highest coefficient of friction; larger ones are clamped to it.
 pub const MAX_FRICTION: f32 = 2.0;
@@ -82,12 +83,17 @@ impl Sdk {
     }
 }
 
+static HEAP: Heap = Heap::new(c"PhysX");
+
 unsafe extern "C" fn allocate(size: u64, _: *const c_void, _: *const c_void, _: u32, _: *const c_void) -> *mut c_void {
     // SAFETY: any size is allowed. PhysX needs 16-byte alignment.
-    unsafe { mimalloc::sys::mi_malloc_aligned(size as usize, 16) }
+    let block = unsafe { mimalloc::sys::mi_malloc_aligned(size as usize, 16) };
+    HEAP.allocated(block.cast(), size as usize);
+    block
 }
 
 unsafe extern "C" fn deallocate(block: *const c_void, _: *const c_void) {
+    HEAP.freed(block.cast());
     // SAFETY: PhysX passes null or what `allocate` returned.
     unsafe { mimalloc::sys::mi_free(block.cast_mut()) }
 }

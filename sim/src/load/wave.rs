@@ -60,6 +60,10 @@ pub struct LoadGraph {
     /// The step in which the last wave began, and whether it broke anything.
     began: u64,
     broke: bool,
+    /// The step of the first change that no wave has taken in, and of the first that this wave has.
+    changed: Option<u64>,
+    answering: u64,
+    longest_wait: u64,
     /// Work done beyond the last budget.
     debt: i64,
     waiting: Vec<Knock>,
@@ -93,6 +97,9 @@ impl LoadGraph {
             seen: None,
             began: 0,
             broke: false,
+            changed: None,
+            answering: 0,
+            longest_wait: 0,
             debt: 0,
             waiting: Vec::new(),
             values: vec![Six::zeros(); model.nodes.len()],
@@ -124,14 +131,24 @@ impl LoadGraph {
 
     /// Whether [`Self::advance`] has anything to do.
     pub fn is_busy(&self, building: &Building, burdens_revision: u64) -> bool {
-        self.phase != Phase::Idle
-            || !self.waiting.is_empty()
-            || self.seen != Some((building.revision, burdens_revision))
+        self.phase != Phase::Idle || self.has_news(building, burdens_revision)
+    }
+
+    fn has_news(&self, building: &Building, burdens_revision: u64) -> bool {
+        !self.waiting.is_empty() || self.seen != Some((building.revision, burdens_revision))
+    }
+
+    /// The most steps that a change has waited for its verdict, counting the step that it came in.
+    pub fn longest_wait(&self) -> u64 {
+        self.longest_wait
     }
 
     /// Begins a wave if one is due, and carries it on by about `budget` units of work. True if work is left waiting.
     pub fn advance(&mut self, building: &Building, around: &Surroundings<'_>, budget: i64, pool: &Pool) -> bool {
         let mut budget = budget - self.debt;
+        if self.has_news(building, around.burdens.revision(around.index)) {
+            self.changed.get_or_insert(around.step);
+        }
         let deflecting = self.broke && around.step < self.began + steps(around.rules.redistribution_s);
         if self.phase == Phase::Idle
             && budget > 0
@@ -149,6 +166,7 @@ impl LoadGraph {
             };
             if done {
                 (self.phase, self.cursor) = (self.conclude(building, around.step), 0);
+                self.longest_wait = self.longest_wait.max(around.step + 1 - self.answering);
             }
         }
         self.broke |= self.verdict.breaks();
@@ -157,6 +175,7 @@ impl LoadGraph {
     }
 
     fn begin(&mut self, building: &Building, around: &Surroundings<'_>) {
+        self.answering = self.changed.take().unwrap_or(around.step);
         self.case.capture(building, around, &mut self.waiting);
         let now = (building.revision, around.burdens.revision(around.index));
         if self.seen.is_none_or(|seen| seen.0 != now.0) {

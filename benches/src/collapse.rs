@@ -1,0 +1,122 @@
+//! Buildings coming down, at each tier.
+
+use rubble::{Cause, Event, Report, Scene, Tier};
+
+use crate::results::{Collapse, Row};
+use crate::times::{Times, percentile, steps};
+use crate::{Bench, Outcome};
+
+/// A collapse is taken to last this long after its last detach, or after most of its breaks.
+const AFTERMATH_S: f64 = 3.0;
+const MOST_BREAKS: f64 = 0.95;
+
+/// A built-in scene and its targets. Those by tier run from low to high.
+pub struct Case {
+    scene: &'static str,
+    p95_r: [f64; 3],
+    /// The longest step, as a multiple of the target for the 95th percentile.
+    longest: Option<f64>,
+    own_percent: Option<f64>,
+    pieces: [Option<f64>; 3],
+    down_percent: Option<f64>,
+    rubble_percent: Option<f64>,
+    speed_up: Option<f64>,
+}
+
+pub const OFFICE: Case = Case {
+    scene: "office-collapse",
+    p95_r: [0.5, 1.0, 1.5],
+    longest: None,
+    own_percent: Some(20.0),
+    pieces: [None; 3],
+    down_percent: None,
+    rubble_percent: None,
+    speed_up: None,
+};
+
+pub const TOWER: Case = Case {
+    scene: "tower-80",
+    p95_r: [1.0, 1.5, 2.5],
+    longest: Some(3.0),
+    own_percent: None,
+    pieces: [Some(4000.0), None, Some(10_000.0)],
+    down_percent: Some(90.0),
+    rubble_percent: Some(75.0),
+    speed_up: Some(1.6),
+};
+
+/// The steps in which things happened.
+#[derive(Default)]
+struct Course {
+    first_charge: Option<usize>,
+    last_detach: usize,
+    breaks: Vec<f64>,
+}
+
+pub fn run(case: &Case, bench: &mut Bench<'_>) -> Outcome<()> {
+    let scene = Scene::find(case.scene)?;
+    for &tier in bench.tiers {
+        let (mut world, mut times, mut course) =
+            (bench.world(tier).build(&scene)?, Times::default(), Course::default());
+        let clock = cpu_time::ProcessTime::now();
+        for step in 0..steps(scene.seconds()) {
+            times.measure(|| world.step())?;
+            for event in world.events() {
+                match event {
+                    Event::Explosion(blast) if blast.cause == Cause::Charge => {
+                        _ = course.first_charge.get_or_insert(step)
+                    }
+                    Event::Detach { .. } => course.last_detach = step,
+                    Event::Dust { .. } => course.breaks.push(step as f64),
+                    _ => {}
+                }
+            }
+        }
+        let cpu_ms = clock.elapsed().as_secs_f64() * 1e3;
+        judge(case, tier, &times, &course, cpu_ms, &world.report(), bench);
+    }
+    Ok(())
+}
+
+fn judge(case: &Case, tier: Tier, times: &Times, course: &Course, cpu_ms: f64, report: &Report, bench: &mut Bench<'_>) {
+    let level = Tier::ALL.iter().position(|&known| known == tier).unwrap_or(0);
+    let (unit_ms, threads) = (bench.unit_ms, bench.threads);
+    let row = |what: &str, value: f64, unit| Row::new(format!("{}, {}: {what}", case.scene, tier.name), value, unit);
+
+    // A tower can detach all at once and go on breaking for long after, so the worse of two windows counts.
+    let ends = [course.last_detach, percentile(&course.breaks, MOST_BREAKS) as usize]
+        .map(|last| (last + steps(AFTERMATH_S)).min(times.steps_ms.len()));
+    let [by_detach, by_breaks] =
+        ends.map(|end| percentile(&times.steps_ms[course.first_charge.unwrap_or(0)..end], 0.95));
+    let (p95_ms, [detach_s, breaks_s]) = (by_detach.max(by_breaks), ends.map(|end| end as f64 / 60.0));
+    bench.note(row("p95", p95_ms / unit_ms, "R").at_most(case.p95_r[level]).detail(format!(
+        "{by_detach:.1} ms up to {detach_s:.1} s (detaches), {by_breaks:.1} ms up to {breaks_s:.1} s (breaks)"
+    )));
+    let longest_ms = percentile(&times.steps_ms, 1.0);
+    let longest =
+        row("longest step", longest_ms / unit_ms, "R").at_most(case.longest.map(|times| times * case.p95_r[level]));
+    bench.note(longest.detail(format!("{longest_ms:.1} ms; all steps {:.1} s", times.total_s())));
+    let own_ms: f64 = report.jobs_ms.iter().filter(|job| *job.0 != "physx").map(|job| job.1.total).sum();
+    bench.note(row("our jobs' CPU time", 100.0 * own_ms / cpu_ms, "%").at_most(case.own_percent));
+
+    let Report { members, mass_kg, pieces, ledger, state_hash, .. } = report;
+    let down = row("members down", 100.0 * members.detached as f64 / members.total as f64, "%");
+    bench.note(down.at_least(case.down_percent).detail(format!("highest piece at {:.0} m", pieces.top_m)));
+    bench.note(row("mass left as rubble", 100.0 * mass_kg.live / mass_kg.created, "%").at_least(case.rubble_percent));
+    bench.note(row("pieces", ledger.live as f64, "").at_least(case.pieces[level]).detail(format!(
+        "{} loose, {} lost, {} retired; at most {} awake; hash {state_hash}",
+        pieces.loose, ledger.lost, ledger.retired, pieces.peak_awake
+    )));
+
+    let alone = |run: &&Collapse| (run.scene, run.tier, run.threads) == (case.scene, tier.name, 1);
+    if let Some(alone_s) = bench.results.collapses.iter().find(alone).map(|run| run.total_s) {
+        bench.note(row("faster than one thread", alone_s / times.total_s(), "x").at_least(case.speed_up));
+    }
+    bench.results.collapses.push(Collapse {
+        scene: case.scene,
+        tier: tier.name,
+        threads,
+        p95_ms,
+        total_s: times.total_s(),
+    });
+}

@@ -1,0 +1,100 @@
+//! What frozen rubble costs: 30,000 pieces on the ground and on a building's floors.
+
+use glam::Vec3;
+use rubble::profiling::allocations;
+use rubble::{Scene, Tier, World};
+
+use crate::results::Row;
+use crate::times::Times;
+use crate::{Bench, Outcome};
+
+const MANY: u32 = 30_000;
+const FEW: u32 = 3_000;
+const AWAKE: u32 = 300;
+/// The pieces on the floors, and the ground that each of the others has to itself.
+const ON_FLOORS: u32 = 900;
+const ROOM_M2: f32 = 2.0;
+/// The blocks land, tumble and lie still within this many steps, and none has frozen yet.
+const AWAKE_STEPS: usize = 120;
+const IDLE_STEPS: usize = 600;
+
+/// A world in which `count` pieces have frozen. The ground is as thickly strewn for any count.
+fn frozen(count: u32, threads: usize) -> Outcome<World> {
+    let side_m = ((count - ON_FLOORS) as f32 * ROOM_M2).sqrt();
+    let heap = |count: u32, center: [f32; 3], side_m: f32| {
+        format!("{{ count = {count}, center = {center:?}, size = [{side_m}, 1, {side_m}], piece_m = [0.3, 0.6] }},")
+    };
+    let floors = [4.5, 8.0, 11.5].map(|y| heap(ON_FLOORS / 3, [209.0, y, 9.0], 16.0)).concat();
+    let text = format!(
+        "format = 1\nseconds = 20\nheap = [{floors}{}]\n[[building]]\norigin = [200, 0, 0]\ndesign_utilization = 0.35
+        frame = {{ bays = [3, 3], bay_m = [6, 6], storeys = 3, storey_m = 3.5 }}",
+        heap(count - ON_FLOORS, [0.0, 1.0, 0.0], side_m)
+    );
+    // The blocks must not make it retire anything.
+    let (scene, mut tier) = (Scene::parse(&text, "field")?, Tier::HIGH);
+    tier.live_pieces += AWAKE;
+    let mut world = World::builder().threads(threads).tier(tier).build(&scene)?;
+    while world.loose_pieces() > 0 && world.seconds() < scene.seconds() {
+        world.step()?;
+    }
+    Times::of(&mut world, 60).map(|_| world)
+}
+
+pub fn memory(threads: usize) -> Outcome<Row> {
+    let world = frozen(MANY, threads)?;
+    let bytes = memory_stats::memory_stats().ok_or("the system does not say how much memory is in use")?.physical_mem;
+    let detail = format!("the whole process, with {} frozen", world.report().pieces.frozen);
+    Ok(Row::new("field: memory", bytes as f64 / 1e6, "MB").at_most(300.0).detail(detail))
+}
+
+/// Drops light blocks on the middle of the field. Returns the times, and the mean number awake.
+fn disturb(world: &mut World) -> Outcome<(Times, u64)> {
+    for block in 0..AWAKE {
+        let center = Vec3::new((block % 20) as f32 * 1.5 - 15.0, 1.0, (block / 20) as f32 * 1.5 - 11.0);
+        world.drop_block(center, Vec3::splat(0.3), 10.0)?;
+    }
+    let before = world.report().pieces.awake_steps;
+    let times = Times::of(world, AWAKE_STEPS)?;
+    Ok((times, (world.report().pieces.awake_steps - before) / AWAKE_STEPS as u64))
+}
+
+pub fn run(bench: &mut Bench<'_>) -> Outcome<()> {
+    let (mut many, mut few) = (frozen(MANY, bench.threads)?, frozen(FEW, bench.threads)?);
+    let (idle, report) = (Times::of(&mut many, IDLE_STEPS)?, many.report());
+    let floors_n: f64 = report.buildings.values().map(|building| building.outside_load_n).sum();
+    bench.note(Row::new("field: idle step", idle.mean_ms() / bench.unit_ms, "R").at_most(0.03).detail(format!(
+        "{:.4} ms; {} frozen, {:.0} kN on the floors",
+        idle.mean_ms(),
+        report.pieces.frozen,
+        floors_n / 1e3
+    )));
+
+    let before = allocations();
+    (0..IDLE_STEPS).try_for_each(|_| many.step())?;
+    let idle_allocations = allocations() - before;
+    let ((over_many, awake_many), (over_few, awake_few)) = (disturb(&mut many)?, disturb(&mut few)?);
+    let row = Row::new("field: 300 awake over 30,000, against 3,000", over_many.mean_ms() / over_few.mean_ms(), "x");
+    bench.note(row.at_most(1.3).detail(format!(
+        "{:.2} ms with {awake_many} awake, against {:.2} ms with {awake_few}",
+        over_many.mean_ms(),
+        over_few.mean_ms()
+    )));
+
+    // A buffer that grows for the first time is not steady state, so the blocks are thrown once before they count.
+    let mut awake_allocations = 0;
+    for _ in 0..2 {
+        many.blast(Vec3::NEG_Y * 30.0, 31.0, 40.0)?;
+        many.step()?;
+        let before = allocations();
+        (0..3 * AWAKE_STEPS).try_for_each(|_| many.step())?;
+        awake_allocations = allocations() - before;
+    }
+    let row = Row::new("field: allocations", (idle_allocations + awake_allocations) as f64, "");
+    bench.note(
+        row.at_most(0.0).detail(format!(
+            "in {IDLE_STEPS} idle steps, and {} in which thrown pieces land and freeze",
+            3 * AWAKE_STEPS
+        )),
+    );
+    Ok(())
+}

@@ -1,0 +1,121 @@
+//! The load graph of the tower, while it loses one member in each step.
+
+use glam::{UVec2, Vec2, Vec3};
+use rubble::{Scene, Tier, World};
+use rubble_sim::structure::{Building, Frame, FramePart, Member, Role};
+
+use crate::results::Row;
+use crate::times::Times;
+use crate::{Bench, Outcome};
+
+const TOWER: Frame = Frame {
+    bays: UVec2::splat(5),
+    bay_m: Vec2::splat(6.0),
+    storeys: 80,
+    storey_m: 3.5,
+    panels: UVec2::ONE,
+    walls: None,
+};
+const BREAKS: usize = 240;
+/// Another solver gets this many steps on the whole tower first; we start from a solved one too.
+const HEAD_START: usize = 240;
+/// Reactions are compared this many steps after the last break.
+const VERDICT_STEPS: usize = 12;
+
+/// Another solver of the same members and bonds.
+pub trait Solver {
+    fn name(&self) -> &'static str;
+    fn remove(&mut self, member: u32);
+    fn step(&mut self) -> Outcome<()>;
+    fn reaction_n(&self, member: u32) -> f64;
+}
+
+/// Members that the tower can do without: slabs and beams along x, and columns on every other line of the grid.
+fn spare(part: &FramePart) -> bool {
+    let [storey, x, z] = part.at;
+    match part.role {
+        Role::Column => (storey + x + z) % 2 == 1 && x % 2 == 1,
+        Role::BeamX | Role::Slab => true,
+        _ => false,
+    }
+}
+
+fn scene(parts: &[FramePart], doomed: &[u32], feet: &[u32], first_step: usize, stride: usize) -> Outcome<Scene> {
+    let name = |&member: &u32| parts[member as usize].name("tower");
+    let removal =
+        |(at, member)| format!("{{ at_s = {}, name = {:?} }},", (first_step + at * stride) as f64 / 60.0, name(member));
+    let text = format!(
+        "format = 1\nseconds = 1\nwatch = {:?}\nremove = [{}]\n[[building]]\nname = \"tower\"\nbreakable = false
+        frame = {{ bays = [5, 5], bay_m = [6, 6], storeys = 80, storey_m = 3.5 }}",
+        feet.iter().map(name).collect::<Vec<_>>(),
+        doomed.iter().enumerate().map(removal).collect::<String>(),
+    );
+    Ok(Scene::parse(&text, "tower")?)
+}
+
+fn reactions(world: &World, parts: &[FramePart], feet: &[u32]) -> Vec<f64> {
+    let named = world.report().named;
+    let loads = feet.iter().map(|&foot| named[&parts[foot as usize].name("tower")].loads.unwrap_or_default());
+    loads.map(|loads| loads.ground_reaction_n.into()).collect()
+}
+
+/// The worst error, as a percentage of the mean reaction.
+fn error_percent(found: &[f64], exact: &[f64]) -> f64 {
+    let worst = found.iter().zip(exact).map(|(found, exact)| (found - exact).abs()).fold(0.0, f64::max);
+    100.0 * worst * exact.len() as f64 / exact.iter().sum::<f64>()
+}
+
+pub fn run(bench: &mut Bench<'_>) -> Outcome<()> {
+    let parts = TOWER.parts();
+    let members = |keep: &dyn Fn(&FramePart) -> bool| {
+        (0..).zip(&parts).filter(|(_, part)| keep(part)).map(|(at, _)| at).collect()
+    };
+    let feet: Vec<u32> = members(&|part| part.role == Role::Column && part.at[0] == 0);
+    for (pattern, storeys) in [("low storeys", 8), ("all over", 80)] {
+        let mut doomed: Vec<u32> = members(&|part| spare(part) && part.at[0] < storeys);
+        fastrand::Rng::with_seed(1).shuffle(&mut doomed);
+        doomed.truncate(BREAKS);
+
+        // The reference loses them all at once, and is solved afresh with no limit on its work.
+        let mut unlimited = Tier::HIGH;
+        unlimited.load_work = u32::MAX;
+        let mut reference = bench.world(unlimited).build(&scene(&parts, &doomed, &feet, 0, 0)?)?;
+        Times::of(&mut reference, 2)?;
+        let exact = reactions(&reference, &parts, &feet);
+
+        let mut world = bench.world(Tier::HIGH).build(&scene(&parts, &doomed, &feet, 0, 1)?)?;
+        let times = Times::of(&mut world, BREAKS)?;
+        Times::of(&mut world, VERDICT_STEPS)?;
+        let (report, row) =
+            (world.report(), |what: &str, value, unit| Row::new(format!("loads, {pattern}: {what}"), value, unit));
+        bench.note(row("mean step", times.mean_ms() / bench.unit_ms, "R").at_most(0.3).detail(format!(
+            "{:.2} ms; {} of {} members gone; worst reaction off by {:.3}%",
+            times.mean_ms(),
+            report.members.detached,
+            report.members.total,
+            error_percent(&reactions(&world, &parts, &feet), &exact)
+        )));
+        bench.note(
+            row("slowest verdict", report.waited.longest_verdict_steps as f64, "steps").at_most(VERDICT_STEPS as f64),
+        );
+
+        let shapes = parts.iter().map(|part| Member::new(part.shape, part.material)).collect();
+        if let Some(mut solver) = crate::peers::blast(&Building::new(Vec3::ZERO, shapes, false, 0.01)) {
+            let mut times = Times::default();
+            (0..HEAD_START).try_for_each(|_| solver.step())?;
+            for &member in &doomed {
+                solver.remove(member);
+                times.measure(|| solver.step())?;
+            }
+            (0..VERDICT_STEPS).try_for_each(|_| solver.step())?;
+            let found: Vec<f64> = feet.iter().map(|&foot| solver.reaction_n(foot)).collect();
+            bench.note(row(solver.name(), times.mean_ms() / bench.unit_ms, "R").detail(format!(
+                "{:.2} ms on one thread; worst reaction off by {:.1}%, and their sum is {:.0}% of the weight",
+                times.mean_ms(),
+                error_percent(&found, &exact),
+                100.0 * found.iter().sum::<f64>() / exact.iter().sum::<f64>()
+            )));
+        }
+    }
+    Ok(())
+}

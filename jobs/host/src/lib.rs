@@ -1,0 +1,45 @@
+//! What Rubble asks of the operating system: performance cores, thread priority, heat and power.
+//!
+//! Only macOS has answers. This crate builds no C, so that code can be type-checked on any machine.
+
+#[cfg(target_os = "macos")]
+mod macos;
+
+/// How hot the machine is, in the four states that macOS reports.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Thermal {
+    /// Normal, or not known.
+    #[default]
+    Nominal,
+    /// Warm; fans may be heard.
+    Fair,
+    /// Hot; the system is slowing the processor.
+    Serious,
+    /// So hot that it must cool down.
+    Critical,
+}
+
+/// The thermal state now, and whether Low Power Mode is on.
+pub fn heat_and_power() -> (Thermal, bool) {
+    #[cfg(target_os = "macos")]
+    return macos::heat_and_power();
+    #[cfg(not(target_os = "macos"))]
+    (Thermal::Nominal, false)
+}
+
+/// How many fast cores this process may use. A step waits for its slowest thread, so efficiency cores are left out.
+pub fn performance_cores() -> usize {
+    let all = std::thread::available_parallelism().map_or(1, usize::from);
+    #[cfg(target_os = "macos")]
+    if let Some(fast) = macos::performance_cores() {
+        return fast.min(all);
+    }
+    all
+}
+
+/// Tells the scheduler that a frame waits for this thread, so that it prefers a performance core.
+pub fn hurry_this_thread() {
+    #[cfg(target_os = "macos")]
+    macos::hurry_this_thread();
+}
