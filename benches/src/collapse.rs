@@ -1,9 +1,10 @@
 //! Buildings coming down, at each tier.
 
-use rubble::{Cause, Event, Report, Scene, Tier};
+use rubble::{Cause, Event, Report, Scene, Tier, World};
 
 use crate::results::{Collapse, Row};
-use crate::times::{Times, percentile, steps};
+use crate::times::{percentile, steps};
+use crate::unit::Timed;
 use crate::{Bench, Outcome};
 
 /// A collapse is taken to last this long after its last detach, or after most of its breaks.
@@ -53,51 +54,56 @@ struct Course {
     breaks: Vec<f64>,
 }
 
+impl Course {
+    fn note(&mut self, world: &World) {
+        let step = world.steps() as usize - 1;
+        for event in world.events() {
+            match event {
+                Event::Explosion(blast) if blast.cause == Cause::Charge => _ = self.first_charge.get_or_insert(step),
+                Event::Detach { .. } => self.last_detach = step,
+                Event::Dust { .. } => self.breaks.push(step as f64),
+                _ => {}
+            }
+        }
+    }
+}
+
 pub fn run(case: &Case, bench: &mut Bench<'_>) -> Outcome<()> {
     let scene = Scene::find(case.scene)?;
     for &tier in bench.tiers {
-        let (mut world, mut times, mut course) =
-            (bench.world(tier).build(&scene)?, Times::default(), Course::default());
-        let clock = cpu_time::ProcessTime::now();
-        for step in 0..steps(scene.seconds()) {
-            times.measure(|| world.step())?;
-            for event in world.events() {
-                match event {
-                    Event::Explosion(blast) if blast.cause == Cause::Charge => {
-                        _ = course.first_charge.get_or_insert(step)
-                    }
-                    Event::Detach { .. } => course.last_detach = step,
-                    Event::Dust { .. } => course.breaks.push(step as f64),
-                    _ => {}
-                }
-            }
-        }
-        let cpu_ms = clock.elapsed().as_secs_f64() * 1e3;
-        judge(case, tier, &times, &course, cpu_ms, &world.report(), bench);
+        let (mut world, mut course) = (bench.world(tier).build(&scene)?, Course::default());
+        let timed = bench.unit.time(&mut world, steps(scene.seconds()), |world| course.note(world))?;
+        judge(case, tier, &timed, &course, &world.report(), bench);
     }
     Ok(())
 }
 
-fn judge(case: &Case, tier: Tier, times: &Times, course: &Course, cpu_ms: f64, report: &Report, bench: &mut Bench<'_>) {
+fn judge(case: &Case, tier: Tier, timed: &Timed, course: &Course, report: &Report, bench: &mut Bench<'_>) {
     let level = Tier::ALL.iter().position(|&known| known == tier).unwrap_or(0);
-    let (unit_ms, threads) = (bench.unit_ms, bench.threads);
+    let (Timed { times, steps_r }, threads) = (timed, bench.threads);
     let row = |what: &str, value: f64, unit| Row::new(format!("{}, {}: {what}", case.scene, tier.name), value, unit);
 
     // A tower can detach all at once and go on breaking for long after, so the worse of two windows counts.
     let ends = [course.last_detach, percentile(&course.breaks, MOST_BREAKS) as usize]
         .map(|last| (last + steps(AFTERMATH_S)).min(times.steps_ms.len()));
-    let [by_detach, by_breaks] =
-        ends.map(|end| percentile(&times.steps_ms[course.first_charge.unwrap_or(0)..end], 0.95));
-    let (p95_ms, [detach_s, breaks_s]) = (by_detach.max(by_breaks), ends.map(|end| end as f64 / 60.0));
-    bench.note(row("p95", p95_ms / unit_ms, "R").at_most(case.p95_r[level]).detail(format!(
-        "{by_detach:.1} ms up to {detach_s:.1} s (detaches), {by_breaks:.1} ms up to {breaks_s:.1} s (breaks)"
+    let p95 = |values: &[f64]| ends.map(|end| percentile(&values[course.first_charge.unwrap_or(0)..end], 0.95));
+    let ([by_detach, by_breaks], [detach_s, breaks_s]) = (p95(steps_r), ends.map(|end| end as f64 / 60.0));
+    let p95_ms = percentile(&p95(&times.steps_ms), 1.0);
+    bench.note(row("p95", by_detach.max(by_breaks), "R").at_most(case.p95_r[level]).detail(format!(
+        "{p95_ms:.1} ms; {by_detach:.2} R up to {detach_s:.1} s (detaches), {by_breaks:.2} R up to {breaks_s:.1} s (breaks)"
     )));
-    let longest_ms = percentile(&times.steps_ms, 1.0);
     let longest =
-        row("longest step", longest_ms / unit_ms, "R").at_most(case.longest.map(|times| times * case.p95_r[level]));
-    bench.note(longest.detail(format!("{longest_ms:.1} ms; all steps {:.1} s", times.total_s())));
-    let own_ms: f64 = report.jobs_ms.iter().filter(|job| *job.0 != "physx").map(|job| job.1.total).sum();
-    bench.note(row("our jobs' CPU time", 100.0 * own_ms / cpu_ms, "%").at_most(case.own_percent));
+        row("longest step", percentile(steps_r, 1.0), "R").at_most(case.longest.map(|times| times * case.p95_r[level]));
+    bench.note(longest.detail(format!(
+        "{:.1} ms; all steps {:.1} s",
+        percentile(&times.steps_ms, 1.0),
+        times.total_s()
+    )));
+    // On one thread a job's time is its CPU time. More threads do the same work, and their share cannot be told apart.
+    if threads == 1 {
+        let own = 1.0 - report.jobs_ms.get("physx").map_or(0.0, |job| job.total) / report.step_ms.total;
+        bench.note(row("our jobs' CPU time", 100.0 * own, "%").at_most(case.own_percent));
+    }
 
     let Report { members, mass_kg, pieces, ledger, state_hash, .. } = report;
     let down = row("members down", 100.0 * members.detached as f64 / members.total as f64, "%");

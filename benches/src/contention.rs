@@ -37,7 +37,7 @@ pub fn run(bench: &mut Bench<'_>) -> Outcome<()> {
         let changes =
             report.tier_changes.iter().map(|to| format!("; {} at {:.1} s", to.tier.name, to.step as f64 / 60.0));
         bench.note(
-            Row::new(format!("crowded office, {name}: mean step"), times.mean_ms() / bench.unit_ms, "R").detail(
+            Row::new(format!("crowded office, {name}: mean step"), times.mean_ms() / bench.unit.ms, "R").detail(
                 format!(
                     "p95 {:.1} ms; {} down, {} pieces, {} retired{}",
                     percentile(&times.steps_ms, 0.95),

@@ -62,7 +62,7 @@ pub fn run(bench: &mut Bench<'_>) -> Outcome<()> {
     let (mut many, mut few) = (frozen(MANY, bench.threads)?, frozen(FEW, bench.threads)?);
     let (idle, report) = (Times::of(&mut many, IDLE_STEPS)?, many.report());
     let floors_n: f64 = report.buildings.values().map(|building| building.outside_load_n).sum();
-    bench.note(Row::new("field: idle step", idle.mean_ms() / bench.unit_ms, "R").at_most(0.03).detail(format!(
+    bench.note(Row::new("field: idle step", idle.mean_ms() / bench.unit.ms, "R").at_most(0.03).detail(format!(
         "{:.4} ms; {} frozen, {:.0} kN on the floors",
         idle.mean_ms(),
         report.pieces.frozen,

@@ -30,11 +30,11 @@ pub trait Solver {
     fn reaction_n(&self, member: u32) -> f64;
 }
 
-/// Members that the tower can do without: slabs and beams along x, and columns on every other line of the grid.
+/// Members that the tower can do without: slabs and beams along x, and a quarter of the columns of every other storey.
 fn spare(part: &FramePart) -> bool {
     let [storey, x, z] = part.at;
     match part.role {
-        Role::Column => (storey + x + z) % 2 == 1 && x % 2 == 1,
+        Role::Column => storey % 2 == 0 && x % 2 == 1 && z % 2 == 1,
         Role::BeamX | Role::Slab => true,
         _ => false,
     }
@@ -71,9 +71,12 @@ pub fn run(bench: &mut Bench<'_>) -> Outcome<()> {
         (0..).zip(&parts).filter(|(_, part)| keep(part)).map(|(at, _)| at).collect()
     };
     let feet: Vec<u32> = members(&|part| part.role == Role::Column && part.at[0] == 0);
-    for (pattern, storeys) in [("low storeys", 8), ("all over", 80)] {
-        let mut doomed: Vec<u32> = members(&|part| spare(part) && part.at[0] < storeys);
-        fastrand::Rng::with_seed(1).shuffle(&mut doomed);
+    // Damage spreads from member to member, as in a collapse, or falls anywhere at random.
+    for pattern in ["spreading", "scattered"] {
+        let mut doomed: Vec<u32> = members(&spare);
+        if pattern == "scattered" {
+            fastrand::Rng::with_seed(1).shuffle(&mut doomed);
+        }
         doomed.truncate(BREAKS);
 
         // The reference loses them all at once, and is solved afresh with no limit on its work.
@@ -84,13 +87,13 @@ pub fn run(bench: &mut Bench<'_>) -> Outcome<()> {
         let exact = reactions(&reference, &parts, &feet);
 
         let mut world = bench.world(Tier::HIGH).build(&scene(&parts, &doomed, &feet, 0, 1)?)?;
-        let times = Times::of(&mut world, BREAKS)?;
+        let timed = bench.unit.time(&mut world, BREAKS, |_| ())?;
         Times::of(&mut world, VERDICT_STEPS)?;
         let (report, row) =
             (world.report(), |what: &str, value, unit| Row::new(format!("loads, {pattern}: {what}"), value, unit));
-        bench.note(row("mean step", times.mean_ms() / bench.unit_ms, "R").at_most(0.3).detail(format!(
+        bench.note(row("mean step", timed.mean_r(), "R").at_most(0.3).detail(format!(
             "{:.2} ms; {} of {} members gone; worst reaction off by {:.3}%",
-            times.mean_ms(),
+            timed.times.mean_ms(),
             report.members.detached,
             report.members.total,
             error_percent(&reactions(&world, &parts, &feet), &exact)
@@ -109,7 +112,7 @@ pub fn run(bench: &mut Bench<'_>) -> Outcome<()> {
             }
             (0..VERDICT_STEPS).try_for_each(|_| solver.step())?;
             let found: Vec<f64> = feet.iter().map(|&foot| solver.reaction_n(foot)).collect();
-            bench.note(row(solver.name(), times.mean_ms() / bench.unit_ms, "R").detail(format!(
+            bench.note(row(solver.name(), times.mean_ms() / bench.unit.ms, "R").detail(format!(
                 "{:.2} ms on one thread; worst reaction off by {:.1}%, and their sum is {:.0}% of the weight",
                 times.mean_ms(),
                 error_percent(&found, &exact),

@@ -14,6 +14,7 @@ mod results;
 mod scan;
 mod stock;
 mod times;
+mod unit;
 mod weight;
 
 use std::path::PathBuf;
@@ -23,6 +24,7 @@ use rubble::profiling::CountingAllocator;
 use rubble::{Tier, World, WorldBuilder};
 
 use crate::results::{Results, Row};
+use crate::unit::Unit;
 
 #[global_allocator]
 static ALLOCATOR: CountingAllocator<mimalloc::MiMalloc> = CountingAllocator::new(mimalloc::MiMalloc);
@@ -81,8 +83,7 @@ struct Options {
 struct Bench<'a> {
     threads: usize,
     tiers: &'a [Tier],
-    /// The unit R: stock PhysX's median step on the heap while it is awake.
-    unit_ms: f64,
+    unit: Unit,
     results: &'a mut Results,
 }
 
@@ -121,9 +122,9 @@ fn run(Options { benchmarks, mut threads, tiers, out, scene }: Options) -> Outco
         results.add(threads[0], field::memory(threads[0])?);
     }
     for &threads in &threads {
-        let unit_ms = piles::unit_ms(threads)?;
-        results.begin(threads, unit_ms);
-        let bench = &mut Bench { threads, tiers: &tiers, unit_ms, results: &mut results };
+        let unit = Unit::new(threads)?;
+        results.begin(threads, unit.ms);
+        let bench = &mut Bench { threads, tiers: &tiers, unit, results: &mut results };
         benchmarks.iter().try_for_each(|benchmark| match benchmark {
             Benchmark::Field => field::run(bench),
             Benchmark::Heap => piles::heap(bench),

@@ -6,19 +6,16 @@ use rubble::{Scene, State, Tier, World};
 use crate::results::Row;
 use crate::stock::{Engine, Lump, Stock};
 use crate::times::{Times, steps};
+use crate::unit::heap_scene;
 use crate::{Bench, Outcome};
 
-/// The heap is awake for longer than this in stock PhysX; the rest of it is never waited for.
-const MOST_AWAKE_S: f64 = 24.0;
+/// All take turns of this many steps, so that a change in the machine's speed falls on all alike.
+const TURN_STEPS: usize = 60;
 /// What is dropped on the settled heap, and from how far above it.
 const BLOCK_M: f32 = 1.0;
 const BLOCK_KG: f32 = 2400.0;
 const DROP_M: f32 = 2.0;
 const POKE_S: f64 = 2.0;
-
-fn heap_scene() -> Outcome<Scene> {
-    Ok(Scene::parse(include_str!("../scenes/heap.toml"), "heap.toml")?)
-}
 
 fn describe(times: &Times, pieces: &[(f32, bool)]) -> String {
     let resting = pieces.iter().filter(|piece| piece.1).count();
@@ -30,18 +27,7 @@ fn pieces(world: &World) -> Vec<(f32, bool)> {
     world.objects().iter().map(|object| (object.position.y, object.state == State::Frozen)).collect()
 }
 
-/// R: stock PhysX's median step on the heap while it is awake.
-pub fn unit_ms(threads: usize) -> Outcome<f64> {
-    let mut stock = Stock::copy_of(&World::builder().threads(1).build(&heap_scene()?)?, threads)?;
-    let (all, mut times) = (stock.awake(), Times::default());
-    // A few strays at its edge fall asleep long before the heap does.
-    while stock.awake() * 10 >= all * 9 && times.steps_ms.len() < steps(MOST_AWAKE_S) {
-        times.measure(|| stock.step())?;
-    }
-    Ok(times.median_ms())
-}
-
-/// Runs a scene at each tier, and then in each of `engines` with the same arrivals.
+/// Runs a scene at each tier, and in each of `engines` with the arrivals of the last tier.
 fn race(
     name: &str,
     scene: &Scene,
@@ -49,32 +35,32 @@ fn race(
     target: impl Fn(&Tier) -> f64,
     bench: &mut Bench<'_>,
 ) -> Outcome<()> {
-    let (mut ours, mut arrivals) = (Vec::new(), Vec::new());
-    for &tier in bench.tiers {
-        let (mut world, mut times) = (bench.world(tier).build(scene)?, Times::default());
-        arrivals.clear();
-        for _ in 0..steps(scene.seconds()) {
-            arrivals.push(Lump::added(&world));
-            times.measure(|| world.step())?;
-        }
-        ours.push((tier, times.total_s(), describe(&times, &pieces(&world))));
+    let build = |&tier: &Tier| Ok((bench.world(tier).build(scene)?, Times::default()));
+    let mut worlds: Vec<(World, Times)> = bench.tiers.iter().map(build).collect::<Outcome<_>>()?;
+    let mut engines: Vec<_> = engines.into_iter().map(|engine| (engine, Times::default())).collect();
+    // What is there from the start is not timed, on either side.
+    for lump in Lump::added(&worlds.last().ok_or("no tier")?.0) {
+        engines.iter_mut().try_for_each(|(engine, _)| engine.add(&lump))?;
     }
-    for mut engine in engines {
-        let mut times = Times::default();
-        // What is there from the start is not timed, on either side.
-        arrivals[0].iter().try_for_each(|lump| engine.add(lump))?;
-        for lumps in std::iter::once(&Vec::new()).chain(&arrivals[1..]) {
-            times.measure(|| lumps.iter().try_for_each(|lump| engine.add(lump)).and_then(|()| engine.step()))?;
+    for _ in 0..steps(scene.seconds()) / TURN_STEPS {
+        let mut arrivals = Vec::new();
+        for (world, times) in &mut worlds {
+            let mut step = |_| times.measure(|| world.step()).map(|()| Lump::added(world));
+            arrivals = (0..TURN_STEPS).map(&mut step).collect::<Result<_, _>>()?;
         }
-        let baseline = Row::new(format!("{name}, {}", engine.name()), times.mean_ms() / bench.unit_ms, "R a step");
-        bench.note(baseline.detail(describe(&times, &engine.pieces())));
-        for (tier, total_s, detail) in &ours {
-            let row = Row::new(
-                format!("{name}, {}: cheaper than {}", tier.name, engine.name()),
-                times.total_s() / total_s,
-                "x",
-            );
-            bench.note(row.at_least(target(tier)).detail(detail.clone()));
+        for (engine, times) in &mut engines {
+            for lumps in &arrivals {
+                times.measure(|| engine.step().and_then(|()| lumps.iter().try_for_each(|lump| engine.add(lump))))?;
+            }
+        }
+    }
+    for (engine, theirs) in &engines {
+        let baseline = Row::new(format!("{name}, {}", engine.name()), theirs.mean_ms(), "ms a step");
+        bench.note(baseline.detail(describe(theirs, &engine.pieces())));
+        for (world, ours) in &worlds {
+            let title = format!("{name}, {}: cheaper than {}", world.tier().name, engine.name());
+            let row = Row::new(title, theirs.total_s() / ours.total_s(), "x").at_least(target(&world.tier()));
+            bench.note(row.detail(describe(ours, &pieces(world))));
         }
     }
     Ok(())
@@ -99,11 +85,9 @@ pub fn poke(bench: &mut Bench<'_>) -> Outcome<()> {
     while world.loose_pieces() > 0 && world.seconds() < scene.seconds() {
         world.step()?;
     }
-    // Stock PhysX gets the settled heap, one step to find its contacts, and sleep.
+    // Stock PhysX gets the settled heap, and is helped to fall asleep in it.
     let mut stock = Stock::copy_of(&world, bench.threads)?;
-    stock.step()?;
-    stock.put_to_sleep();
-    stock.step()?;
+    stock.lull()?;
     let (before, awake_before) = (world.report().pieces, stock.awake());
 
     let top = world.raycast(Vec3::Y * 100.0, Vec3::NEG_Y).ok_or("the ground is missing")?.point;

@@ -68,8 +68,14 @@ impl Stock {
         Ok(stock)
     }
 
-    pub fn put_to_sleep(&mut self) {
-        self.bodies.iter().for_each(|&body| self.scene.put_to_sleep(body));
+    /// Steps until all sleep, as they would in the end. Bodies that are just told to sleep go on costing time.
+    pub fn lull(&mut self) -> Outcome<()> {
+        self.bodies.iter().for_each(|&body| self.scene.set_drowsy(body, true));
+        while self.awake() > 0 {
+            self.step()?;
+        }
+        self.bodies.iter().for_each(|&body| self.scene.set_drowsy(body, false));
+        Ok(())
     }
 
     pub fn awake(&self) -> usize {

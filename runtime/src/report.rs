@@ -106,6 +106,16 @@ pub struct Waits {
     pub longest_verdict_steps: u64,
     /// Breaks that made fewer fragments than they would have.
     pub coarser_breaks: u64,
+    /// Breaks that came in a later step than their cause.
+    pub breaks: u64,
+    /// Freezes that did.
+    pub freezes: u64,
+    /// Thaws that did.
+    pub thaws: u64,
+    /// Steps in which so many pieces were awake that they were simulated more coarsely.
+    pub crowded_steps: u64,
+    /// Pieces that froze before their time in such steps.
+    pub early_freezes: u64,
 }
 
 /// Wall times, in milliseconds.

@@ -4,6 +4,7 @@ use glam::Vec3;
 use rubble_jobs::{Reads, Resource, Writes};
 use rubble_physx::{Contact, Scene};
 use rubble_sim::eruption::{Grid, Scan};
+use rubble_sim::geometry::Cuboid;
 use rubble_sim::impact::Impacts;
 use rubble_sim::load::LoadGraph;
 use rubble_sim::rubble::Rubble;
@@ -12,7 +13,7 @@ use rubble_sim::structure::Structure;
 use rubble_sim::weight::Supports;
 use rubble_sim::{GRAVITY_M_S2, Rules, Tier};
 
-use crate::edit::Edit;
+use crate::edit::{Backlog, Edit};
 use crate::entities::Entities;
 use crate::journal::Journal;
 use crate::{Error, Eruptions};
@@ -42,6 +43,8 @@ pub(crate) struct Physics {
     pub(crate) stepped: Option<Result<(), Error>>,
     /// Whether a mover moves in this step.
     pub(crate) driven: bool,
+    /// In a crowded world, boxes round what stands and round the fixtures.
+    pub(crate) fences: Vec<Cuboid>,
 }
 
 #[derive(Default)]
@@ -50,6 +53,8 @@ pub(crate) struct Loads {
     pub(crate) graphs: Vec<LoadGraph>,
     /// Whether a wave ran out of budget in this step.
     pub(crate) waited: bool,
+    /// The work that the waves did in it.
+    pub(crate) spent: u32,
 }
 
 pub(crate) struct State {
@@ -61,6 +66,7 @@ pub(crate) struct State {
     pub(crate) loads: Resource<Loads>,
     pub(crate) supports: Resource<Supports>,
     pub(crate) entities: Resource<Entities>,
+    pub(crate) backlog: Resource<Backlog>,
     pub(crate) journal: Resource<Journal>,
     pub(crate) scan: Resource<Scan>,
     pub(crate) grid: Resource<Grid>,
@@ -77,7 +83,7 @@ pub(crate) type Editing = (
     Writes<Loads>,
     Writes<Supports>,
     Writes<Entities>,
-    Writes<Journal>,
+    (Writes<Backlog>, Writes<Journal>),
 );
 
 impl State {
@@ -85,13 +91,14 @@ impl State {
         let scene = Scene::new(Vec3::NEG_Y * GRAVITY_M_S2)?;
         Ok(Self {
             config: Resource::new(config),
-            physics: Resource::new(Physics { scene, stepped: None, driven: false }),
+            physics: Resource::new(Physics { scene, stepped: None, driven: false, fences: Vec::new() }),
             rubble: Resource::default(),
             contacts: Resource::default(),
             structure: Resource::default(),
             loads: Resource::default(),
             supports: Resource::default(),
             entities: Resource::default(),
+            backlog: Resource::default(),
             journal: Resource::default(),
             scan: Resource::default(),
             grid: Resource::default(),
@@ -109,7 +116,7 @@ impl State {
             self.loads.writes(),
             self.supports.writes(),
             self.entities.writes(),
-            self.journal.writes(),
+            (self.backlog.writes(), self.journal.writes()),
         )
     }
 
@@ -123,7 +130,7 @@ impl State {
             &mut *self.loads.write(),
             &mut *self.supports.write(),
             &mut *self.entities.write(),
-            &mut *self.journal.write(),
+            (&mut *self.backlog.write(), &mut *self.journal.write()),
         );
         change(&mut Edit::new(refs, pool))
     }

@@ -11,33 +11,40 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use rubble_jobs::{Graph, Pool};
-use rubble_physx::Contact;
+use rubble_jobs::{Gathered, Graph, Pool};
+use rubble_physx::{Contact, Motion, Pose};
 use rubble_profiling::Recorder;
 use rubble_sim::eruption::Cause;
 use rubble_sim::footing::Footings;
 use rubble_sim::impact::Arena;
 use rubble_sim::load::Surroundings;
 use rubble_sim::rubble::Rubble;
+use rubble_sim::settle::Round;
 use rubble_sim::structure::Structure;
 use rubble_sim::weight::{Supports, Weighing};
-use rubble_sim::{STEP_S, Tier, steps};
+use rubble_sim::{STEP_S, steps};
 
-use crate::edit::{Edit, fineness};
+use crate::edit::Edit;
 use crate::entities::Recent;
 use crate::state::{Config, Loads, Physics, State, seconds};
 use crate::{Error, Eruptions};
 
 /// Weight changes slowly, so it is passed down every this many steps.
 const WEIGH_STEPS: u64 = 4;
+/// Through more than a few frozen pieces that load no member, it is passed less often, and not in a crowded world.
+const DEEP_STEPS: u64 = 8 * WEIGH_STEPS;
+const FEW_FROZEN: usize = 300;
 /// Pieces freeze in batches, straight after a weighing: each freeze disturbs its neighbours' contacts.
 const FREEZE_STEPS: u64 = 3 * WEIGH_STEPS;
+
+const ROWS_PER_CHUNK: usize = 128;
 
 /// The most speed that a body borne by far lighter ones may gain in a step: a little more than gravity gives it.
 const UPHELD_GAIN_M_S: f32 = 0.25;
 
 pub(crate) fn graph(state: &State, recorder: &Recorder) -> Result<Graph, Error> {
     let State {
+        backlog,
         config,
         physics,
         rubble,
@@ -52,7 +59,7 @@ pub(crate) fn graph(state: &State, recorder: &Recorder) -> Result<Graph, Error> 
         impacts,
         ..
     } = state;
-    let mut footings = Footings::default();
+    let (mut footings, mut readings) = (Footings::default(), Gathered::default());
     let scene = || (config.reads(), rubble.reads(), structure.reads());
     let graph = Graph::builder()
         .recorder(recorder)
@@ -83,8 +90,11 @@ pub(crate) fn graph(state: &State, recorder: &Recorder) -> Result<Graph, Error> 
         })
         .job(
             "weight",
-            (scene(), contacts.reads(), supports.writes()),
-            |((config, rubble, structure), contacts, supports), _| {
+            (scene(), contacts.reads(), backlog.reads(), supports.writes()),
+            |((config, rubble, structure), contacts, backlog, supports), _| {
+                let deep = rubble.live() - rubble.loose() < FEW_FROZEN
+                    || rubble.loose() == 0
+                    || (config.step % DEEP_STEPS == 0 && !backlog.allowance.is_crowded());
                 if config.step % WEIGH_STEPS == 0 && (rubble.loose() > 0 || supports.is_stale()) {
                     supports.weigh(&Weighing {
                         rubble,
@@ -92,6 +102,7 @@ pub(crate) fn graph(state: &State, recorder: &Recorder) -> Result<Graph, Error> 
                         contacts,
                         rules: &config.rules,
                         loads_structure: config.weight,
+                        shallow: !deep,
                     });
                 }
                 supports.burdens.review();
@@ -99,31 +110,32 @@ pub(crate) fn graph(state: &State, recorder: &Recorder) -> Result<Graph, Error> 
         )
         .job(
             "loads",
-            (scene(), supports.reads(), loads.writes()),
-            |((config, rubble, structure), supports, loads), pool| {
-                run_waves(config, rubble, structure, supports, loads, pool);
+            (scene(), supports.reads(), backlog.reads(), loads.writes()),
+            |((config, rubble, structure), supports, backlog, loads), pool| {
+                run_waves(backlog.allowance.load_work, config, rubble, structure, supports, loads, pool);
             },
         )
         .job(
             "settle",
-            (config.reads(), rubble.reads(), supports.reads(), settler.writes()),
-            |(config, rubble, supports, settler), pool| {
+            (config.reads(), rubble.reads(), supports.reads(), backlog.reads(), settler.writes()),
+            |(config, rubble, supports, backlog, settler), pool| {
+                let crowded = backlog.allowance.is_crowded() && config.step % WEIGH_STEPS == 0;
                 let ripe_steps = (config.step % FREEZE_STEPS == 0).then(|| steps(config.tier.freeze_after_s));
-                settler.run(rubble, supports, config.step, ripe_steps, &config.rules, pool);
+                settler.run(rubble, supports, Round { step: config.step, ripe_steps, crowded }, &config.rules, pool);
             },
         )
         .job(
             "read_back",
             (physics.writes(), structure.reads(), rubble.writes(), contacts.writes()),
-            move |(physics, structure, rubble, contacts), _| {
-                read_back(physics, rubble, contacts);
+            move |(physics, structure, rubble, contacts), pool| {
+                read_back(physics, rubble, contacts, &mut readings, pool);
                 footings.mark(rubble, structure, contacts);
             },
         )
         .job(
             "impacts",
-            (scene(), contacts.reads(), supports.reads(), loads.reads(), impacts.writes()),
-            |((config, rubble, structure), contacts, supports, loads, impacts), pool| {
+            (scene(), contacts.reads(), supports.reads(), loads.reads(), backlog.reads(), impacts.writes()),
+            |((config, rubble, structure), contacts, supports, loads, backlog, impacts), pool| {
                 let arena = Arena {
                     rubble,
                     structure,
@@ -131,7 +143,8 @@ pub(crate) fn graph(state: &State, recorder: &Recorder) -> Result<Graph, Error> 
                     supports,
                     rules: &config.rules,
                     loads_structure: config.weight,
-                    shortest_breaking_m: shortest_breaking_m(rubble, &config.tier),
+                    shortest_breaking_m: config.tier.fragment_m / backlog.allowance.fineness,
+                    frozen_yield: backlog.allowance.thaws > 0,
                     step: config.step,
                 };
                 impacts.run(contacts, &arena, pool);
@@ -146,17 +159,13 @@ pub(crate) fn graph(state: &State, recorder: &Recorder) -> Result<Graph, Error> 
     Ok(graph.build()?)
 }
 
-/// Pieces break further while they are longer than the tier's fragments. When loose pieces are many, only large ones do.
-fn shortest_breaking_m(rubble: &Rubble, tier: &Tier) -> f32 {
-    tier.fragment_m / fineness(rubble, tier)
-}
-
 fn scans(config: &Config) -> bool {
     config.eruptions != Eruptions::Off && config.step.is_multiple_of(u64::from(config.rules.eruption_scan_steps))
 }
 
-/// Shares the tier's budget evenly among the buildings that have a wave to run.
+/// Shares `work` evenly among the buildings that have a wave to run.
 fn run_waves(
+    work: u32,
     config: &Config,
     rubble: &Rubble,
     structure: &Structure,
@@ -176,7 +185,7 @@ fn run_waves(
         all.filter(|&((index, building), graph)| graph.is_busy(building, supports.burdens.revision(index))).count();
     let waited = AtomicBool::new(false);
     if busy > 0 {
-        let budget = i64::from(config.tier.load_work) / busy as i64 + 1;
+        let budget = i64::from(work) / busy as i64 + 1;
         pool.for_each(
             (0..structure.buildings.len() as u32).zip(&structure.buildings).zip(&mut loads.graphs),
             |((index, building), graph)| {
@@ -185,16 +194,25 @@ fn run_waves(
         );
     }
     loads.waited = waited.into_inner();
+    loads.spent = if busy > 0 { loads.graphs.iter().map(|graph| graph.spent).sum::<i64>() as u32 } else { 0 };
 }
 
 /// Copies what PhysX moved into the columns.
-fn read_back(physics: &mut Physics, rubble: &mut Rubble, contacts: &mut Vec<Contact>) {
+fn read_back(
+    physics: &mut Physics,
+    rubble: &mut Rubble,
+    contacts: &mut Vec<Contact>,
+    readings: &mut Gathered<(Pose, Motion)>,
+    pool: &Pool,
+) {
     if physics.stepped.is_none() {
         return contacts.clear();
     }
     physics.scene.contacts(contacts);
-    for row in 0..rubble.loose() {
-        let (pose, motion) = (physics.scene.pose(rubble.body[row]), physics.scene.motion(rubble.body[row]));
+    pool.gather(rubble.loose(), ROWS_PER_CHUNK, readings, |rows, readings| {
+        readings.extend(rubble.body[rows].iter().map(|&body| (physics.scene.pose(body), physics.scene.motion(body))));
+    });
+    for (row, &(pose, motion)) in readings.iter().enumerate() {
         (rubble.last_pose[row], rubble.last_motion[row]) = (rubble.pose[row], rubble.motion[row]);
         (rubble.pose[row], rubble.center[row]) = (pose, pose.to_outer(rubble.piece[row].mass.center));
         rubble.set_motion(row, motion);

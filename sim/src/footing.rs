@@ -11,7 +11,7 @@ const UPWARD: f32 = 0.3;
 /// A piece that falls faster than this is held up by nothing, whatever it touches.
 pub(crate) const FALLING_M_S: f32 = 1.0;
 
-/// Keeps the columns `backed`, `grounded` and `wedged`.
+/// Keeps the columns `backed`, `grounded`, `wedged` and `sunk_m`.
 #[derive(Debug, Default)]
 pub struct Footings {
     /// The rows of solid pieces, each after the row of one that it pushes up. Both are loose.
@@ -27,6 +27,7 @@ impl Footings {
         rubble.backed[..loose].fill(false);
         rubble.grounded[..loose].fill(false);
         rubble.wedged[..loose].fill(true);
+        rubble.sunk_m[..loose].fill(0.0);
         self.stacked.clear();
         self.pressed.clear();
         for contact in contacts.iter().filter(|contact| contact.impulse_n_s > 0.0) {
@@ -34,8 +35,10 @@ impl Footings {
             let things = [side, 1 - side].map(|side| Thing::from_tag(contact.tags[side]));
             let rows =
                 things.map(|thing| structure.holder(thing, rubble).and_then(Holder::row).filter(|&row| row < loose));
-            if let [Some(a), Some(b)] = rows {
-                (rubble.wedged[a], rubble.wedged[b]) = (false, false);
+            match rows {
+                [Some(a), Some(b)] => (rubble.wedged[a], rubble.wedged[b]) = (false, false),
+                [Some(row), None] | [None, Some(row)] => rubble.sunk_m[row] = rubble.sunk_m[row].max(contact.depth_m),
+                [None, None] => {}
             }
             match rows {
                 _ if contact.normal.y.abs() <= UPWARD => {}

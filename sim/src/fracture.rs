@@ -60,11 +60,14 @@ pub fn fracture(whole: &Polytope, pattern: &Pattern, random: &mut fastrand::Rng)
 /// The ends that are left when a slanted length is taken out round the focus.
 fn sever(whole: &Polytope, pattern: &Pattern, random: &mut fastrand::Rng) -> Vec<Polytope> {
     let axis = Vec3::AXES[whole.size().max_position()];
+    // With room for one fragment, the length is taken off the nearer end.
+    let (at, end_m) = (pattern.focus.dot(axis), whole.size().max_element() / 2.0);
+    let focus = if pattern.fragments < 2 { axis * (end_m - pattern.pulverised_m).copysign(at) } else { pattern.focus };
     let end = |side: Vec3| {
         let normal = (side + scatter(random).reject_from_normalized(axis) * STRAY).normalize();
-        whole.clip(Plane::through(pattern.focus + side * pattern.pulverised_m, -normal))
+        whole.clip(Plane::through(focus + side * pattern.pulverised_m, -normal))
     };
-    [axis, -axis].into_iter().filter_map(end).collect()
+    [axis, -axis].into_iter().filter(|side| pattern.fragments > 1 || side.dot(focus) <= 0.0).filter_map(end).collect()
 }
 
 /// Breaks both ends off at a slant. That is all that happens to a member when there is no room for more pieces.

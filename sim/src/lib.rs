@@ -3,6 +3,7 @@
 //! Kernels read columns and write lists of decisions. The runtime applies those to PhysX.
 #![forbid(unsafe_code)]
 
+mod allowance;
 pub mod eruption;
 pub mod footing;
 pub mod fracture;
@@ -20,6 +21,7 @@ pub mod structure;
 mod tier;
 pub mod weight;
 
+pub use allowance::Allowance;
 pub use ids::{MemberId, PieceId, Thing};
 pub use material::Material;
 pub use rules::Rules;
@@ -52,4 +54,6 @@ pub enum Purpose {
     GasRoute,
     /// Whether and when a gas line goes off.
     GasIgnition,
+    /// How many fragments a break gets, when there is not room for all.
+    Fineness,
 }

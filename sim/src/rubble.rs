@@ -8,6 +8,7 @@ use crate::{Material, PieceId};
 
 /// Fewer slow steps than this may be the top of a bounce, or a stop against something that then broke.
 const CALM_STEPS: u8 = 3;
+const LARGE_MEMBERS: usize = 24;
 
 /// One convex lump of one material, with its centre of mass at the origin.
 #[derive(Clone, Debug)]
@@ -70,6 +71,11 @@ pub struct Piece {
 }
 
 impl Piece {
+    /// Whether it is a section of so many members that it is a part of a building rather than rubble.
+    pub fn is_large(&self) -> bool {
+        matches!(&self.shape, Shape::Section { members, .. } if members.len() > LARGE_MEMBERS)
+    }
+
     /// Its shape, unless it is a section.
     pub fn solid(&self) -> Option<&Solid> {
         if let Shape::Solid(solid) = &self.shape { Some(solid) } else { None }
@@ -135,6 +141,8 @@ columns! {
     grounded: bool,
     /// Whether only fixed things pushed it, or one of them from above.
     wedged: bool,
+    /// How deep it is in anything fixed or frozen.
+    sunk_m: f32,
     /// For how many steps in a row it has been backed and has hardly moved.
     calm_steps: u8,
     /// How many steps PhysX has moved it since it was created or thawed.
@@ -208,6 +216,7 @@ impl Rubble {
             backed: false,
             grounded: false,
             wedged: false,
+            sunk_m: 0.0,
             calm_steps: 0,
             loose_steps: 0,
             piece,

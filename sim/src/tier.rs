@@ -15,12 +15,23 @@ pub struct Tier {
     pub freeze_after_s: f32,
     /// The safety limit. Past it, the oldest resting pieces are retired.
     pub live_pieces: u32,
-    /// As loose pieces near this number, things break into fewer and larger fragments.
+    /// The loose pieces that a collapse aims to stay near. From three tenths of this, rubble freezes early, and the
+    /// budgets below shrink. It is no hard limit: what is spawned, thrown or left unsupported is always simulated.
     pub awake_pieces: u32,
+    /// The most members and pieces that loads and hits break in a step.
+    pub breaks_per_step: u32,
+    /// The most pieces that freeze in a step.
+    pub freezes_per_step: u32,
+    /// The most pieces that hits and shifting loads thaw in a step. What loses its support, or is reached by a blast or
+    /// a mover, thaws at once.
+    pub thaws_per_step: u32,
     /// The length of fragment that a break aims for.
     pub fragment_m: f32,
     /// The most fragments from one break.
     pub fragments_per_break: u32,
+    /// When there is no room for one piece from each member, a section's plates break off as one fragment with about
+    /// this many of the bars along their edges.
+    pub bars_per_plate: u32,
     /// Position iterations of PhysX's solver.
     pub solver_iterations: u32,
     /// The same for piles that are coming to rest. With too few a deep pile creeps, and stays awake for longer.
@@ -35,12 +46,16 @@ impl Tier {
         name: "high",
         freeze_after_s: 2.0,
         live_pieces: 30_000,
-        awake_pieces: 3_000,
+        awake_pieces: 1_500,
+        breaks_per_step: 24,
+        freezes_per_step: 200,
+        thaws_per_step: 100,
         fragment_m: 1.6,
         fragments_per_break: 10,
-        solver_iterations: 5,
+        bars_per_plate: 0,
+        solver_iterations: 4,
         settling_iterations: 16,
-        load_work: 3_000_000,
+        load_work: 2_500_000,
     };
 
     /// Between the two.
@@ -48,12 +63,16 @@ impl Tier {
         name: "medium",
         freeze_after_s: 1.5,
         live_pieces: 20_000,
-        awake_pieces: 2_200,
+        awake_pieces: 1_000,
+        breaks_per_step: 16,
+        freezes_per_step: 150,
+        thaws_per_step: 60,
         fragment_m: 2.1,
         fragments_per_break: 6,
+        bars_per_plate: 2,
         solver_iterations: 4,
         settling_iterations: 14,
-        load_work: 2_200_000,
+        load_work: 1_800_000,
     };
 
     /// For a throttled laptop.
@@ -61,12 +80,16 @@ impl Tier {
         name: "low",
         freeze_after_s: 1.0,
         live_pieces: 12_000,
-        awake_pieces: 1_500,
+        awake_pieces: 500,
+        breaks_per_step: 16,
+        freezes_per_step: 100,
+        thaws_per_step: 30,
         fragment_m: 2.8,
         fragments_per_break: 4,
+        bars_per_plate: 3,
         solver_iterations: 4,
         settling_iterations: 12,
-        load_work: 1_500_000,
+        load_work: 1_200_000,
     };
 
     /// The three built-in tiers, from the cheapest.
@@ -78,8 +101,12 @@ impl Tier {
         within("freeze_after_s", self.freeze_after_s, 0.1..=3600.0)?;
         within("live_pieces", self.live_pieces, 1..=1_000_000)?;
         within("awake_pieces", self.awake_pieces, 1..=1_000_000)?;
+        within("breaks_per_step", self.breaks_per_step, 1..=1_000_000)?;
+        within("freezes_per_step", self.freezes_per_step, 1..=1_000_000)?;
+        within("thaws_per_step", self.thaws_per_step, 1..=1_000_000)?;
         within("fragment_m", self.fragment_m, 0.1..=100.0)?;
         within("fragments_per_break", self.fragments_per_break, 2..=64)?;
+        within("bars_per_plate", self.bars_per_plate, 0..=16)?;
         within("solver_iterations", self.solver_iterations, 1..=64)?;
         within("settling_iterations", self.settling_iterations, 1..=64)?;
         within("load_work", self.load_work, 10_000..=u32::MAX)

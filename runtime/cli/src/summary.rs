@@ -48,6 +48,7 @@ impl Display for Summary<'_> {
             parts.map(|(kg, name)| format!("{:.1} {name}", kg / 1e3)).join(" + ")
         )?;
         self.explosions(f)?;
+        self.waited(f)?;
 
         writeln!(f, "\n{:<12}{:>9}{:>9}{:>9}{:>10}", "ms", "p50", "p95", "max", "total")?;
         let mut jobs: Vec<_> = self.0.jobs_ms.iter().map(|(name, timing)| (format!("  {name}"), timing)).collect();
@@ -60,6 +61,20 @@ impl Display for Summary<'_> {
 }
 
 impl Summary<'_> {
+    fn waited(&self, f: &mut Formatter<'_>) -> Result {
+        let w = self.0.waited;
+        writeln!(
+            f,
+            "waited      {} breaks, {} freezes, {} thaws; a verdict at most {} steps",
+            w.breaks, w.freezes, w.thaws, w.longest_verdict_steps
+        )?;
+        writeln!(
+            f,
+            "coarser     {} breaks, {} early freezes, {} crowded steps",
+            w.coarser_breaks, w.early_freezes, w.crowded_steps
+        )
+    }
+
     fn explosions(&self, f: &mut Formatter<'_>) -> Result {
         let of = |cause: Cause| self.0.explosions.iter().filter(move |explosion| explosion.cause == cause);
         let [charges, blasts, gas_lines, eruptions] =

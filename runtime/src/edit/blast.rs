@@ -3,6 +3,7 @@
 use glam::Vec3;
 use rubble_physx::Motion;
 use rubble_sim::rubble::Shape;
+use rubble_sim::structure::Member;
 use rubble_sim::{MemberId, Thing};
 
 use super::breakage::Wreck;
@@ -45,14 +46,22 @@ impl Edit<'_> {
     }
 
     fn damage(&mut self, explosive: &Explosive) -> Done {
-        let breakable = self
-            .structure
-            .members()
-            .map(|(id, _)| id)
-            .filter(|id| self.structure.buildings[id.building as usize].breakable);
-        let located = breakable.filter_map(|id| Some((id, self.structure.located(id, self.rubble)?)));
-        let reached: Vec<_> =
-            located.filter(|(_, shape)| shape.distance(explosive.center) <= explosive.reach_m).collect();
+        let mut reached = Vec::new();
+        for (building, whole) in (0..).zip(&self.structure.buildings).filter(|(_, whole)| whole.breakable) {
+            let mut frame = None;
+            for (index, member) in (0..).zip(&whole.members) {
+                if frame.is_none_or(|(place, _)| place != member.place) {
+                    let pose = self.structure.frame(building, member.place, self.rubble);
+                    frame = Some((member.place, pose.map(|pose| (pose, pose.to_inner(explosive.center)))));
+                }
+                if let Some((_, Some((pose, center)))) = frame
+                    && center.distance(member.shape.pose.position) <= explosive.reach_m + 2.0 * member.shape.half.x
+                    && member.shape.within(pose).distance(explosive.center) <= explosive.reach_m
+                {
+                    reached.push((MemberId { building, index }, member.shape.within(pose)));
+                }
+            }
+        }
         let mut wrecks = Vec::new();
         for (id, shape) in reached {
             let member = self.structure.member_mut(id);
@@ -88,8 +97,14 @@ impl Edit<'_> {
             // A section is pushed through those of its members that are in reach.
             Shape::Section { building, members } => {
                 let (mut impulse, mut twist, mut reached) = (Vec3::ZERO, Vec3::ZERO, false);
-                for member in
-                    members.iter().map(|&index| self.structure.member(MemberId { building: *building, index }))
+                let own = pose.to_inner(explosive.center);
+                let near = |member: &&Member| {
+                    own.distance(member.shape.pose.position) <= explosive.reach_m + 2.0 * member.shape.half.x
+                };
+                for member in members
+                    .iter()
+                    .map(|&index| self.structure.member(MemberId { building: *building, index }))
+                    .filter(near)
                 {
                     let shape = member.shape.within(pose);
                     let share = explosive.throw(shape.pose.position) * member.kg as f32;

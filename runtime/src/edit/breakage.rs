@@ -7,12 +7,12 @@ use rubble_sim::fracture::{Pattern, fracture, natural_count};
 use rubble_sim::geometry::Polytope;
 use rubble_sim::impact::Outcome;
 use rubble_sim::ledger::Fate;
-use rubble_sim::load::Mode;
-use rubble_sim::rubble::{Rubble, Shape};
+use rubble_sim::load::{Failure, Mode};
 use rubble_sim::settle::note_calm;
 use rubble_sim::structure::Place;
-use rubble_sim::{Material, MemberId, Purpose, Thing, Tier, random};
+use rubble_sim::{Material, MemberId, Purpose, Thing, random};
 
+use super::backlog::{Upset, Urgency};
 use super::pieces::Blank;
 use super::{Done, Edit};
 use crate::{Event, ObjectId};
@@ -21,22 +21,10 @@ use crate::{Event, ObjectId};
 const CRACK_M: f32 = 0.02;
 /// A crushed bar loses at most this share of its length to dust.
 const MOST_PULVERISED: f32 = 0.3;
-const BREAKS_PER_CHUNK: usize = 4;
-
-/// About how many fragments a member makes when there is room for all.
-const FRAGMENTS_PER_MEMBER: f32 = 4.0;
-
-/// The share of their natural fragments that breaks may make, for the tier's budget of loose pieces to last.
-///
-/// It counts the members that are still falling in sections. Otherwise the first, which end up buried, would use it all.
-pub(crate) fn fineness(rubble: &Rubble, tier: &Tier) -> f32 {
-    let sizes = rubble.piece[..rubble.loose()].iter().map(|piece| match &piece.shape {
-        Shape::Section { members, .. } => members.len(),
-        Shape::Solid(_) => 0,
-    });
-    let (budget, to_come) = (tier.awake_pieces as f32, sizes.sum::<usize>() as f32 * FRAGMENTS_PER_MEMBER);
-    ((budget - rubble.loose() as f32) / (to_come + budget / 4.0)).clamp(0.0, 1.0)
-}
+/// A section whose breaks have to wait keeps this share of what they give back. It is not getting anywhere, and at its
+/// full speed it would hammer the same rubble step after step, and shoot it out.
+const HELD: f32 = 0.97;
+const BREAKS_PER_CHUNK: usize = 2;
 
 /// Something that is to be broken.
 #[derive(Clone, Copy, Debug)]
@@ -59,6 +47,8 @@ impl Wreck {
 /// A wreck, with all that is needed to break it.
 struct Plan {
     thing: Thing,
+    /// The members that go into it, if it is a whole bay.
+    bay: Vec<MemberId>,
     whole: Polytope,
     material: Material,
     kg: f64,
@@ -88,48 +78,71 @@ impl Edit<'_> {
         if let Some(Err(error)) = &self.physics.stepped {
             return Err(error.clone());
         }
+        self.open_the_sensed()?;
         self.drop_the_lost();
         (0..self.rubble.loose()).for_each(|row| note_calm(self.rubble, row));
         for &(id, down_n) in &outcome.downward_n {
             self.supports.burdens.note_impact(id, self.structure.member(id), down_n);
         }
         outcome.knocks.iter().for_each(|&(building, knock)| self.loads.graphs[building as usize].knock(knock));
-        outcome.refunds.iter().for_each(|&(id, motion)| self.push(id, motion));
+        let (step, held) = (self.config.step, outcome.breaks.len() > self.backlog.allowance.breaks as usize);
+        for &(id, motion) in &outcome.refunds {
+            let section = self.rubble.row(id).is_some_and(|row| self.rubble.piece[row].solid().is_none());
+            self.push(id, motion.scaled(if held && section { HELD } else { 1.0 }));
+        }
 
-        let mut wrecks = Vec::new();
         for broken in &outcome.breaks {
             broken.thing.member().into_iter().for_each(|id| self.note_overload(id, true));
-            wrecks.push(Wreck::new(broken.thing, broken.at, broken.mode, broken.severity));
+            self.backlog.add_break(
+                Wreck::new(broken.thing, broken.at, broken.mode, broken.severity),
+                Urgency::Struck,
+                step,
+            );
         }
-        for building in 0..self.loads.graphs.len() {
-            let mut verdict = std::mem::take(&mut self.loads.graphs[building].verdict);
-            verdict.refunds.drain(..).for_each(|(id, motion)| self.push(id, motion));
-            for failure in verdict.failures.drain(..) {
-                let (id, strain) = (MemberId { building: building as u32, index: failure.member }, failure.strain);
-                if self.structure.member(id).place == failure.place
-                    && !wrecks.iter().any(|wreck| wreck.thing == Thing::Member(id))
-                {
-                    self.note_overload(id, failure.struck);
-                    let severity = if failure.struck { strain.utilization } else { 1.0 };
-                    wrecks.push(Wreck::new(Thing::Member(id), strain.at, strain.mode, severity));
-                }
-            }
-            if !verdict.hinges.is_empty() {
-                self.topple(building as u32, &std::mem::take(&mut verdict.hinges))?;
-            }
-            self.loads.graphs[building].verdict = verdict;
-        }
+        (0..self.loads.graphs.len()).try_for_each(|building| self.carry_out_verdict(building))?;
 
         outcome.crushes.iter().for_each(|&id| self.crush(id));
         while let Some(id) = self.supports.crushed.pop() {
-            self.crush(id);
+            match self.rubble.loose_row(id) {
+                Some(_) => self.crush(id),
+                // With no room for that, it is judged again for as long as the weight is on it.
+                None if self.backlog.allowance.thaws == 0 => {}
+                None => self.backlog.add_upset(id, Upset::Crush, step),
+            }
         }
-        self.unsupported.extend(&outcome.thaws);
-        self.wreck(&wrecks)
+        outcome.thaws.iter().for_each(|&id| self.backlog.add_upset(id, Upset::Thaw, step));
+        self.break_in_turn()
+    }
+
+    fn carry_out_verdict(&mut self, building: usize) -> Done {
+        let mut verdict = std::mem::take(&mut self.loads.graphs[building].verdict);
+        verdict.refunds.drain(..).for_each(|(id, motion)| self.push(id, motion));
+        for Failure { member, place, strain, struck } in verdict.failures.drain(..) {
+            let id = MemberId { building: building as u32, index: member };
+            if self.structure.member(id).place == place {
+                self.note_overload(id, struck);
+                let wreck = Wreck::new(
+                    Thing::Member(id),
+                    strain.at,
+                    strain.mode,
+                    if struck { strain.utilization } else { 1.0 },
+                );
+                self.backlog.add_break(
+                    wreck,
+                    Urgency::of_failure(place == Place::Standing, strain.mode, struck),
+                    self.config.step,
+                );
+            }
+        }
+        if !verdict.hinges.is_empty() {
+            self.topple(building as u32, &std::mem::take(&mut verdict.hinges))?;
+        }
+        self.loads.graphs[building].verdict = verdict;
+        Ok(())
     }
 
     fn note_overload(&mut self, id: MemberId, struck: bool) {
-        if self.structure.member(id).place == Place::Standing {
+        if self.structure.member(id).place == Place::Standing && !self.backlog.is_to_break(Thing::Member(id)) {
             let outside_load_n = self.supports.burdens.load_n(id);
             self.journal.news.events.push(Event::Overload {
                 member: ObjectId(Thing::Member(id)),
@@ -144,13 +157,22 @@ impl Edit<'_> {
         if wrecks.is_empty() {
             return Ok(());
         }
-        let fineness = fineness(self.rubble, &self.config.tier);
-        let plans: Vec<Plan> = wrecks.iter().filter_map(|wreck| self.plan(wreck, fineness)).collect();
+        let fineness = self.backlog.allowance.fineness;
+        let mut plans: Vec<Plan> = Vec::new();
+        for wreck in wrecks {
+            let taken =
+                |id: MemberId| plans.iter().any(|plan| plan.thing == Thing::Member(id) || plan.bay.contains(&id));
+            if !wreck.thing.member().is_some_and(taken) {
+                let plan = self.plan_bay(wreck, taken).or_else(|| self.plan(wreck, fineness));
+                plans.extend(plan);
+            }
+        }
         let (mut fragments, seed) = (Gathered::default(), self.config.seed);
         self.pool.gather(plans.len(), BREAKS_PER_CHUNK, &mut fragments, |range, fragments| {
             fragments.extend(plans[range].iter().map(|plan| plan.fragments(seed)));
         });
         for (plan, fragments) in plans.iter().zip(fragments.drain()) {
+            plan.bay.iter().try_for_each(|&id| self.take_member(id))?;
             match plan.thing {
                 Thing::Member(id) => self.take_member(id)?,
                 Thing::Piece(id) => self.end(id, Fate::Broken),
@@ -173,6 +195,28 @@ impl Edit<'_> {
         self.regroup()
     }
 
+    /// When there is no room for even one piece from each member, a section's plates break off with their bars.
+    fn plan_bay(&mut self, wreck: &Wreck, taken: impl Fn(MemberId) -> bool) -> Option<Plan> {
+        let MemberId { building: index, index: member } =
+            wreck.thing.member().filter(|_| self.backlog.allowance.bars > 0)?;
+        let (row, building) =
+            (self.structure.holder(wreck.thing, self.rubble)?.row()?, &self.structure.buildings[index as usize]);
+        let id = |member: u32| MemberId { building: index, index: member };
+        let bay = building.bay(member, self.backlog.allowance.bars as usize, |member| taken(id(member)))?;
+        let pose = self.rubble.pose[row] * bay.shape.pose;
+        self.journal.waits.coarser_breaks += 1;
+        Some(Plan {
+            thing: wreck.thing,
+            bay: bay.members.iter().copied().map(id).collect(),
+            whole: Polytope::cuboid(bay.shape.half),
+            material: building.members[member as usize].material,
+            kg: building.mass_of(&bay.members).0,
+            pattern: Pattern { focus: Vec3::ZERO, fragments: 1, pulverised_m: 0.0, dust_m3: 0.0 },
+            pose,
+            motion: self.rubble.motion_at(row, pose.position),
+        })
+    }
+
     /// Decides how to break a wreck.
     fn plan(&mut self, wreck: &Wreck, fineness: f32) -> Option<Plan> {
         let row = self.structure.holder(wreck.thing, self.rubble)?.row();
@@ -190,15 +234,20 @@ impl Edit<'_> {
         let wanted = natural_count(size, tier.fragment_m)
             .min(2.0_f32.mul_add(wreck.severity, 0.5) as u32)
             .clamp(2, tier.fragments_per_break);
-        let afforded = (natural_count(size, tier.fragment_m).max(2) as f32 * fineness).round() as u32;
+        // Rounded by chance, so that a little room gives a few members a second fragment.
+        let chance = random(self.config.seed, Purpose::Fineness, wreck.thing.tag()).f32();
+        let afforded = 1 + ((natural_count(size, tier.fragment_m).max(2) - 1) as f32 * fineness + chance) as u32;
         let fragments = wanted.min(afforded).max(fewest);
         self.journal.waits.coarser_breaks += u64::from(fragments < wanted);
 
         let length = size.max_element();
         let is_bar = length > size.element_sum() - length;
         let pulverised_m = if is_bar { wreck.pulverised_m.min(length * MOST_PULVERISED / 2.0) } else { 0.0 };
+        // A bar that is crushed in its middle leaves two ends, unless there is so little room that members are merged.
+        let fragments =
+            if pulverised_m > 0.0 && self.backlog.allowance.bars == 0 { fragments.max(2) } else { fragments };
         let pattern = Pattern { focus: wreck.at, fragments, pulverised_m, dust_m3: self.config.rules.dust_m.powi(3) };
         let motion = row.map_or(Motion::default(), |row| self.rubble.motion_at(row, pose.position));
-        Some(Plan { thing: wreck.thing, whole, material, kg, pattern, pose, motion })
+        Some(Plan { thing: wreck.thing, bay: Vec::new(), whole, material, kg, pattern, pose, motion })
     }
 }

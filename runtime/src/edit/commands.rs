@@ -9,9 +9,9 @@ use rubble_sim::heap::{Room, any_rotation, lump};
 use rubble_sim::ledger::Fate;
 use rubble_sim::rubble::Shape;
 use rubble_sim::settle::{handling, quietened};
-use rubble_sim::structure::Place;
+use rubble_sim::structure::{Building, Place};
 use rubble_sim::weight::Support;
-use rubble_sim::{MemberId, STEP_S, Thing, steps};
+use rubble_sim::{Allowance, MemberId, STEP_S, Thing, steps};
 
 use super::pieces::Blank;
 use super::{Done, Edit};
@@ -26,14 +26,33 @@ const LUMPS_PER_CHUNK: usize = 32;
 
 impl Edit<'_> {
     pub(crate) fn prepare(&mut self) -> Done {
+        self.backlog.allowance = Allowance::new(self.rubble, &self.config.tier);
         while let Some(entity) = self.entities.next_due(self.config.step) {
             self.act(entity)?;
         }
         self.drive_movers();
         self.mend()?;
+        self.open_ahead()?;
+        self.physics.fences.clear();
+        if self.backlog.allowance.is_crowded() {
+            self.physics.fences.extend(self.structure.buildings.iter_mut().filter_map(Building::standing_bounds));
+            self.physics
+                .fences
+                .extend(self.entities.world.query_mut::<&Fixture>().into_iter().map(|fixture| fixture.shape));
+        }
         for row in 0..self.rubble.loose() {
             let body = self.rubble.body[row];
-            self.physics.scene.set_handling(body, handling(self.rubble, row, &self.config.tier, &self.config.rules));
+            self.physics.scene.set_handling(
+                body,
+                handling(
+                    self.rubble,
+                    row,
+                    &self.config.tier,
+                    &self.backlog.allowance,
+                    &self.physics.fences,
+                    &self.config.rules,
+                ),
+            );
             if let Some(motion) = quietened(self.rubble, row) {
                 self.rubble.set_motion(row, motion);
                 self.physics.scene.set_motion(body, motion);
@@ -133,10 +152,10 @@ impl Edit<'_> {
 
     /// Tells a room what is already there.
     fn furnish(&self, room: &mut Room) {
-        for (piece, &center) in
-            self.rubble.piece.iter().zip(&self.rubble.center).filter(|(piece, _)| piece.solid().is_some())
-        {
-            room.avoid_sphere(center, piece.radius_m);
+        for (piece, &center) in self.rubble.piece.iter().zip(&self.rubble.center) {
+            if piece.solid().is_some() {
+                room.avoid_sphere(center, piece.radius_m);
+            }
         }
         self.structure
             .members()

@@ -1,12 +1,13 @@
 //! Takes members out of buildings and sections, and regroups what is left.
 
-use rubble_physx::{Geometry, Motion, Part, Pose};
+use rubble_physx::{Motion, Pose};
 use rubble_sim::ledger::Fate;
-use rubble_sim::rubble::{Piece, Shape};
-use rubble_sim::structure::{Building, Place};
+use rubble_sim::rubble::Shape;
+use rubble_sim::structure::Place;
 use rubble_sim::weight::Support;
 use rubble_sim::{MemberId, PieceId, Purpose, Thing, random, steps};
 
+use super::cells::{CellId, section_parts};
 use super::pieces::Blank;
 use super::{Done, Edit};
 use crate::{Event, ObjectId};
@@ -19,28 +20,6 @@ pub(super) struct Wound {
     member: u32,
 }
 
-pub(super) fn part(building: &Building, id: MemberId) -> Part<'static> {
-    let member = &building.members[id.index as usize];
-    let tag = Thing::Member(id).tag();
-    Part {
-        geometry: Geometry::Box(member.shape.half),
-        pose: member.shape.pose,
-        friction: member.material.friction,
-        tag,
-    }
-}
-
-/// The piece that `members` make.
-fn section(building: &Building, index: u32, members: Vec<u32>) -> Piece {
-    let (kg, mass) = building.mass_of(&members);
-    let shapes = || members.iter().map(|&member| building.members[member as usize].shape);
-    let radius_m =
-        shapes().map(|shape| shape.pose.position.distance(mass.center) + shape.half.length()).fold(0.0, f32::max);
-    let thickness_m = shapes().map(|shape| 2.0 * shape.half.z).fold(f32::MAX, f32::min);
-    let shape = Shape::Section { building: index, members };
-    Piece { shape, kg, mass, radius_m, thickness_m, breakable: building.breakable, serial: 0 }
-}
-
 impl Edit<'_> {
     /// Takes a member out of wherever it is, unless it is gone. The caller accounts for its mass.
     pub(super) fn take_member(&mut self, id: MemberId) -> Done {
@@ -50,9 +29,17 @@ impl Edit<'_> {
         }
         if place != Place::Gone {
             self.wounds.push(Wound { building: id.building, place, member: id.index });
-            self.move_member(id, Place::Gone);
+            self.take_out(id)?;
         }
         Ok(())
+    }
+
+    /// Records that a member is gone from a place where others may stay.
+    fn take_out(&mut self, id: MemberId) -> Done {
+        let place = self.structure.member(id).place;
+        self.move_member(id, Place::Gone);
+        let cell = self.structure.buildings[id.building as usize].cells.hiding(id.index);
+        cell.map_or(Ok(()), |cell| self.open(CellId(id.building, cell), place))
     }
 
     /// Records that a member is somewhere else, and lets go of what rested on it.
@@ -93,11 +80,16 @@ impl Edit<'_> {
         for same in wounds.chunk_by(|a, b| (a.building, a.place) == (b.building, b.place)) {
             let Wound { building: index, place, .. } = same[0];
             let building = &self.structure.buildings[index as usize];
-            let groups = building.groups(place, same.iter().flat_map(|wound| building.neighbours(wound.member)));
-            match place {
-                Place::Section(piece) => self.split(piece, index, groups)?,
-                _ => self.drop_unanchored(index, groups)?,
+            let (mut groups, rest) =
+                building.splinters(place, same.iter().flat_map(|wound| building.neighbours(wound.member)));
+            if let Place::Section(piece) = place {
+                self.split(piece, index, same, groups)?;
+                continue;
             }
+            if let Some(rest) = rest.filter(|&rest| !building.reaches_ground(rest)) {
+                groups.extend(building.groups(place, [rest]));
+            }
+            self.drop_unanchored(index, groups)?;
         }
         Ok(())
     }
@@ -119,29 +111,29 @@ impl Edit<'_> {
         groups.into_iter().try_for_each(|group| self.part_company(index, group, None))
     }
 
-    /// Leaves a section with the largest of its `groups`, and makes pieces of the others.
-    fn split(&mut self, id: PieceId, index: u32, mut groups: Vec<Vec<u32>>) -> Done {
-        groups.sort_by_key(Vec::len);
-        let kept = groups.pop_if(|group| group.len() > 1);
-        for group in groups {
-            self.part_company(index, group, Some(id))?;
-        }
-        let (Some(row), Some(kept)) = (self.rubble.row(id), kept) else {
+    /// Makes pieces of a section's `splinters`, and leaves it with what those and its `wounds` have not taken.
+    fn split(&mut self, id: PieceId, index: u32, wounds: &[Wound], splinters: Vec<Vec<u32>>) -> Done {
+        let mut gone: Vec<u32> =
+            wounds.iter().map(|wound| wound.member).chain(splinters.iter().flatten().copied()).collect();
+        gone.sort_unstable();
+        splinters.into_iter().try_for_each(|group| self.part_company(index, group, Some(id)))?;
+        let Some(row) = self.rubble.row(id) else { return Ok(()) };
+        let Shape::Section { members, .. } = &self.rubble.piece[row].shape else { return Ok(()) };
+        if members.len() < gone.len() + 2 {
+            let alone = members.iter().copied().find(|member| gone.binary_search(member).is_err());
+            alone.into_iter().try_for_each(|alone| self.part_company(index, vec![alone], Some(id)))?;
             self.end(id, Fate::Broken);
             return Ok(());
-        };
-        let piece = Piece {
-            serial: self.rubble.piece[row].serial,
-            ..section(&self.structure.buildings[index as usize], index, kept)
-        };
-        let (body, center) = (self.rubble.body[row], self.rubble.pose[row].to_outer(piece.mass.center));
+        }
+        self.structure.buildings[index as usize].shrink(&mut self.rubble.piece[row], &gone);
+        let (body, mass) = (self.rubble.body[row], self.rubble.piece[row].mass);
+        let center = self.rubble.pose[row].to_outer(mass.center);
         let motion = self.rubble.motion_at(row, center);
-        let stays = |member: MemberId| self.structure.member(member).place == Place::Section(id);
-        self.physics.scene.retain_parts(body, |tag| Thing::from_tag(tag).member().is_some_and(stays));
-        self.physics.scene.set_mass(body, &piece.mass);
+        self.trim(id, row);
+        self.physics.scene.set_mass(body, &mass);
         self.physics.scene.set_motion(body, motion);
         self.rubble.set_motion(row, motion);
-        (self.rubble.piece[row], self.rubble.center[row]) = (piece, center);
+        self.rubble.center[row] = center;
         // What held up the whole says nothing of what holds up the rest.
         self.supports.lift(id);
         Ok(())
@@ -159,19 +151,25 @@ impl Edit<'_> {
             let (blank, pose) =
                 (Blank::cuboid(member.shape.half, member.material, member.kg), frame * member.shape.pose);
             let (motion, breakable) = (motion_at(pose.position), building.breakable);
-            self.move_member(id(alone), Place::Gone);
+            self.take_out(id(alone))?;
             self.structure.member_mut(id(alone)).heir = Some(self.add_solid(blank, pose, motion, breakable)?);
             return Ok(());
         }
-        let piece = section(building, index, group.clone());
+        let piece = building.section(index, group.clone());
         let motion = motion_at(frame.to_outer(piece.mass.center));
-        let body = self.physics.scene.add_moving(
-            frame,
-            group.iter().map(|&member| part(building, id(member))),
-            &piece.mass,
-        )?;
+        let (parts, opened) = section_parts(building, index, &group);
+        let body = self.physics.scene.add_moving(frame, parts, &piece.mass)?;
         let place = Place::Section(self.enter(piece, body, frame, motion));
-        group.into_iter().for_each(|member| self.move_member(id(member), place));
+        group.iter().for_each(|&member| self.move_member(id(member), place));
+        opened
+            .into_iter()
+            .try_for_each(|cell| self.open(CellId(index, cell), from.map_or(Place::Standing, Place::Section)))?;
+        let cells = &mut self.structure.buildings[index as usize].cells;
+        for member in group {
+            if let Some(sensor) = cells.hiding(member).and_then(|cell| cells.all[cell as usize].body.take()) {
+                self.physics.scene.remove(sensor);
+            }
+        }
         Ok(())
     }
 }

@@ -1,15 +1,17 @@
 //! Every change to the world. Only here are bodies made, changed or removed, and always in an order that does not
 //! depend on threads.
 
+mod backlog;
 mod blast;
 mod breakage;
+mod cells;
 mod commands;
 mod members;
 mod pieces;
 mod setup;
 mod upkeep;
 
-pub(crate) use breakage::fineness;
+pub(crate) use backlog::Backlog;
 
 use rubble_jobs::{Access, Pool};
 use rubble_sim::PieceId;
@@ -32,6 +34,7 @@ pub(crate) struct Edit<'a> {
     loads: &'a mut Loads,
     supports: &'a mut Supports,
     entities: &'a mut Entities,
+    backlog: &'a mut Backlog,
     journal: &'a mut Journal,
     pool: &'a Pool,
     /// Members were taken from these places, and what is left has yet to be regrouped.
@@ -44,7 +47,7 @@ type Done = Result<(), Error>;
 
 impl<'a> Edit<'a> {
     pub(crate) fn new(refs: <Editing as Access>::Refs<'a>, pool: &'a Pool) -> Self {
-        let (config, physics, rubble, structure, loads, supports, entities, journal) = refs;
+        let (config, physics, rubble, structure, loads, supports, entities, (backlog, journal)) = refs;
         Self {
             config,
             physics,
@@ -53,6 +56,7 @@ impl<'a> Edit<'a> {
             loads,
             supports,
             entities,
+            backlog,
             journal,
             pool,
             wounds: Vec::new(),

@@ -6,7 +6,6 @@ use rubble_sim::load::{LoadGraph, Surroundings};
 use rubble_sim::structure::{Building, Member, Place};
 use rubble_sim::{Material, MemberId, Purpose, Thing, random};
 
-use super::members::part;
 use super::{Done, Edit};
 use crate::entities::{BuildingIndex, Fixture, GasLine, Name, Pour, Removal};
 use crate::scene::{BuildingSpec, FixtureSpec};
@@ -48,11 +47,9 @@ impl Edit<'_> {
     fn raise(&mut self, spec: &BuildingSpec) -> Done {
         let index = self.structure.buildings.len() as u32;
         let members = spec.members.iter().map(|member| Member::new(member.shape, member.material)).collect();
-        let mut building = Building::new(spec.origin, members, spec.breakable, self.config.rules.bond_gap_m);
+        let building = Building::new(spec.origin, members, spec.breakable, self.config.rules.bond_gap_m);
         for (at, member) in (0..).zip(&spec.members) {
             let id = MemberId { building: index, index: at };
-            let body = self.physics.scene.add_fixed(Pose::at(spec.origin), [part(&building, id)])?;
-            building.members[at as usize].body = Some(body);
             self.journal.books.mass.created += building.members[at as usize].kg;
             self.journal.news.added.push(ObjectId(Thing::Member(id)));
             if member.gas_share > 0.0
@@ -65,6 +62,7 @@ impl Edit<'_> {
         self.supports.burdens.add_building(building.members.len());
         self.structure.buildings.push(building);
         self.entities.world.spawn((Name(spec.name.clone()), BuildingIndex(index)));
+        self.erect(index)?;
         self.drop_unanchored(index, groups)?;
 
         let around = Surroundings {

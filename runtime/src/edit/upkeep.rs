@@ -7,6 +7,7 @@ use rubble_sim::settle::Settler;
 use rubble_sim::steps;
 use rubble_sim::weight::Support;
 
+use super::backlog::Upset;
 use super::{Done, Edit};
 use crate::entities::{Recent, Trail};
 use crate::state::seconds;
@@ -15,23 +16,15 @@ use crate::{Cause, Eruptions, Explosion};
 impl Edit<'_> {
     pub(crate) fn conclude(&mut self, settler: &mut Settler, grid: &mut Grid) -> Done {
         settler.shifted.drain(..).for_each(|id| self.release(Support::Piece(id)));
-        self.unsupported.append(&mut self.supports.tipped);
+        self.supports.tipped.drain(..).for_each(|id| self.backlog.add_upset(id, Upset::Thaw, self.config.step));
+        self.thaw_in_turn();
         self.mend()?;
-        for at in 0..settler.ripe.len() {
-            // The settler looked at the columns of the step before.
-            let id = settler.ripe[at];
-            let still = |&row: &usize| settler.is_still(self.rubble, row, &self.config.rules);
-            if let Some(row) = self.rubble.loose_row(id).filter(still)
-                && self.supports.rests_stand(id, self.structure, self.rubble)
-            {
-                self.freeze(row)?;
-            }
-        }
-        settler.ripe.clear();
+        self.freeze_in_turn(settler)?;
         self.retire_the_oldest();
         self.thaw_the_floating()?;
         self.follow_the_named();
         self.report_eruptions(grid);
+        self.journal.waits.crowded_steps += u64::from(self.backlog.allowance.is_crowded());
         self.journal.waits.load_steps += u64::from(self.loads.waited);
         self.journal.waits.longest_verdict_steps =
             self.loads.graphs.iter().map(LoadGraph::longest_wait).max().unwrap_or(0);

@@ -13,6 +13,20 @@ impl World {
         let (awake, live) = (self.loose_pieces(), self.ledger().live);
         timeline::plot("awake pieces", awake as f64);
         timeline::plot("frozen pieces", (live - awake) as f64);
+        let (tier, backlog) = (self.tier(), self.state.backlog.read());
+        let ([breaks, thaws, freezes], [waiting_breaks, waiting_thaws]) = (backlog.spent, backlog.waiting());
+        for (name, spent, budget) in [
+            ("budget: breaks, %", breaks, tier.breaks_per_step),
+            ("budget: thaws, %", thaws, tier.thaws_per_step),
+            ("budget: freezes, %", freezes, tier.freezes_per_step),
+            ("budget: load work, %", self.state.loads.read().spent, tier.load_work),
+        ] {
+            timeline::plot(name, 100.0 * f64::from(spent) / f64::from(budget));
+        }
+        timeline::plot("budget: awake pieces, %", 100.0 * f64::from(backlog.allowance.used));
+        timeline::plot("waiting breaks", waiting_breaks as f64);
+        timeline::plot("waiting thaws", waiting_thaws as f64);
+        timeline::plot("contacts", self.state.contacts.read().len() as f64);
         timeline::plot("allocations so far", allocations() as f64);
         for event in self.events() {
             if let Event::Explosion(Explosion { cause: Cause::Eruption, center, pieces: Some(pieces), .. }) = event {

@@ -97,9 +97,9 @@ fn a_drop_in_tier_deletes_no_rubble() {
     let mut tiny = Tier::LOW;
     (tiny.name, tiny.live_pieces) = ("tiny", 10);
     let mut run = Run::new(HEAP);
-    assert!(run.to(4.0).pieces.frozen > 10);
+    assert!(run.to(6.0).pieces.frozen > 10);
     run.0.set_tier(tiny).unwrap();
-    let report = run.to(10.0);
+    let report = run.to(14.0);
     assert_eq!((report.tier, report.ledger.live, report.ledger.retired), ("tiny", 60, 0));
 }
 

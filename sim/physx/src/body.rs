@@ -8,13 +8,12 @@ use physx_sys::*;
 use crate::ballast::Footing;
 use crate::convert::{pose, px_pose, px_vec, vec};
 use crate::sdk::{Sdk, made};
-use crate::{Error, Geometry, Handling, Mass, Motion, Part, Pose, Scene, filter};
+use crate::shape::{CONTACT_OFFSET_M, Shape};
+use crate::{Error, Handling, Mass, Motion, Part, Pose, Scene, filter};
 
 /// A needle's spin about its own axis would otherwise be too quick for the solver.
 const MOST_INERTIA_RATIO: f32 = 20.0;
 const MOST_SPIN_RAD_S: f32 = 40.0;
-/// Two shapes make contacts when they are closer than twice this.
-const CONTACT_OFFSET_M: f32 = 0.01;
 const MOST_SPEED_M_S: f32 = 1000.0;
 /// PhysX's own value for no limit.
 const NO_LIMIT_M_S: f32 = 1e32;
@@ -25,8 +24,7 @@ pub struct BodyId(u32);
 
 pub(crate) struct Body {
     actor: *mut PxRigidActor,
-    /// Each with its own friction. We hold a reference to each, so that they can move to another actor.
-    shapes: Vec<(*mut PxShape, f32)>,
+    shapes: Vec<Shape>,
     kind: Kind,
 }
 
@@ -34,9 +32,9 @@ impl Body {
     /// # Safety
     /// No step is running.
     unsafe fn roughen(&self, sdk: &Sdk, added_friction: f32) {
-        for &(shape, friction) in &self.shapes {
+        for &Shape { raw, friction, .. } in &self.shapes {
             // SAFETY: the caller's promise. PhysX copies the one pointer.
-            unsafe { PxShape_setMaterials_mut(shape, &sdk.material(friction + added_friction), 1) }
+            unsafe { PxShape_setMaterials_mut(raw, &sdk.material(friction + added_friction), 1) }
         }
     }
 }
@@ -88,19 +86,36 @@ impl Scene {
         // SAFETY: the record owned the actor and one reference to each shape, and is gone.
         unsafe {
             self.release(body.actor);
-            body.shapes.into_iter().for_each(|(shape, _)| PxShape_release_mut(shape));
+            body.shapes.into_iter().for_each(|shape| PxShape_release_mut(shape.raw));
         }
         self.free.push(id);
+    }
+
+    /// Gives a body more parts. Its mass stays as it is.
+    pub fn add_parts<'a>(&mut self, id: BodyId, parts: impl IntoIterator<Item = Part<'a>>) -> Result<(), Error> {
+        let mass_kg = self.ballast_mut().footings[id.0 as usize].mass_kg;
+        let (data, added_friction) = match self.body(id).kind {
+            Kind::Moving(handling) => (filter::moving(mass_kg, true), handling.added_friction),
+            _ => (filter::UNMOVED, 0.0),
+        };
+        for part in parts {
+            let shape = Shape::new(self, &Part { friction: part.friction + added_friction, ..part })?;
+            let body = self.body_mut(id);
+            // SAFETY: the actor is alive, the shape is new, and no step is running.
+            unsafe { shape.attach(body.actor, &data) };
+            body.shapes.push(Shape { friction: part.friction, ..shape });
+        }
+        Ok(())
     }
 
     /// Takes from a body the parts whose tags `keep` refuses.
     pub fn retain_parts(&mut self, id: BodyId, mut keep: impl FnMut(u64) -> bool) {
         let Body { actor, shapes, .. } = self.body_mut(id);
         // SAFETY: each shape is attached to this actor, and the record drops those that are released.
-        shapes.retain(|&(shape, _)| unsafe {
-            keep((*shape).userData.addr() as u64) || {
-                PxRigidActor_detachShape_mut(*actor, shape, false);
-                PxShape_release_mut(shape);
+        shapes.retain(|shape| unsafe {
+            keep(shape.tag) || {
+                PxRigidActor_detachShape_mut(*actor, shape.raw, false);
+                PxShape_release_mut(shape.raw);
                 false
             }
         });
@@ -127,10 +142,11 @@ impl Scene {
         unsafe { PxRigidDynamic_isSleeping(self.moving(id)) }
     }
 
-    /// Sends a moving body of a [`Scene::stock`] to sleep.
-    pub fn put_to_sleep(&mut self, id: BodyId) {
+    /// Lets a moving body of a [`Scene::stock`] fall asleep however it moves, or only at PhysX's own threshold.
+    pub fn set_drowsy(&mut self, id: BodyId, drowsy: bool) {
+        let usual = 5e-5 * self.sdk.scale.speed.powi(2);
         // SAFETY: as in `set_motion`.
-        unsafe { PxRigidDynamic_putToSleep_mut(self.moving(id)) }
+        unsafe { PxRigidDynamic_setSleepThreshold_mut(self.moving(id), if drowsy { NO_LIMIT_M_S } else { usual }) }
     }
 
     /// Sets a moving body's velocities.
@@ -165,7 +181,7 @@ impl Scene {
                 }
                 if before.look_ahead && !handling.look_ahead {
                     // PhysX would keep the last, long reach for good, and make contacts with all within it.
-                    body.shapes.iter().for_each(|&(shape, _)| PxShape_setContactOffset_mut(shape, CONTACT_OFFSET_M));
+                    body.shapes.iter().for_each(|shape| PxShape_setContactOffset_mut(shape.raw, CONTACT_OFFSET_M));
                 }
                 PxRigidDynamic_setSolverIterationCounts_mut(actor.cast(), handling.iterations.clamp(1, 255), 1);
                 PxRigidBody_setMaxDepenetrationVelocity_mut(actor, handling.max_depenetration_m_s.min(NO_LIMIT_M_S));
@@ -216,8 +232,7 @@ impl Scene {
 
     /// Makes a record with shapes and, as yet, no actor.
     fn reserve<'a>(&mut self, parts: impl IntoIterator<Item = Part<'a>>) -> Result<BodyId, Error> {
-        let shapes =
-            parts.into_iter().map(|part| Ok((self.shape(&part)?, part.friction))).collect::<Result<_, Error>>()?;
+        let shapes = parts.into_iter().map(|part| Shape::new(self, &part)).collect::<Result<_, Error>>()?;
         let id = self.free.pop().unwrap_or(BodyId(self.bodies.len() as u32));
         if id.0 as usize == self.bodies.len() {
             self.bodies.push(None);
@@ -225,31 +240,6 @@ impl Scene {
         }
         self.bodies[id.0 as usize] = Some(Body { actor: std::ptr::null_mut(), shapes, kind: Kind::Fixed });
         Ok(id)
-    }
-
-    fn shape(&self, part: &Part<'_>) -> Result<*mut PxShape, Error> {
-        let material = self.sdk.material(part.friction);
-        // SAFETY: PhysX copies the geometry, and takes its own reference to a hull.
-        unsafe {
-            let create = |geometry: *const PxGeometry| {
-                PxPhysics_createShape_mut(self.sdk.physics, geometry, material, true, PxShapeFlags::SimulationShape)
-            };
-            let shape = match part.geometry {
-                Geometry::Box(half) => create(std::ptr::from_ref(&PxBoxGeometry_new_1(px_vec(half))).cast()),
-                Geometry::HalfSpace => create(std::ptr::from_ref(&PxPlaneGeometry_new()).cast()),
-                Geometry::Hull(hull) => {
-                    let tight = PxConvexMeshGeometryFlags::TightBounds;
-                    create(std::ptr::from_ref(&PxConvexMeshGeometry_new(hull.0, &PxMeshScale_new(), tight)).cast())
-                }
-            };
-            let shape = made(shape, "make a shape")?;
-            if !self.is_stock() {
-                PxShape_setContactOffset_mut(shape, CONTACT_OFFSET_M);
-            }
-            PxShape_setLocalPose_mut(shape, &px_pose(part.pose));
-            (*shape).userData = without_provenance_mut(part.tag as usize);
-            Ok(shape)
-        }
     }
 
     /// Gives a record's shapes to a new actor, in place of any that it had.
@@ -272,10 +262,7 @@ impl Scene {
             if matches!(body.kind, Kind::Moving(handling) if handling.added_friction != 0.0) {
                 body.roughen(self.sdk, 0.0);
             }
-            for &(shape, _) in &body.shapes {
-                PxShape_setSimulationFilterData_mut(shape, &data);
-                PxRigidActor_attachShape_mut(actor, shape);
-            }
+            body.shapes.iter().for_each(|shape| shape.attach(actor, &data));
             if let Some(mass) = mass {
                 weigh(actor.cast(), mass);
                 self.tune(actor.cast());

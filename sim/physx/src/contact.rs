@@ -21,10 +21,20 @@ pub struct Contact {
     pub normal: Vec3,
     /// The impulse along the normal. It holds depenetration too, and no friction.
     pub impulse_n_s: f32,
+    /// How far the parts overlapped at the deepest point when the step began; zero if they did not.
+    pub depth_m: f32,
     /// The lower corner of the box round the touching points.
     pub low: Vec3,
     /// The upper corner of that box.
     pub high: Vec3,
+}
+
+/// What a report comes to.
+#[derive(Clone, Copy)]
+pub(crate) enum Found {
+    Contact(Contact),
+    /// The tag of a sensor that was entered.
+    Sensor(u64),
 }
 
 /// A step's contact reports, which PhysX keeps unchanged until `fetchResultsFinish`.
@@ -34,7 +44,7 @@ pub(crate) struct Reports<'a>(pub(crate) &'a [PxContactPairHeader]);
 unsafe impl Sync for Reports<'_> {}
 
 impl Reports<'_> {
-    pub(crate) fn read(&self, index: usize, contacts: &mut Vec<Contact>) {
+    pub(crate) fn read(&self, index: usize, found: &mut Vec<Found>) {
         let header = &self.0[index];
         if !header.flags.is_empty() {
             return;
@@ -50,7 +60,12 @@ impl Reports<'_> {
                     let tags = pair.shapes.map(|shape| (*shape).userData.addr() as u64);
                     (tags, std::slice::from_raw_parts(buffer.as_ptr().cast(), count as usize))
                 };
-                contacts.extend(merge(tags, points));
+                if points.is_empty() {
+                    // SAFETY: as above.
+                    let senses = pair.shapes.map(|shape| unsafe { PxShape_getSimulationFilterData(shape) }.word2 != 0);
+                    found.extend(tags.into_iter().zip(senses).filter(|part| part.1).map(|part| Found::Sensor(part.0)));
+                }
+                found.extend(merge(tags, points).map(Found::Contact));
             }
         }
     }
@@ -76,5 +91,14 @@ fn merge(tags: [u64; 2], points: &[PxContactPairPoint]) -> Option<Contact> {
     let normal = (normal / weights).try_normalize()?;
     let (tags, normal) = if tags[0] < tags[1] { (tags, normal) } else { ([tags[1], tags[0]], -normal) };
     let point = first + offset / weights;
-    (point.is_finite() && impulse_n_s.is_finite()).then_some(Contact { tags, point, normal, impulse_n_s, low, high })
+    let depth_m = points.iter().fold(0.0_f32, |deepest, point| deepest.max(-point.separation));
+    (point.is_finite() && impulse_n_s.is_finite()).then_some(Contact {
+        tags,
+        point,
+        normal,
+        impulse_n_s,
+        depth_m,
+        low,
+        high,
+    })
 }

@@ -11,6 +11,12 @@ pub(crate) fn moving(mass_kg: f32, compound: bool) -> PxFilterData {
 
 pub(crate) const UNMOVED: PxFilterData = PxFilterData { word0: 0, word1: 0, word2: 0, word3: 0 };
 
+/// The data of a sensor, on any body.
+pub(crate) const SENSOR: PxFilterData = PxFilterData { word0: 0, word1: 0, word2: 1, word3: 0 };
+
+/// What a pair with a sensor does. Its report has no points.
+const SENSED: PxPairFlags = PxPairFlags::DetectDiscreteContact.union(PxPairFlags::NotifyTouchFound);
+
 pub(crate) unsafe extern "C" fn shader(pair: *mut FilterShaderCallbackInfo) -> PxFilterFlags {
     // SAFETY: the trampoline passes a pointer to its own stack.
     let pair = unsafe { &*pair };
@@ -24,6 +30,9 @@ pub(crate) unsafe extern "C" fn shader(pair: *mut FilterShaderCallbackInfo) -> P
     // A compound loses parts, so the mass in its filter data says little.
     if light > 0.0 && (heavy > UNEVEN_RATIO * light || a.word1 | b.word1 != 0) {
         flags |= PxPairFlags::ModifyContacts;
+    }
+    if a.word2 | b.word2 != 0 {
+        flags = SENSED;
     }
     // SAFETY: points to the flags that PhysX asks us to fill.
     unsafe { *pair.pairFlags = flags };

@@ -14,6 +14,7 @@ mod hull;
 mod pose;
 mod scene;
 mod sdk;
+mod shape;
 mod spec;
 mod zones;
 

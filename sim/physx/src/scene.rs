@@ -6,13 +6,13 @@ use rubble_jobs::{Gathered, Pool};
 
 use crate::ballast::Ballast;
 use crate::body::Body;
-use crate::contact::Reports;
+use crate::contact::{Found, Reports};
 use crate::convert::px_vec;
 use crate::dispatcher::Dispatcher;
 use crate::sdk::{Sdk, made};
 use crate::{BodyId, Contact, Error, filter, zones};
 
-const REPORTS_PER_CHUNK: usize = 512;
+const REPORTS_PER_CHUNK: usize = 128;
 
 /// One simulated space. A process may have any number, on any threads.
 pub struct Scene {
@@ -24,7 +24,8 @@ pub struct Scene {
     ballast: NonNull<Ballast>,
     dispatcher: NonNull<Dispatcher>,
     stock_dispatcher: *mut PxDefaultCpuDispatcher,
-    gathered: Gathered<Contact>,
+    gathered: Gathered<Found>,
+    sensed: Vec<u64>,
 }
 
 // SAFETY: PhysX lets any one thread write to a scene, or many read it, while no step runs. Writing takes `&mut self`,
@@ -73,6 +74,7 @@ impl Scene {
             dispatcher: NonNull::from(Box::leak(Box::new(Dispatcher::new()))),
             stock_dispatcher: null_mut(),
             gathered: Gathered::default(),
+            sensed: Vec::new(),
         };
         // SAFETY: only reads the scale.
         let mut description = unsafe { PxSceneDesc_new(&sdk.scale) };
@@ -120,10 +122,22 @@ impl Scene {
     }
 
     /// Replaces `contacts` with those of the last step, sorted by their tags: PhysX promises no order.
-    pub fn contacts(&self, contacts: &mut Vec<Contact>) {
+    pub fn contacts(&mut self, contacts: &mut Vec<Contact>) {
         contacts.clear();
-        contacts.extend(self.gathered.iter());
+        for found in self.gathered.iter() {
+            match *found {
+                Found::Contact(contact) => contacts.push(contact),
+                Found::Sensor(tag) => self.sensed.push(tag),
+            }
+        }
+        self.sensed.sort_unstable();
+        self.sensed.dedup();
         contacts.sort_unstable_by_key(|contact| u128::from(contact.tags[0]) << 64 | u128::from(contact.tags[1]));
+    }
+
+    /// Takes the tag of a sensor that [`Self::contacts`] found to have been entered, the highest first.
+    pub fn next_sensed(&mut self) -> Option<u64> {
+        self.sensed.pop()
     }
 }
 

@@ -44,7 +44,7 @@ impl Grid {
         self.points.extend(scan.rising());
         pool.gather(self.points.len(), PIECES_PER_CHUNK, &mut self.partial, |range, squares| {
             for &point in &self.points[range] {
-                let index = [point.x, point.z].map(|along| (along / rules.eruption_square_m).floor() as i32);
+                let index = [point.x, point.z].map(|along| floor(along / rules.eruption_square_m));
                 add(squares, Square { index, pieces: 1, sum: point });
             }
         });
@@ -64,6 +64,11 @@ impl Grid {
     pub fn squares(&self) -> &[Square] {
         &self.squares
     }
+}
+
+/// Without SSE 4.1, `f32::floor` is a call that costs more than all the rest.
+fn floor(value: f32) -> i32 {
+    (value as i32).saturating_sub(i32::from(value < value as i32 as f32))
 }
 
 /// Adds to a list that is sorted by index.

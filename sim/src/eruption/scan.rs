@@ -5,9 +5,9 @@ use wide::f32x4;
 use crate::Rules;
 
 /// Scanning this many floats takes about as long as handing them to another thread.
-const ROWS_PER_CHUNK: usize = 16_384;
+const ROWS_PER_CHUNK: usize = 65_536;
 /// Rows that are dismissed with one comparison.
-const BATCH: usize = 16;
+const BATCH: usize = 64;
 
 /// A real explosion, which explains the pieces that rise near it.
 #[derive(Clone, Copy, Debug)]
@@ -51,9 +51,18 @@ impl Scan {
             };
             let (batches, rest) = rise[rows.clone()].as_chunks::<BATCH>();
             for (index, batch) in batches.iter().enumerate() {
-                let lanes = batch.as_chunks::<4>().0.iter().map(|&lanes| f32x4::from(lanes));
-                if lanes.fold(f32x4::ZERO, f32x4::fast_max).simd_gt(f32x4::splat(limit)).any() {
-                    look(rows.start + index * BATCH, batch);
+                // Four maxima side by side, so that none waits for another.
+                let mut most = [f32x4::ZERO; 4];
+                for run in batch.as_chunks::<16>().0 {
+                    let lanes = run.as_chunks::<4>().0;
+                    most = std::array::from_fn(|at| most[at].fast_max(lanes[at].into()));
+                }
+                if most.into_iter().fold(f32x4::ZERO, f32x4::fast_max).simd_gt(f32x4::splat(limit)).any() {
+                    for (at, &lanes) in batch.as_chunks::<4>().0.iter().enumerate() {
+                        if f32x4::from(lanes).simd_gt(f32x4::splat(limit)).any() {
+                            look(rows.start + index * BATCH + 4 * at, &lanes);
+                        }
+                    }
                 }
             }
             look(rows.end - rest.len(), rest);
@@ -80,7 +89,7 @@ mod tests {
     #[test]
     fn it_finds_what_a_plain_loop_finds_at_any_length() {
         let mut random = fastrand::Rng::with_seed(2);
-        for length in [0, 1, 15, 16, 17, 16_384, 40_003] {
+        for length in [0, 1, 15, 16, 17, 65_536, 140_003] {
             let rise: Vec<f32> = (0..length).map(|_| random.i32(-9..=8) as f32).collect();
             assert_eq!(found(&rise, &[]), (0..length).filter(|&row| rise[row] > 7.0).collect::<Vec<_>>());
         }

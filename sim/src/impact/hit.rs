@@ -141,16 +141,20 @@ impl Hit {
                 deal(Test::Member(id));
             }
             let Holder::Piece(id, row) = self.holders[side] else { continue };
-            if self.closing_m_s > arena.rules.fracture_m_s
+            let yields = row < rubble.loose() || arena.frozen_yield;
+            if yields
+                && self.closing_m_s > arena.rules.fracture_m_s
                 && may_break(&rubble.piece[row], force.length(), arena.shortest_breaking_m)
             {
                 deal(Test::Break(id));
             }
             let crusher = self.holders[1 - side].row().filter(|&other| other < rubble.loose());
-            if crusher.is_some_and(|other| crushing_force_n(rubble, other, row, self.normal, arena.rules).is_some()) {
+            if yields
+                && crusher.is_some_and(|other| crushing_force_n(rubble, other, row, self.normal, arena.rules).is_some())
+            {
                 deal(Test::Crush(id));
             }
-            if row >= rubble.loose() {
+            if yields && row >= rubble.loose() {
                 deal(Test::Dislodge(id));
             }
 

@@ -22,8 +22,8 @@ use crate::structure::Structure;
 use crate::weight::Supports;
 use crate::{MemberId, PieceId, Rules, Thing};
 
-const CONTACTS_PER_CHUNK: usize = 2048;
-const TRIALS_PER_CHUNK: usize = 32;
+const CONTACTS_PER_CHUNK: usize = 256;
+const TRIALS_PER_CHUNK: usize = 8;
 /// Something gives way if, once weaker things have, it still gets this share of what it can carry.
 const NEARLY: f32 = 0.9;
 
@@ -44,6 +44,8 @@ pub struct Arena<'a> {
     pub loads_structure: bool,
     /// Pieces shorter than this do not break further, though they can be crushed.
     pub shortest_breaking_m: f32,
+    /// Whether hits can move or break frozen pieces.
+    pub frozen_yield: bool,
     /// The step that is running.
     pub step: u64,
 }

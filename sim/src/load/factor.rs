@@ -1,43 +1,17 @@
-//! A sparse Cholesky factorisation that is redone only along damaged branches, a budget's worth at a time.
+//! A sparse Cholesky solver that redoes only the branches that a change reaches, a budget's worth at a time.
+
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use rubble_jobs::Pool;
 
+use super::block::{Block, Due};
 use super::dissect::{Tree, dissect};
-use super::front::{Front, Layout, Remainder, Singular};
+use super::front::{Front, Layout};
 use super::model::{GROUND, Model};
 use super::wrench::Six;
 
 /// A subtree of up to this many nodes is redone whole, so that the remainders inside it need not be kept.
 const BLOCK_NODES: usize = 100;
-
-/// Fronts that are factorised as one task, with branches before their trunks.
-#[derive(Debug)]
-struct Block {
-    fronts: Vec<Front>,
-    children: Vec<usize>,
-    parent: Option<usize>,
-    /// Blocks of one level need nothing from each other.
-    level: usize,
-    remainder: Remainder,
-    stale: bool,
-    singular: bool,
-}
-
-impl Block {
-    fn work(&self, of_front: impl Fn(&Front) -> usize) -> i64 {
-        self.fronts.iter().map(of_front).sum::<usize>() as i64
-    }
-
-    fn factor(&mut self, model: &Model, layout: &Layout, lower: &[Block]) -> Result<Remainder, Singular> {
-        let mut stack: Vec<Remainder> = Vec::new();
-        for front in &mut self.fronts {
-            let own = stack.split_off(stack.len() - (front.branches - self.children.len()));
-            let below: Vec<_> = own.iter().chain(self.children.iter().map(|&child| &lower[child].remainder)).collect();
-            stack.push(front.factor(model, layout, &below)?);
-        }
-        Ok(stack.pop().unwrap_or_default())
-    }
-}
 
 #[derive(Debug)]
 pub(super) struct Factor {
@@ -46,7 +20,10 @@ pub(super) struct Factor {
     blocks: Vec<Block>,
     /// By rank.
     block_of: Vec<usize>,
-    local: Vec<f64>,
+    /// By link, its block and its place among that block's links.
+    homes: Vec<(u32, u32)>,
+    /// Whether some block has not followed a negligible motion of its parent.
+    pub(super) rough: bool,
 }
 
 impl Factor {
@@ -61,23 +38,23 @@ impl Factor {
         let nodes = vec![false; ranks.len()];
         let layout =
             Layout { ranks, live_nodes: nodes.clone(), pinned: nodes, live_links: vec![false; model.links.len()] };
-        let mut factor = Self { block_of: vec![0; model.nodes.len()], layout, blocks, local: Vec::new() };
+        let mut factor = Self { block_of: vec![0; model.nodes.len()], layout, blocks, homes: Vec::new(), rough: false };
         for (index, block) in factor.blocks.iter().enumerate() {
-            block
-                .fronts
-                .iter()
-                .flat_map(|front| front.own.clone())
-                .for_each(|rank| factor.block_of[rank as usize] = index);
+            factor.block_of[block.own.clone()].fill(index);
         }
         for (index, link) in (0..).zip(&model.links) {
             let rank = factor.earlier(link.nodes);
-            let mut fronts = factor.blocks[factor.block_of[rank]].fronts.iter_mut();
+            let block = &mut factor.blocks[factor.block_of[rank]];
+            factor.homes.push((factor.block_of[rank] as u32, block.links.len() as u32));
+            block.links.push(index);
+            block.wrenches.push(Six::zeros());
+            let mut fronts = block.fronts.iter_mut();
             fronts.find(|front| front.own.contains(&(rank as u32))).expect("a front owns each node").links.push(index);
         }
         factor
     }
 
-    /// Where a node's values are in the vectors that [`Self::sweep`] works on.
+    /// Where a node's load is in what [`Self::load`] takes.
     #[inline]
     pub(super) fn rank(&self, node: u32) -> usize {
         self.layout.ranks[node as usize] as usize
@@ -94,7 +71,7 @@ impl Factor {
 
     pub(super) fn set_link(&mut self, model: &Model, link: usize, live: bool) {
         if std::mem::replace(&mut self.layout.live_links[link], live) != live {
-            self.spoil(self.earlier(model.links[link].nodes));
+            self.raise(self.homes[link].0 as usize, Due::Factor);
         }
     }
 
@@ -102,36 +79,42 @@ impl Factor {
         let rank = self.rank(node);
         if (self.layout.live_nodes[rank], self.layout.pinned[rank]) != (live, pinned) {
             (self.layout.live_nodes[rank], self.layout.pinned[rank]) = (live, pinned);
-            self.spoil(rank);
+            self.raise(self.block_of[rank], Due::Factor);
         }
     }
 
-    fn spoil(&mut self, rank: usize) {
-        let mut next = Some(self.block_of[rank]);
-        while let Some(block) = next.map(|index| &mut self.blocks[index]).filter(|block| !block.stale) {
-            (block.stale, next) = (true, block.parent);
+    /// Makes at least `due` due in a block and all above it.
+    fn raise(&mut self, block: usize, due: Due) {
+        let mut next = Some(block);
+        while let Some(block) = next.map(|index| &mut self.blocks[index]).filter(|block| block.due < due) {
+            (block.due, next) = (due, block.parent);
         }
     }
 
-    /// Refactorises stale blocks while `budget` lasts. True once none is left.
-    pub(super) fn refresh(&mut self, model: &Model, budget: &mut i64, pool: &Pool) -> bool {
-        while let Some(first) = self.blocks.iter().position(|block| block.stale) {
+    /// Does `work` on the blocks that it is `due` in, from the leaves up, while `budget` lasts. True once none is left.
+    fn ascend(
+        blocks: &mut [Block],
+        due: Due,
+        budget: &mut i64,
+        pool: &Pool,
+        work: impl Fn(&mut Block, &[Block]) + Sync,
+    ) -> bool {
+        while let Some(first) = blocks.iter().position(|block| block.due == due) {
             if *budget <= 0 {
                 return false;
             }
-            let (lower, upper) = self.blocks.split_at_mut(first);
-            let (level, mut count) = (upper[0].level, 0);
-            while let Some(block) = upper.get(count).filter(|block| block.level == level && *budget > 0) {
-                *budget -= if block.stale { block.work(Front::factor_work) } else { 0 };
-                count += 1;
-            }
-            pool.for_each(upper[..count].iter_mut().filter(|block| block.stale), |block| {
-                let outcome = block.factor(model, &self.layout, lower);
-                (block.stale, block.singular) = (false, outcome.is_err());
-                block.remainder = outcome.unwrap_or_default();
-            });
+            let (lower, upper) = blocks.split_at_mut(first);
+            let count = afford(upper.iter(), due, budget);
+            pool.for_each(upper[..count].iter_mut().filter(|block| block.due == due), |block| work(block, lower));
         }
         true
+    }
+
+    /// Refactorises what has changed while `budget` lasts. True once done.
+    pub(super) fn refresh(&mut self, model: &Model, budget: &mut i64, pool: &Pool) -> bool {
+        Self::ascend(&mut self.blocks, Due::Factor, budget, pool, |block, lower| {
+            block.factor(model, &self.layout, lower)
+        })
     }
 
     /// Whether the factorisation can be trusted.
@@ -139,21 +122,86 @@ impl Factor {
         !self.blocks.iter().any(|block| block.singular)
     }
 
-    /// Turns loads into displacements, going on from `cursor` while `budget` lasts. True once done.
-    pub(super) fn sweep(&mut self, values: &mut [Six], cursor: &mut usize, budget: &mut i64) -> bool {
-        let count = self.blocks.len();
-        while *cursor < 2 * count && *budget > 0 {
-            let block = &self.blocks[(*cursor).min(2 * count - 1 - *cursor)];
-            if *cursor < count {
-                block.fronts.iter().for_each(|front| front.forward(values, &mut self.local));
-            } else {
-                block.fronts.iter().rev().for_each(|front| front.backward(values, &mut self.local));
+    /// Sets the loads on the nodes, by rank. With `exact`, the blocks that were left behind are to catch up.
+    pub(super) fn load(&mut self, loads: &[Six], exact: bool) {
+        for index in 0..self.blocks.len() {
+            if self.blocks[index].load(loads) {
+                self.raise(index, Due::Forward);
             }
-            *budget -= block.work(Front::sweep_work);
-            *cursor += 1;
         }
-        *cursor == 2 * count
+        if exact && std::mem::take(&mut self.rough) {
+            let idle = self.blocks.iter_mut().filter(|block| block.due == Due::Nothing && block.parent.is_some());
+            idle.for_each(|block| block.due = Due::Compare);
+        }
     }
+
+    /// Solves for the loads while `budget` lasts. True once done. `gaps` is by link.
+    ///
+    /// A change dies away with distance, so a branch is left as it was if it would take up under `negligible_j`.
+    pub(super) fn sweep(
+        &mut self,
+        model: &Model,
+        gaps: &[Six],
+        negligible_j: f64,
+        budget: &mut i64,
+        pool: &Pool,
+    ) -> bool {
+        if !Self::ascend(&mut self.blocks, Due::Forward, budget, pool, Block::forward) {
+            return false;
+        }
+        while let Some(last) = self.blocks.iter().rposition(|block| block.due > Due::Report) {
+            if *budget <= 0 {
+                return false;
+            }
+            let (lower, upper) = self.blocks.split_at_mut(last + 1);
+            let (due, rough) = (lower[last].due, AtomicBool::new(self.rough));
+            let first = last + 1 - afford(lower.iter().rev(), due, budget);
+            pool.for_each(lower[first..].iter_mut().filter(|block| block.due == due), |block| {
+                match block.parent.map(|parent| &upper[parent - last - 1]) {
+                    Some(parent) if due == Due::Compare => {
+                        _ = rough.fetch_or(block.compare(parent, negligible_j), Ordering::Relaxed)
+                    }
+                    parent => block.backward(parent, model, &self.layout, gaps),
+                }
+            });
+            self.rough = rough.into_inner();
+            let (children, batch) = lower.split_at_mut(first);
+            for solved in batch.iter().filter(|block| due == Due::Backward && block.due == Due::Report) {
+                for &child in &solved.children {
+                    if children[child].due == Due::Nothing {
+                        children[child].due = Due::Compare;
+                    }
+                }
+            }
+        }
+        true
+    }
+
+    /// Calls `visit` with each link whose wrench the last sweep found anew.
+    pub(super) fn report(&mut self, mut visit: impl FnMut(u32)) {
+        for block in self.blocks.iter_mut().filter(|block| block.due == Due::Report) {
+            block.links.iter().copied().for_each(&mut visit);
+            block.due = Due::Nothing;
+        }
+    }
+
+    /// The wrench on a live link's first end.
+    #[inline]
+    pub(super) fn wrench(&self, link: u32) -> Six {
+        let (block, at) = self.homes[link as usize];
+        self.blocks[block as usize].wrenches[at as usize]
+    }
+}
+
+/// Pays for what is `due` in the leading `blocks` of one level, while `budget` lasts. Says how many it went through.
+fn afford<'a>(blocks: impl Iterator<Item = &'a Block>, due: Due, budget: &mut i64) -> usize {
+    let mut level = None;
+    let paid = blocks.take_while(|block| {
+        let within = *level.get_or_insert(block.level) == block.level && *budget > 0;
+        *budget -= if within && block.due == due { block.work() } else { 0 };
+        within
+    });
+    paid.count()
 }
 
 /// Appends the blocks of `tree`, its own last, and its nodes in the order of their elimination.
@@ -165,10 +213,10 @@ fn add_block(mut tree: Tree, order: &mut Vec<u32>, blocks: &mut Vec<Block>) {
             children.push(blocks.len() - 1);
         }
     }
+    let first = order.len();
     add_fronts(tree, children.len(), order, &mut fronts);
     let level = children.iter().map(|&child| blocks[child].level + 1).max().unwrap_or(0);
-    let remainder = Remainder::default();
-    blocks.push(Block { fronts, children, parent: None, level, remainder, stale: false, singular: false });
+    blocks.push(Block::new(fronts, first..order.len(), children, level));
 }
 
 fn add_fronts(tree: Tree, outside_branches: usize, order: &mut Vec<u32>, fronts: &mut Vec<Front>) {

@@ -13,7 +13,7 @@ use super::wrench::{Six, SixBySix};
 /// Holds a falling section still. Its loads balance, so the pin carries nothing and its stiffness matters little.
 const PIN_STIFFNESS: f64 = 1e10;
 /// Dense kernels do this many multiply-adds in the time of one unit of work.
-const DENSE_SPEED: usize = 10;
+const DENSE_SPEED: usize = 20;
 /// The work of a front that does not depend on its size.
 const OVERHEAD: usize = 6_000;
 
@@ -32,13 +32,28 @@ pub(super) struct Layout {
 /// The stiffness that eliminated nodes leave among their neighbours. Only its lower triangle is kept up.
 #[derive(Debug)]
 pub(super) struct Remainder {
-    ranks: Vec<u32>,
+    pub(super) ranks: Vec<u32>,
     matrix: Mat<f64>,
 }
 
 impl Default for Remainder {
     fn default() -> Self {
         Self { ranks: Vec::new(), matrix: Mat::new() }
+    }
+}
+
+impl Remainder {
+    /// The strain energy that the eliminated nodes' links take up when its own nodes move by `motion`.
+    pub(super) fn energy_j(&self, motion: &[f64]) -> f64 {
+        let term = |at: usize| {
+            let column = &self.matrix.col_as_slice(at)[at..];
+            motion[at] * (0.5 * column[0] * motion[at] + dot(&column[1..], &motion[at + 1..]))
+        };
+        (0..motion.len()).map(term).sum()
+    }
+
+    pub(super) fn energy_work(&self) -> usize {
+        self.matrix.ncols().pow(2) / 2
     }
 }
 
@@ -54,13 +69,15 @@ pub(super) struct Front {
     pub(super) links: Vec<u32>,
     /// Its own live nodes, then the later ones that they touch.
     ranks: Vec<u32>,
+    /// Where those are in its block's vectors.
+    slots: Vec<usize>,
     /// The factor's columns for its own nodes.
     panel: Mat<f64>,
 }
 
 impl Front {
     pub(super) fn new(own: std::ops::Range<u32>, branches: usize) -> Self {
-        Self { own, branches, links: Vec::new(), ranks: Vec::new(), panel: Mat::new() }
+        Self { own, branches, links: Vec::new(), ranks: Vec::new(), slots: Vec::new(), panel: Mat::new() }
     }
 
     /// The work of one sweep through it.
@@ -71,7 +88,7 @@ impl Front {
     /// The work of factorising it, going by the last time.
     pub(super) fn factor_work(&self) -> usize {
         let (rows, columns) = self.panel.shape();
-        if rows == 0 { 0 } else { rows * rows * columns / (2 * DENSE_SPEED) + rows * rows + OVERHEAD }
+        if rows == 0 { 0 } else { rows * rows * columns / (2 * DENSE_SPEED) + rows * rows * 2 / 3 + OVERHEAD }
     }
 
     pub(super) fn factor(
@@ -120,7 +137,12 @@ impl Front {
         eliminated.map(|()| remainder)
     }
 
-    /// Solves with the factor, in `values` by rank.
+    pub(super) fn place(&mut self, slot: impl Fn(u32) -> usize) {
+        self.slots.clear();
+        self.slots.extend(self.ranks.iter().map(|&rank| slot(rank)));
+    }
+
+    /// Solves with the factor, in its block's `values`.
     pub(super) fn forward(&self, values: &mut [Six], local: &mut Vec<f64>) {
         self.gather(values, local);
         for pivot in 0..self.panel.ncols() {
@@ -144,14 +166,11 @@ impl Front {
 
     fn gather(&self, values: &[Six], local: &mut Vec<f64>) {
         local.clear();
-        self.ranks.iter().for_each(|&rank| local.extend_from_slice(values[rank as usize].as_slice()));
+        self.slots.iter().for_each(|&slot| local.extend_from_slice(values[slot].as_slice()));
     }
 
     fn scatter(&self, local: &[f64], values: &mut [Six]) {
-        self.ranks
-            .iter()
-            .zip(local.as_chunks::<6>().0)
-            .for_each(|(&rank, &value)| values[rank as usize] = value.into());
+        self.slots.iter().zip(local.as_chunks::<6>().0).for_each(|(&slot, &value)| values[slot] = value.into());
     }
 }
 

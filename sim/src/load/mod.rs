@@ -1,10 +1,11 @@
 //! The load graph: the forces in a building's members and bonds, from statics and stiffness.
 //!
-//! `model` turns members and bonds into nodes and elastic links, once. `dissect` and `factor` solve for the nodes'
+//! `model` turns members and bonds into nodes and elastic links, once. `dissect`, `factor`, `block` and `front` solve for the nodes'
 //! displacements, redoing only what damage touched. `stress` cuts each member to find its utilization. `wave` runs
 //! those within a step's budget, and `local` answers a hard hit at once.
 
 mod arm;
+mod block;
 mod case;
 mod dissect;
 mod factor;

@@ -70,6 +70,18 @@ pub(super) struct Applied<'a> {
     pub(super) points: &'a [PointLoad],
 }
 
+impl Applied<'_> {
+    /// A number, never zero, that changes when these loads or the member's `capacity` do.
+    pub(super) fn digest(&self, capacity: f32) -> u64 {
+        let points = self.points.iter().flat_map(|load| [load.at, load.force]);
+        let values = [self.pull, self.couple].into_iter().chain(points).flat_map(|vector| vector.to_array());
+        let stir = |digest: u64, value: f32| {
+            (digest.rotate_left(23) ^ u64::from(value.to_bits())).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+        };
+        values.fold(stir(1, capacity), stir) | 1
+    }
+}
+
 impl Checker {
     /// `bonds` gives each arm that leads to a bond which holds, with the wrench on the bond's owner.
     pub(super) fn check<'a>(

@@ -103,15 +103,29 @@ fn a_hit_at_mid_span_bends_by_an_eighth_and_reaches_both_ends() {
 }
 
 #[test]
-fn a_partial_refactoring_over_many_steps_gives_what_a_fresh_one_does() {
-    let mut damaged = frame(3, 9);
+fn a_wave_over_many_steps_is_close_to_a_fresh_solution_and_the_next_is_exact() {
+    let mut damaged = frame(3, 40);
     damaged.breakable = false;
     let mut graph = solved(&mut damaged);
-    [0, 77, 200].into_iter().for_each(|member| damaged.members[member].place = Place::Gone);
-    damaged.revision += 1;
-    let steps = alone(|around, pool| (0..).take_while(|_| graph.advance(&damaged, around, 200_000, pool)).count());
-    assert!(steps > 3 && !graph.is_busy(&damaged, 0));
-    assert_eq!(graph.strains(), solved(&mut damaged).strains());
+    for (step, members) in
+        (0..).step_by(100).zip([vec![0, 77, 200], vec![1001], vec![1500], vec![1950], vec![490], vec![493]])
+    {
+        members.into_iter().for_each(|member| damaged.members[member].place = Place::Gone);
+        damaged.revision += 1;
+        let exact = solved(&mut damaged).strains().to_vec();
+        let mut wave = |step| {
+            let around = |around: &Surroundings<'_>, pool: &Pool| {
+                (0..).take_while(|_| graph.advance(&damaged, &Surroundings { step, ..*around }, 200_000, pool)).count()
+            };
+            (alone(around), graph.strains().to_vec())
+        };
+        let (steps, first) = wave(step);
+        let errors = first.iter().zip(&exact).map(|(a, b)| (a.utilization - b.utilization).abs());
+        let worst = errors.fold(0.0, f32::max);
+        assert!(steps > 3 && worst < 0.005, "{steps} steps, off by {worst}");
+        assert_eq!(wave(step + 50).1, exact);
+        assert!(!graph.is_busy(&damaged, 0));
+    }
 
     let standing = damaged.members.iter().filter(|member| member.place == Place::Standing);
     let weight_n = standing.map(|member| member.kg as f32 * GRAVITY_M_S2).sum();

@@ -11,7 +11,7 @@ use super::stress::Checker;
 use super::wrench::Six;
 use super::{Strain, Verdict};
 use crate::rubble::Rubble;
-use crate::structure::Building;
+use crate::structure::{Building, Member};
 use crate::weight::Burdens;
 use crate::{Rules, steps};
 
@@ -19,6 +19,11 @@ use crate::{Rules, steps};
 const LOAD_WORK: i64 = 350;
 const CHECK_WORK: i64 = 1_300;
 const MEMBERS_PER_CHUNK: usize = 64;
+/// While a building keeps changing, a wave passes over branches that take up less energy than would change one
+/// member's utilization by this. The energy is shared among many, so none is off by more than a quarter of it.
+const NEGLIGIBLE: f64 = 0.02;
+/// Once it has been left alone for this many steps, one exact wave brings those up to date.
+const QUIET_STEPS: u64 = 20;
 
 /// What a building's loads depend on besides the building.
 #[derive(Clone, Copy)]
@@ -44,6 +49,17 @@ enum Phase {
     Check,
 }
 
+impl Phase {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Idle | Self::Factor => "loads: factor",
+            Self::Load => "loads: load",
+            Self::Sweep => "loads: sweep",
+            Self::Check => "loads: check",
+        }
+    }
+}
+
 /// The forces in one building and its sections. While nothing changes it does no work.
 #[derive(Debug)]
 pub struct LoadGraph {
@@ -66,10 +82,17 @@ pub struct LoadGraph {
     longest_wait: u64,
     /// Work done beyond the last budget.
     debt: i64,
+    /// The work that the last call of [`Self::advance`] did.
+    pub spent: i64,
     waiting: Vec<Knock>,
-    /// By rank: first the loads on the nodes, then their displacements.
+    /// The strain energy that a branch may be left without in this wave; zero in an exact one.
+    negligible_j: f64,
+    /// The loads on the nodes, by rank.
     values: Vec<Six>,
     gaps: Vec<Six>,
+    /// By member: a digest of its own loads and its capacity, and whether `working` is out of date.
+    digests: Vec<u64>,
+    unchecked: Vec<bool>,
     working: Vec<Strain>,
     resting: Vec<Strain>,
     /// By chunk of members.
@@ -101,10 +124,14 @@ impl LoadGraph {
             answering: 0,
             longest_wait: 0,
             debt: 0,
+            spent: 0,
             waiting: Vec::new(),
             values: vec![Six::zeros(); model.nodes.len()],
             gaps: vec![Six::zeros(); model.links.len()],
             checkers: strains.chunks(MEMBERS_PER_CHUNK).map(|_| Checker::default()).collect(),
+            negligible_j: 0.0,
+            digests: vec![0; strains.len()],
+            unchecked: vec![false; strains.len()],
             working: strains.clone(),
             resting: strains,
             verdict: Verdict::default(),
@@ -131,7 +158,7 @@ impl LoadGraph {
 
     /// Whether [`Self::advance`] has anything to do.
     pub fn is_busy(&self, building: &Building, burdens_revision: u64) -> bool {
-        self.phase != Phase::Idle || self.has_news(building, burdens_revision)
+        self.phase != Phase::Idle || self.factor.rough || self.has_news(building, burdens_revision)
     }
 
     fn has_news(&self, building: &Building, burdens_revision: u64) -> bool {
@@ -146,21 +173,22 @@ impl LoadGraph {
     /// Begins a wave if one is due, and carries it on by about `budget` units of work. True if work is left waiting.
     pub fn advance(&mut self, building: &Building, around: &Surroundings<'_>, budget: i64, pool: &Pool) -> bool {
         let mut budget = budget - self.debt;
-        if self.has_news(building, around.burdens.revision(around.index)) {
+        let available = budget;
+        let news = self.has_news(building, around.burdens.revision(around.index));
+        if news {
             self.changed.get_or_insert(around.step);
         }
         let deflecting = self.broke && around.step < self.began + steps(around.rules.redistribution_s);
-        if self.phase == Phase::Idle
-            && budget > 0
-            && !deflecting
-            && self.is_busy(building, around.burdens.revision(around.index))
-        {
+        let overdue = self.factor.rough && around.step >= self.began + QUIET_STEPS;
+        if self.phase == Phase::Idle && budget > 0 && !deflecting && (news || overdue) {
+            self.negligible_j = if news && self.seen.is_some() { negligible_j(building) } else { 0.0 };
             self.begin(building, around);
         }
         while self.phase != Phase::Idle && budget > 0 {
+            let _span = rubble_profiling::timeline::span(self.phase.name());
             let done = match self.phase {
                 Phase::Load => self.load(building, &mut budget),
-                Phase::Sweep => self.factor.sweep(&mut self.values, &mut self.cursor, &mut budget),
+                Phase::Sweep => self.factor.sweep(&self.model, &self.gaps, self.negligible_j, &mut budget, pool),
                 Phase::Check => self.check(building, &mut budget, pool),
                 _ => self.factor.refresh(&self.model, &mut budget, pool),
             };
@@ -170,18 +198,19 @@ impl LoadGraph {
             }
         }
         self.broke |= self.verdict.breaks();
-        self.debt = (-budget).max(0);
+        (self.debt, self.spent) = ((-budget).max(0), available.saturating_sub(budget));
         self.phase != Phase::Idle
     }
 
     fn begin(&mut self, building: &Building, around: &Surroundings<'_>) {
+        let _span = rubble_profiling::timeline::span("loads: begin");
         self.answering = self.changed.take().unwrap_or(around.step);
         self.case.capture(building, around, &mut self.waiting);
         let now = (building.revision, around.burdens.revision(around.index));
         if self.seen.is_none_or(|seen| seen.0 != now.0) {
             self.lay_out();
         }
-        self.knocks_in_pass = self.seen.replace(now) == Some(now);
+        self.knocks_in_pass = self.seen.replace(now) == Some(now) && !self.case.knocks.is_empty();
         (self.phase, self.began, self.broke) = (Phase::Factor, around.step, false);
     }
 
@@ -206,9 +235,22 @@ impl LoadGraph {
     fn conclude(&mut self, building: &Building, step: u64) -> Phase {
         match self.phase {
             // An answer that cannot be trusted breaks nothing.
-            Phase::Factor if !self.factor.is_sound() => return Phase::Idle,
-            Phase::Load => return Phase::Sweep,
-            Phase::Sweep => return Phase::Check,
+            Phase::Factor if !self.factor.is_sound() => {
+                self.factor.rough = false;
+                return Phase::Idle;
+            }
+            Phase::Load => {
+                self.factor.load(&self.values, self.negligible_j == 0.0);
+                return Phase::Sweep;
+            }
+            Phase::Sweep => {
+                let Self { model, factor, unchecked, .. } = self;
+                factor.report(|link| {
+                    let nodes = model.links[link as usize].nodes.into_iter().filter(|&node| node != GROUND);
+                    nodes.for_each(|node| unchecked[model.nodes[node as usize].member as usize] = true);
+                });
+                return Phase::Check;
+            }
             Phase::Check if self.knocks_in_pass => {
                 self.verdict.judge_knocks(building, &self.case, &self.working, &self.resting, step);
                 return Phase::Idle;
@@ -217,7 +259,7 @@ impl LoadGraph {
                 if building.breakable {
                     self.verdict.judge_resting(building, &self.case, &self.working, &self.resting);
                 }
-                std::mem::swap(&mut self.working, &mut self.resting);
+                self.resting.clone_from(&self.working);
                 self.knocks_in_pass = true;
             }
             Phase::Factor | Phase::Idle => {}
@@ -240,7 +282,10 @@ impl LoadGraph {
             if *budget <= 0 {
                 return false;
             }
-            if let Some(applied) = self.case.applied(building, self.cursor) {
+            let applied = self.case.applied(building, self.cursor);
+            let digest = applied.map_or(0, |applied| applied.digest(building.members[self.cursor].capacity()));
+            self.unchecked[self.cursor] |= std::mem::replace(&mut self.digests[self.cursor], digest) != digest;
+            if let Some(applied) = applied {
                 self.model.load_body(self.cursor, applied.pull.as_dvec3(), applied.couple.as_dvec3(), &mut loading);
                 for load in applied.points {
                     self.model.load_point(self.cursor, load.at.as_dvec3(), load.force.as_dvec3(), &mut loading);
@@ -259,30 +304,43 @@ impl LoadGraph {
     }
 
     fn check(&mut self, building: &Building, budget: &mut i64, pool: &Pool) -> bool {
-        let Self { model, factor, case, values, gaps, .. } = self;
+        let Self { model, factor, case, .. } = self;
         let first = self.cursor;
         while self.cursor < self.checkers.len() && *budget > 0 {
-            let members = case.island_of[self.cursor * MEMBERS_PER_CHUNK..].iter().take(MEMBERS_PER_CHUNK);
-            *budget -= CHECK_WORK * members.flatten().count() as i64;
+            let members =
+                self.unchecked.iter().zip(&self.digests).skip(self.cursor * MEMBERS_PER_CHUNK).take(MEMBERS_PER_CHUNK);
+            *budget -= CHECK_WORK * members.filter(|&(&unchecked, &digest)| unchecked && digest != 0).count() as i64;
             self.cursor += 1;
         }
-        let still = Six::zeros();
-        let moved = |node: u32| if node == GROUND { &still } else { &values[factor.rank(node)] };
-        let chunks = self.working.chunks_mut(MEMBERS_PER_CHUNK).zip(&mut self.checkers).enumerate();
-        pool.for_each(chunks.take(self.cursor).skip(first), |(chunk, (strains, checker))| {
-            for (index, strain) in (chunk * MEMBERS_PER_CHUNK..).zip(strains) {
-                *strain = case.applied(building, index).map_or(Strain::default(), |applied| {
-                    let arms = model.limbs[index].arms.iter().filter(|arm| factor.is_live(arm.link));
-                    let bonds = arms.filter_map(|arm| {
-                        let link = &model.links[arm.link as usize];
-                        link.bond.map(|_| (arm, link.wrench(link.nodes.map(moved), &gaps[arm.link as usize])))
+        let chunks = self.working.chunks_mut(MEMBERS_PER_CHUNK).zip(self.unchecked.chunks_mut(MEMBERS_PER_CHUNK));
+        let chunks = chunks.zip(&mut self.checkers).enumerate();
+        pool.for_each(chunks.take(self.cursor).skip(first), |(chunk, ((strains, unchecked), checker))| {
+            for ((index, strain), unchecked) in (chunk * MEMBERS_PER_CHUNK..).zip(strains).zip(unchecked) {
+                if std::mem::take(unchecked) {
+                    *strain = case.applied(building, index).map_or(Strain::default(), |applied| {
+                        let arms = model.limbs[index].arms.iter().filter(|arm| factor.is_live(arm.link));
+                        let bonds = arms.filter(|arm| (arm.link as usize) < building.bonds.len());
+                        checker.check(
+                            building,
+                            &building.members[index],
+                            applied,
+                            bonds.map(|arm| (arm, factor.wrench(arm.link))),
+                        )
                     });
-                    checker.check(building, &building.members[index], applied, bonds)
-                });
+                }
             }
         });
         self.cursor == self.checkers.len()
     }
+}
+
+/// The strain energy of the frailest member when it is bent to a negligible share of its strength.
+fn negligible_j(building: &Building) -> f64 {
+    let at_failure_j = |member: &Member| {
+        let strength_pa = f64::from(member.sizing * member.material.tensile_pa.min(member.material.compressive_pa));
+        strength_pa.powi(2) * member.shape.volume() / (18.0 * f64::from(member.material.young_pa))
+    };
+    NEGLIGIBLE.powi(2) * building.members.iter().map(at_failure_j).fold(f64::MAX, f64::min)
 }
 
 struct Global<'a> {

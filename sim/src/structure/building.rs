@@ -1,9 +1,10 @@
-use glam::{DVec3, Mat3, Vec3};
-use rubble_physx::{BodyId, Mass};
+use glam::Vec3;
+use rubble_physx::BodyId;
 
-use super::Bond;
 use super::bond::find_bonds;
-use crate::geometry::{Cuboid, point_inertia};
+use super::heft::Heft;
+use super::{Bond, Cells};
+use crate::geometry::Cuboid;
 use crate::{Material, PieceId};
 
 /// Where a member is.
@@ -32,7 +33,7 @@ pub struct Member {
     pub damage: f32,
     /// Where it is.
     pub place: Place,
-    /// Its fixed body, while it stands.
+    /// Its fixed body, while it stands and its cell is open.
     pub body: Option<BodyId>,
     /// Once it is gone, where in the world its centre last was.
     pub last_center: Vec3,
@@ -91,6 +92,13 @@ pub struct Building {
     pub bonds: Vec<Bond>,
     /// Counts changes to its members.
     pub revision: u64,
+    /// The members that were built on the ground.
+    pub anchors: Vec<u32>,
+    /// The revision at which [`Self::standing_bounds`] last looked, and what it found.
+    pub(super) bounds: Option<(u64, Option<Cuboid>)>,
+    /// Which members PhysX knows of.
+    pub cells: Cells,
+    pub(super) hefts: Vec<Heft>,
     bonds_of: Vec<Vec<u32>>,
 }
 
@@ -102,7 +110,9 @@ impl Building {
         for (index, bond) in (0..).zip(&bonds) {
             std::iter::once(bond.owner).chain(bond.other).for_each(|member| bonds_of[member as usize].push(index));
         }
-        Self { origin, breakable, members, bonds, revision: 0, bonds_of }
+        let anchors = bonds.iter().filter(|bond| bond.other.is_none()).map(|bond| bond.owner).collect();
+        let (cells, hefts) = (Cells::new(&members), members.iter().map(Heft::of).collect());
+        Self { origin, breakable, members, bonds, revision: 0, anchors, bounds: None, cells, hefts, bonds_of }
     }
 
     /// The indices of the bonds that a member was built with.
@@ -124,57 +134,5 @@ impl Building {
     pub fn holds(&self, bond: &Bond) -> bool {
         let place = self.members[bond.owner as usize].place;
         place != Place::Gone && place == bond.other.map_or(Place::Standing, |other| self.members[other as usize].place)
-    }
-
-    /// The groups of bonded members in `place` that hold any of `seeds`, each in ascending order.
-    pub fn groups(&self, place: Place, seeds: impl IntoIterator<Item = u32>) -> Vec<Vec<u32>> {
-        self.flood(place, seeds, &mut vec![false; self.members.len()])
-    }
-
-    /// The standing groups that reach the ground only through `hinges`, with those members.
-    pub fn hinged_on(&self, hinges: &[u32]) -> Vec<Vec<u32>> {
-        let mut seen = vec![false; self.members.len()];
-        hinges.iter().for_each(|&hinge| seen[hinge as usize] = true);
-        self.flood(
-            Place::Standing,
-            (0..self.members.len() as u32).filter(|&member| self.is_anchored(member)),
-            &mut seen,
-        );
-        hinges.iter().for_each(|&hinge| seen[hinge as usize] = false);
-        let mut groups = self.flood(Place::Standing, hinges.iter().copied(), &mut seen);
-        groups.retain(|group| group.iter().any(|member| !hinges.contains(member)));
-        groups
-    }
-
-    /// Like [`Self::groups`], but passes over the members that are marked `seen`, and marks the rest.
-    fn flood(&self, place: Place, seeds: impl IntoIterator<Item = u32>, seen: &mut [bool]) -> Vec<Vec<u32>> {
-        let mut claim = |member: u32| {
-            self.members[member as usize].place == place && !std::mem::replace(&mut seen[member as usize], true)
-        };
-        let mut groups = Vec::new();
-        for seed in seeds {
-            if claim(seed) {
-                let (mut group, mut next) = (vec![seed], 0);
-                while let Some(&member) = group.get(next) {
-                    group.extend(self.neighbours(member).filter(|&other| claim(other)));
-                    next += 1;
-                }
-                group.sort_unstable();
-                groups.push(group);
-            }
-        }
-        groups
-    }
-
-    /// The mass of some members as one body, exactly and as the solver takes it.
-    pub fn mass_of(&self, group: &[u32]) -> (f64, Mass) {
-        let members = || group.iter().map(|&index| &self.members[index as usize]);
-        let kg: f64 = members().map(|member| member.kg).sum();
-        let moment: DVec3 = members().map(|member| member.shape.pose.position.as_dvec3() * member.kg).sum();
-        let center = (moment / kg).as_vec3();
-        let inertia = members().fold(Mat3::ZERO, |sum, member| {
-            sum + (member.shape.inertia() + point_inertia(member.shape.pose.position - center)) * member.kg as f32
-        });
-        (kg, Mass { kg: kg as f32, center, inertia })
     }
 }

@@ -1,11 +1,17 @@
 //! Buildings: their members, the bonds between them, and which of them still hang together.
 
+mod bay;
 mod bond;
 mod building;
+mod cells;
 mod frame;
+mod groups;
+mod heft;
 
+pub use bay::Bay;
 pub use bond::Bond;
 pub use building::{Building, Member, Place};
+pub use cells::{Cell, Cells, FEW_MEMBERS, SENSED_M_S};
 pub use frame::{Frame, FramePart, Role, Walls};
 
 use glam::Vec3;
@@ -83,6 +89,15 @@ impl Structure {
     pub fn placed(&self, id: MemberId, holder: Holder, poses: &[Pose]) -> Cuboid {
         let frame = holder.row().map_or(Pose::at(self.buildings[id.building as usize].origin), |row| poses[row]);
         self.member(id).shape.within(frame)
+    }
+
+    /// Where a building's frame is for those of its members that are at `place`, unless they are gone.
+    pub fn frame(&self, building: u32, place: Place, rubble: &Rubble) -> Option<Pose> {
+        match place {
+            Place::Standing => Some(Pose::at(self.buildings[building as usize].origin)),
+            Place::Section(piece) => rubble.row(piece).map(|row| rubble.pose[row]),
+            Place::Gone => None,
+        }
     }
 
     /// Where a member's centre is, or last was.

@@ -32,6 +32,8 @@ pub struct Weighing<'a> {
     pub rules: &'a Rules,
     /// Whether standing members feel the rubble.
     pub loads_structure: bool,
+    /// Whether to stop at frozen pieces that lead only to the ground. They stay stale until a weighing goes deeper.
+    pub shallow: bool,
 }
 
 /// The share of its weight that the piece in `row` is not spending on falling.
@@ -72,6 +74,7 @@ impl Supports {
             }
         }
 
+        self.order.shallow = scene.shallow;
         self.order.unheld.clear();
         let resting = rubble.id[..rubble.loose()].iter().filter(|id| !self.nodes[id.slot as usize].rests.is_empty());
         self.order.unheld.extend(resting);
@@ -84,7 +87,13 @@ impl Supports {
             self.pass_down(id, scene);
         }
         (self.order.held, self.order.unheld) = (held, unheld);
-        self.stale.drain(..).for_each(|id| self.nodes[id.slot as usize].stale = false);
+        self.stale.retain(|&id| {
+            let node = &mut self.nodes[id.slot as usize];
+            node.id == Some(id) && {
+                node.stale = self.order.passes_over(node);
+                node.stale
+            }
+        });
     }
 
     /// Takes a piece off its rests.
@@ -138,7 +147,8 @@ impl Supports {
         let mut rests = std::mem::take(&mut node.rests);
         node.load_n = load_n as f32;
         node.overhang_m = share_out(&mut rests, (center + offset).as_vec2());
-        if row >= rubble.loose() && node.overhang_m > node.frozen_overhang_m + TIPPING_M {
+        let jammed = node.jammed && !node.riders.is_empty();
+        if row >= rubble.loose() && !jammed && node.overhang_m > node.frozen_overhang_m + TIPPING_M {
             self.tipped.push(id);
         }
 

@@ -21,6 +21,7 @@ use glam::{DVec2, Vec2, Vec3, Vec3Swizzles};
 use rubble_physx::Pose;
 
 use self::rest::Rest;
+use crate::rubble::Rubble;
 use crate::{MemberId, PieceId, Thing};
 
 /// A share of a shock smaller than this is not split further, but follows the largest rest.
@@ -46,12 +47,21 @@ struct Node {
     frozen_overhang_m: f32,
     /// Whether any of its weight reaches a member.
     over_member: bool,
+    frozen: bool,
+    jammed: bool,
     /// Whether it is listed in `stale`.
     stale: bool,
     /// The last search that came to it.
     visit: u64,
     /// Its place in the order of the last weighing that found it held up. Ranks only grow.
     rank: u64,
+}
+
+impl Node {
+    /// Whether a shallow weighing takes it for the ground.
+    fn is_bedrock(&self) -> bool {
+        self.frozen && !self.over_member
+    }
 }
 
 /// The support graph.
@@ -96,6 +106,30 @@ impl Supports {
     /// Whether the last weighing found a loose piece held up.
     pub fn is_held(&self, id: PieceId) -> bool {
         self.order.has_ranked(self.node(id))
+    }
+
+    /// A held piece's place in the last weighing's order, in which it comes after all that it rests on.
+    pub fn rank(&self, id: PieceId) -> u64 {
+        self.node(id).rank
+    }
+
+    /// The rows of the loose pieces that a piece rests on, each with its share of the load.
+    pub fn loose_rests(&self, id: PieceId, rubble: &Rubble) -> impl Iterator<Item = (usize, f32)> {
+        self.node(id).rests.iter().filter_map(|rest| Some((rubble.loose_row(rest.holder?)?, rest.share)))
+    }
+
+    /// How wide a piece is held in plan, and the height of its lowest rest.
+    pub fn base(&self, id: PieceId) -> (f32, f32) {
+        let holding = self.node(id).rests.iter().filter(|rest| rest.usable || rest.props());
+        let (low, high, y) = holding.fold((Vec2::MAX, Vec2::MIN, f32::MAX), |(low, high, y), rest| {
+            (low.min(rest.low), high.max(rest.high), y.min(rest.point.y))
+        });
+        ((high - low).max(Vec2::ZERO).length(), y)
+    }
+
+    /// Says that a frozen piece froze in a crowd. It is taken to be jammed, and no load tips it, while others lie frozen on it.
+    pub fn jam(&mut self, id: PieceId) {
+        self.node_mut(id).jammed = true;
     }
 
     /// A piece's weight with all that rests on it.

@@ -12,6 +12,8 @@ pub(super) struct Order {
     pub(super) unheld: Vec<PieceId>,
     /// Ranks up to this were given by earlier weighings.
     base: u64,
+    /// Whether this weighing stops at bedrock.
+    pub(super) shallow: bool,
     /// Counts searches.
     pub(super) visit: u64,
     roots: Vec<PieceId>,
@@ -22,6 +24,10 @@ pub(super) struct Order {
 impl Order {
     pub(super) fn has_ranked(&self, node: &Node) -> bool {
         node.rank > self.base
+    }
+
+    pub(super) fn passes_over(&self, node: &Node) -> bool {
+        self.shallow && node.is_bedrock()
     }
 
     /// Ranks `unheld` and all below them. `stands` says which rests are still there.
@@ -48,7 +54,7 @@ impl Order {
 
     fn enter(&mut self, id: PieceId, nodes: &mut [Node]) {
         let node = &mut nodes[id.slot as usize];
-        if node.visit != self.visit && !self.has_ranked(node) {
+        if node.visit != self.visit && !self.has_ranked(node) && !self.passes_over(node) {
             node.visit = self.visit;
             self.stack.push((id, 0));
         }
@@ -71,7 +77,7 @@ impl Order {
             let mut over_member = false;
             for rest in rests.iter_mut().filter(|rest| rest.usable) {
                 let below = rest.holder.map(|below| &nodes[below.slot as usize]);
-                rest.usable = below.is_none_or(|below| self.has_ranked(below));
+                rest.usable = below.is_none_or(|below| self.has_ranked(below) || self.passes_over(below));
                 over_member |=
                     rest.usable && (rest.on.member().is_some() || below.is_some_and(|below| below.over_member));
             }

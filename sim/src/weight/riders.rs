@@ -44,16 +44,17 @@ impl Supports {
         Some(self.node(id)).filter(|node| !node.riders.is_empty()).map(|node| node.riders_pose)
     }
 
-    /// Whether all that a piece was found to rest on is still there.
-    pub fn rests_stand(&self, id: PieceId, structure: &Structure, rubble: &Rubble) -> bool {
+    /// Whether all that a piece was found to rest on is still there, and is not just what rests on it in turn.
+    pub fn may_freeze(&mut self, id: PieceId, structure: &Structure, rubble: &Rubble) -> bool {
         let mut used = self.node(id).rests.iter().filter(|rest| rest.usable).peekable();
-        used.peek().is_some() && used.all(|rest| rest.stands(structure, rubble))
+        let stand = used.peek().is_some() && used.all(|rest| rest.stands(structure, rubble));
+        stand && (self.node(id).riders.is_empty() || self.is_grounded(id, structure, rubble))
     }
 
     /// Keeps the rests of a piece that freezes.
     pub fn freeze(&mut self, id: PieceId, structure: &Structure, rubble: &Rubble) {
         let node = self.node_mut(id);
-        node.frozen_overhang_m = node.overhang_m;
+        (node.frozen, node.jammed, node.frozen_overhang_m) = (true, false, node.overhang_m);
         let mut rests = std::mem::take(&mut node.rests);
         rests.retain(|rest| rest.usable || (rest.props() && rest.stands(structure, rubble)));
         for support in rests.iter().flat_map(Rest::supports) {
@@ -77,7 +78,7 @@ impl Supports {
         let rests = std::mem::take(&mut self.node_mut(id).rests);
         rests.iter().flat_map(Rest::supports).for_each(|support| self.untie(id, support));
         let node = self.node_mut(id);
-        (node.rests, node.riders_pose) = (rests, pose);
+        (node.rests, node.riders_pose, node.frozen) = (rests, pose, false);
     }
 
     fn untie(&mut self, id: PieceId, support: Support) {

@@ -1,0 +1,66 @@
+//! Lets a plate and the bars along its edges break off as one fragment, when there is no room for more.
+
+use glam::Vec3;
+
+use super::Building;
+use crate::geometry::Cuboid;
+
+/// A bar lies along a plate if its axis leans out of the plate's plane by less than this sine.
+const IN_PLANE: f32 = 0.2;
+/// A bar is less than this share of the plate's width.
+const NARROW: f32 = 0.7;
+/// A plate takes in no more than would make it this many times as thick.
+const MOST_THICKENED: f64 = 3.5;
+
+/// A plate, and the bars that go with it.
+#[derive(Clone, Debug)]
+pub struct Bay {
+    /// The plate first.
+    pub members: Vec<u32>,
+    /// The plate in the building's frame, thickened on the side of the bars until it has the volume of them all.
+    pub shape: Cuboid,
+}
+
+impl Building {
+    fn lies_along(&self, bar: u32, plate: u32) -> bool {
+        let [bar, plate] = [bar, plate].map(|index| &self.members[index as usize]);
+        let lean = (bar.shape.pose.rotation * Vec3::X).dot(plate.shape.pose.rotation * Vec3::Z);
+        plate.is_plate()
+            && bar.shape.half.y < NARROW * plate.shape.half.y
+            && (bar.place, bar.material.index) == (plate.place, plate.material.index)
+            && lean.abs() < IN_PLANE
+            && bar.kg < (MOST_THICKENED - 1.0) * plate.kg
+    }
+
+    /// The bay that a member belongs to, with at most `bars` bars and none that is `taken`, if there is one.
+    pub fn bay(&self, member: u32, bars: usize, taken: impl Fn(u32) -> bool) -> Option<Bay> {
+        let mut members = vec![member];
+        if let Some(plate) = self.neighbours(member).find(|&plate| self.lies_along(member, plate) && !taken(plate)) {
+            members.insert(0, plate);
+        }
+        let plate = &self.members[members[0] as usize];
+        // A bar that no other plate could take goes first, and does not count.
+        let orphan = |bar: u32| {
+            !self.neighbours(bar).any(|other| other != members[0] && self.lies_along(bar, other) && !taken(other))
+        };
+        let mut free: Vec<(bool, u32)> = (self.neighbours(members[0]))
+            .filter(|&bar| bar != member && self.lies_along(bar, members[0]) && !taken(bar))
+            .map(|bar| (!orphan(bar), bar))
+            .collect();
+        free.sort_unstable();
+        let mut kg = self.mass_of(&members).0;
+        for (shared, bar) in free {
+            if (!shared || members.len() <= bars) && kg + self.members[bar as usize].kg <= MOST_THICKENED * plate.kg {
+                kg += self.members[bar as usize].kg;
+                members.push(bar);
+            }
+        }
+
+        let Cuboid { mut pose, mut half } = plate.shape;
+        let growth_m = half.z * (kg / plate.kg - 1.0) as f32;
+        let lean_m = pose.to_inner(self.mass_of(&members).1.center).z;
+        pose.position += pose.rotation * Vec3::Z * (2.0 * lean_m).clamp(-growth_m, growth_m);
+        half.z += growth_m;
+        (members.len() > 1).then_some(Bay { members, shape: Cuboid { pose, half } })
+    }
+}
