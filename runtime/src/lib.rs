@@ -36,6 +36,10 @@ mod state;
 mod step;
 mod world;
 
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/tiers.md")]
+struct Manual;
+
 pub use error::Error;
 pub use event::{Cause, Event, Explosion};
 pub use glam::{Quat, Vec3};

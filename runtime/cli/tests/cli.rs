@@ -106,3 +106,40 @@ fn bad_input_is_status_2_with_its_place_and_cause() {
         assert!(status == Some(2) && printed.is_empty() && message.contains(cause), "{status:?}: {message}");
     }
 }
+
+#[test]
+fn a_trace_has_every_job_physxs_zones_the_plots_and_the_eruptions_and_changes_nothing() {
+    let (trace, plot) = (file("trace.json", ""), file("plot <&>.svg", ""));
+    let plain = ["run", "deep-heap", "--seconds", "3.5", "--threads", "2", "--json"];
+    let (status, report, _) =
+        rubble(&[&plain[..], &["--trace", trace.to_str().unwrap(), "--plot", plot.to_str().unwrap()]].concat(), "");
+    assert_eq!(status, Some(0));
+    let [report, unwatched] = [report, rubble(&plain, "").1].map(|json| serde_json::from_str::<Value>(&json).unwrap());
+    assert_eq!(report["state_hash"], unwatched["state_hash"]);
+
+    let trace: Value = serde_json::from_slice(&std::fs::read(trace).unwrap()).unwrap();
+    let events = trace["traceEvents"].as_array().unwrap();
+    let count =
+        |phase: &str, name: &str| events.iter().filter(|event| event["ph"] == phase && event["name"] == name).count();
+    assert!(report["jobs_ms"].as_object().unwrap().keys().all(|job| count("X", job) == 210));
+    assert!(["awake pieces", "frozen pieces", "budget: breaks, %"].iter().all(|plot| count("C", plot) == 210));
+    assert!(count("X", "Sim.narrowPhase") >= 210);
+    assert!(events.iter().any(|event| event["ph"] == "M" && event["args"]["name"] == "rubble-1"));
+    assert!(events.iter().any(|event| event["ph"] == "i" && event["name"].as_str().unwrap().starts_with("eruption")));
+
+    let plot = std::fs::read_to_string(plot).unwrap();
+    assert!(
+        plot.starts_with("<svg")
+            && ["deep-heap", "loose", "frozen", "<polyline"].iter().all(|part| plot.contains(part))
+    );
+}
+
+#[test]
+fn a_file_that_cannot_be_written_is_named() {
+    for (flag, path, expected) in
+        [("--trace", "no/such/trace.json", 1), ("--plot", "no/such/plot.svg", 1), ("--plot", "plot.png", 2)]
+    {
+        let (status, _, error) = rubble(&["run", "two-bay-office", flag, path], "");
+        assert!(status == Some(expected) && error.contains(path), "{error}");
+    }
+}

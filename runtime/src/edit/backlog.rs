@@ -41,6 +41,8 @@ pub(crate) struct Backlog {
     pub(crate) allowance: Allowance,
     /// How many breaks, thaws and freezes it has done under that.
     pub(crate) spent: [u32; 3],
+    /// Frozen pieces that thaw before the job ends, whatever the budget.
+    pub(super) unsupported: Vec<PieceId>,
     /// Each with the step since which it has waited.
     breaks: BTreeMap<Thing, (u64, Urgency, Wreck)>,
     upsets: BTreeMap<PieceId, (u64, Upset)>,
@@ -115,7 +117,7 @@ impl Edit<'_> {
             self.journal.waits.thaws += u64::from(since < self.config.step);
             match self.backlog.upsets.remove(&id) {
                 Some((_, Upset::Crush)) => self.crush(id),
-                _ => self.unsupported.push(id),
+                _ => self.backlog.unsupported.push(id),
             }
         }
     }

@@ -5,25 +5,18 @@ use rubble_jobs::Gathered;
 use rubble_physx::{Motion, Pose};
 use rubble_sim::fracture::{Pattern, fracture, natural_count};
 use rubble_sim::geometry::Polytope;
-use rubble_sim::impact::Outcome;
 use rubble_sim::ledger::Fate;
-use rubble_sim::load::{Failure, Mode};
-use rubble_sim::settle::note_calm;
-use rubble_sim::structure::Place;
+use rubble_sim::load::Mode;
 use rubble_sim::{Material, MemberId, Purpose, Thing, random};
 
-use super::backlog::{Upset, Urgency};
 use super::pieces::Blank;
 use super::{Done, Edit};
-use crate::{Event, ObjectId};
+use crate::Event;
 
 /// Fragments are this much smaller than the space that they came from, or they would jam in it.
 const CRACK_M: f32 = 0.02;
 /// A crushed bar loses at most this share of its length to dust.
 const MOST_PULVERISED: f32 = 0.3;
-/// A section whose breaks have to wait keeps this share of what they give back. It is not getting anywhere, and at its
-/// full speed it would hammer the same rubble step after step, and shoot it out.
-const HELD: f32 = 0.97;
 const BREAKS_PER_CHUNK: usize = 2;
 
 /// Something that is to be broken.
@@ -39,7 +32,7 @@ pub(super) struct Wreck {
 }
 
 impl Wreck {
-    fn new(thing: Thing, at: Vec3, mode: Mode, severity: f32) -> Self {
+    pub(super) fn new(thing: Thing, at: Vec3, mode: Mode, severity: f32) -> Self {
         Self { thing, at, pulverised_m: if mode == Mode::Crushed { 0.3 } else { 0.0 }, severity }
     }
 }
@@ -73,85 +66,6 @@ impl Plan {
 }
 
 impl Edit<'_> {
-    /// Carries out what this step's impacts and load waves decided.
-    pub(crate) fn give_way(&mut self, outcome: &Outcome) -> Done {
-        if let Some(Err(error)) = &self.physics.stepped {
-            return Err(error.clone());
-        }
-        self.open_the_sensed()?;
-        self.drop_the_lost();
-        (0..self.rubble.loose()).for_each(|row| note_calm(self.rubble, row));
-        for &(id, down_n) in &outcome.downward_n {
-            self.supports.burdens.note_impact(id, self.structure.member(id), down_n);
-        }
-        outcome.knocks.iter().for_each(|&(building, knock)| self.loads.graphs[building as usize].knock(knock));
-        let (step, held) = (self.config.step, outcome.breaks.len() > self.backlog.allowance.breaks as usize);
-        for &(id, motion) in &outcome.refunds {
-            let section = self.rubble.row(id).is_some_and(|row| self.rubble.piece[row].solid().is_none());
-            self.push(id, motion.scaled(if held && section { HELD } else { 1.0 }));
-        }
-
-        for broken in &outcome.breaks {
-            broken.thing.member().into_iter().for_each(|id| self.note_overload(id, true));
-            self.backlog.add_break(
-                Wreck::new(broken.thing, broken.at, broken.mode, broken.severity),
-                Urgency::Struck,
-                step,
-            );
-        }
-        (0..self.loads.graphs.len()).try_for_each(|building| self.carry_out_verdict(building))?;
-
-        outcome.crushes.iter().for_each(|&id| self.crush(id));
-        while let Some(id) = self.supports.crushed.pop() {
-            match self.rubble.loose_row(id) {
-                Some(_) => self.crush(id),
-                // With no room for that, it is judged again for as long as the weight is on it.
-                None if self.backlog.allowance.thaws == 0 => {}
-                None => self.backlog.add_upset(id, Upset::Crush, step),
-            }
-        }
-        outcome.thaws.iter().for_each(|&id| self.backlog.add_upset(id, Upset::Thaw, step));
-        self.break_in_turn()
-    }
-
-    fn carry_out_verdict(&mut self, building: usize) -> Done {
-        let mut verdict = std::mem::take(&mut self.loads.graphs[building].verdict);
-        verdict.refunds.drain(..).for_each(|(id, motion)| self.push(id, motion));
-        for Failure { member, place, strain, struck } in verdict.failures.drain(..) {
-            let id = MemberId { building: building as u32, index: member };
-            if self.structure.member(id).place == place {
-                self.note_overload(id, struck);
-                let wreck = Wreck::new(
-                    Thing::Member(id),
-                    strain.at,
-                    strain.mode,
-                    if struck { strain.utilization } else { 1.0 },
-                );
-                self.backlog.add_break(
-                    wreck,
-                    Urgency::of_failure(place == Place::Standing, strain.mode, struck),
-                    self.config.step,
-                );
-            }
-        }
-        if !verdict.hinges.is_empty() {
-            self.topple(building as u32, &std::mem::take(&mut verdict.hinges))?;
-        }
-        self.loads.graphs[building].verdict = verdict;
-        Ok(())
-    }
-
-    fn note_overload(&mut self, id: MemberId, struck: bool) {
-        if self.structure.member(id).place == Place::Standing && !self.backlog.is_to_break(Thing::Member(id)) {
-            let outside_load_n = self.supports.burdens.load_n(id);
-            self.journal.news.events.push(Event::Overload {
-                member: ObjectId(Thing::Member(id)),
-                struck,
-                outside_load_n,
-            });
-        }
-    }
-
     /// Breaks things, none of which is listed twice.
     pub(super) fn wreck(&mut self, wrecks: &[Wreck]) -> Done {
         if wrecks.is_empty() {

@@ -128,6 +128,14 @@ impl Edit<'_> {
         let mut room = Room::new(heap.region, heap.piece_m.y, seeds.len() + self.rubble.live());
         if !heap.overlap && !seeds.is_empty() {
             self.furnish(&mut room);
+        } else if !seeds.is_empty() {
+            // Pieces that are pressed into a pile push it apart, and would be trapped in one that stayed frozen.
+            let near = |&row: &usize| {
+                heap.region.distance(self.rubble.center[row]) < self.rubble.piece[row].radius_m + heap.piece_m.y
+            };
+            self.backlog
+                .unsupported
+                .extend((self.rubble.loose()..self.rubble.live()).filter(near).map(|row| self.rubble.id[row]));
         }
         for blank in blanks.drain() {
             let (blank, random) = (blank?, &mut pour.random);
@@ -152,10 +160,10 @@ impl Edit<'_> {
 
     /// Tells a room what is already there.
     fn furnish(&self, room: &mut Room) {
-        for (piece, &center) in self.rubble.piece.iter().zip(&self.rubble.center) {
-            if piece.solid().is_some() {
-                room.avoid_sphere(center, piece.radius_m);
-            }
+        for (piece, &center) in
+            self.rubble.piece.iter().zip(&self.rubble.center).filter(|(piece, _)| piece.solid().is_some())
+        {
+            room.avoid_sphere(center, piece.radius_m);
         }
         self.structure
             .members()
@@ -206,7 +214,7 @@ impl Edit<'_> {
             fixture.shape.pose.position += stride;
             self.physics.scene.drive(fixture.body, fixture.shape.pose);
             self.physics.driven = true;
-            self.supports.release(Support::Part(Thing::Fixture(fixture.index)), &mut self.unsupported);
+            self.supports.release(Support::Part(Thing::Fixture(fixture.index)), &mut self.backlog.unsupported);
 
             let Cuboid { pose, half } = fixture.shape;
             let ahead = stride * (PLOUGH_STEPS / 2.0);
@@ -219,14 +227,13 @@ impl Edit<'_> {
                 if swept.distance(self.rubble.center[row]) < piece.radius_m {
                     let blade = swept.within(self.rubble.pose[row].inverse());
                     let in_the_way = match &piece.shape {
-                        Shape::Solid(solid) => blade.clip(solid.polytope.clone()).is_some(),
+                        Shape::Solid(solid) => blade.may_meet(Vec3::AXES, |direction| solid.polytope.span(direction)),
                         Shape::Section { building, members } => members.iter().any(|&index| {
-                            blade
-                                .clip(self.structure.member(MemberId { building: *building, index }).shape.polytope())
-                                .is_some()
+                            let shape = self.structure.member(MemberId { building: *building, index }).shape;
+                            blade.may_meet(shape.axes(), |direction| shape.span(direction))
                         }),
                     };
-                    self.unsupported.extend(in_the_way.then_some(self.rubble.id[row]));
+                    self.backlog.unsupported.extend(in_the_way.then_some(self.rubble.id[row]));
                 }
             }
         }

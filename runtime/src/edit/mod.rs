@@ -10,11 +10,11 @@ mod members;
 mod pieces;
 mod setup;
 mod upkeep;
+mod verdicts;
 
 pub(crate) use backlog::Backlog;
 
 use rubble_jobs::{Access, Pool};
-use rubble_sim::PieceId;
 use rubble_sim::rubble::Rubble;
 use rubble_sim::structure::Structure;
 use rubble_sim::weight::Supports;
@@ -39,8 +39,6 @@ pub(crate) struct Edit<'a> {
     pool: &'a Pool,
     /// Members were taken from these places, and what is left has yet to be regrouped.
     wounds: Vec<Wound>,
-    /// Frozen pieces that lost a support, and have yet to thaw.
-    unsupported: Vec<PieceId>,
 }
 
 type Done = Result<(), Error>;
@@ -60,7 +58,6 @@ impl<'a> Edit<'a> {
             journal,
             pool,
             wounds: Vec::new(),
-            unsupported: Vec::new(),
         }
     }
 
@@ -74,7 +71,7 @@ impl<'a> Edit<'a> {
     /// Lets fall whatever the changes so far have left without support.
     fn mend(&mut self) -> Done {
         self.regroup()?;
-        while let Some(id) = self.unsupported.pop() {
+        while let Some(id) = self.backlog.unsupported.pop() {
             self.thaw(id)?;
         }
         Ok(())

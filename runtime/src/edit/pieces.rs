@@ -109,7 +109,7 @@ impl Edit<'_> {
 
     /// Takes a support from under the frozen pieces on it.
     pub(super) fn release(&mut self, support: Support) {
-        self.supports.release(support, &mut self.unsupported);
+        self.supports.release(support, &mut self.backlog.unsupported);
     }
 
     /// Ends a piece, unless it has already ended.

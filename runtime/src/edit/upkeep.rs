@@ -68,7 +68,7 @@ impl Edit<'_> {
                     self.release(Support::Piece(id));
                 }
             }
-            if self.unsupported.is_empty() {
+            if self.backlog.unsupported.is_empty() {
                 return Ok(());
             }
         }

@@ -73,3 +73,14 @@ fn the_weight_of_rubble_brings_far_more_of_the_warehouse_down() {
         [true, false].map(|weight| Run(one_thread().weight(weight).build(&scene).unwrap()).to(14.0).members);
     assert!(with.detached > 2 * without.detached && without.detached > 0, "{with:?} against {without:?}");
 }
+
+#[test]
+fn the_tower_comes_down_whole_at_the_low_tier_with_few_pieces_awake() {
+    let scene = Scene::builtin("tower-80").unwrap();
+    let report = hurry(&mut World::builder().tier(Tier::LOW).build(&scene).unwrap(), scene.seconds());
+    let (pieces, ledger) = (report.pieces, report.ledger);
+    assert!(ledger.live >= 4000 && report.mass_kg.live > 0.75 * report.mass_kg.created, "{ledger:?}");
+    assert_eq!((report.members.standing, ledger.lost, ledger.retired), (0, 0, 0));
+    assert!(pieces.center_of_mass[1] < 15.0 && pieces.loose < 100, "{pieces:?}");
+    assert!(pieces.awake_steps < report.steps * u64::from(Tier::LOW.awake_pieces), "{pieces:?}");
+}

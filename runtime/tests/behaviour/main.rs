@@ -1,5 +1,7 @@
 //! What the runtime promises, through its public API. Worlds are validated at every step unless they are large.
 
+mod budgets;
+mod cells;
 mod collapse;
 mod eruptions;
 mod explosions;

@@ -84,3 +84,17 @@ fn a_hull_that_physx_refuses_is_our_error() {
     assert!(Hull::new(&[Vec3::NAN; 8]).is_err());
     assert!(Hull::new(&[Vec3::ZERO, Vec3::X, Vec3::Y, Vec3::Z]).is_ok());
 }
+
+#[test]
+fn a_sensor_is_named_once_when_it_is_entered_and_stops_nothing() {
+    let (mut scene, pool, mut sensed) = (ground(), Pool::new(1).unwrap(), Vec::new());
+    scene.add_fixed(Pose::at(Vec3::Y * 3.0), part(Geometry::Sensor(Vec3::ONE), 5)).unwrap();
+    let falling = cube(&mut scene, Vec3::Y * 6.0, 1.0, 100.0, 7);
+    for _ in 0..120 {
+        run(&mut scene, 1, &pool);
+        scene.contacts(&mut Vec::new());
+        sensed.extend(scene.next_sensed().map(|tag| (tag, scene.pose(falling).position.y)));
+    }
+    assert!(matches!(sensed[..], [(5, 4.2..4.55)]), "{sensed:?}");
+    assert!((scene.pose(falling).position.y - 0.5).abs() < 0.01);
+}

@@ -62,6 +62,27 @@ impl Cuboid {
         (self.pose.rotation.conjugate() * direction).abs().dot(self.half)
     }
 
+    /// Its own axes.
+    pub fn axes(&self) -> [Vec3; 3] {
+        Vec3::AXES.map(|axis| self.pose.rotation * axis)
+    }
+
+    /// The least and the most of its points along a `direction`.
+    pub fn span(&self, direction: Vec3) -> (f32, f32) {
+        let (middle, reach) = (self.pose.position.dot(direction), self.reach(direction));
+        (middle - reach, middle + reach)
+    }
+
+    /// Whether it may overlap a convex shape that has this `span` along each direction. The answer is exact for a box
+    /// with these `axes`, and for any other shape errs toward yes.
+    pub fn may_meet(&self, axes: [Vec3; 3], span: impl Fn(Vec3) -> (f32, f32)) -> bool {
+        let crosses = self.axes().into_iter().flat_map(|own| axes.map(|other| own.cross(other)));
+        self.axes().into_iter().chain(axes).chain(crosses.filter_map(Vec3::try_normalize)).all(|direction| {
+            let (own, other) = (self.span(direction), span(direction));
+            own.0 < other.1 && other.0 < own.1
+        })
+    }
+
     /// Its nearest point to `point`, in its own frame.
     pub fn nearest(&self, point: Vec3) -> Vec3 {
         self.pose.to_inner(point).clamp(-self.half, self.half)
@@ -78,11 +99,6 @@ impl Cuboid {
             let normal = self.pose.rotation * Vec3::AXES[face / 2] * [1.0, -1.0][face % 2];
             Plane { normal, offset: normal.dot(self.pose.position) + self.half[face / 2] }
         })
-    }
-
-    /// What of `shape` lies inside it.
-    pub fn clip(&self, shape: Polytope) -> Option<Polytope> {
-        self.planes().try_fold(shape, |rest, plane| rest.clip(plane))
     }
 
     /// The box as a polytope, in the frame around it.

@@ -69,7 +69,7 @@ impl Factor {
         self.layout.live_links[link as usize]
     }
 
-    pub(super) fn set_link(&mut self, model: &Model, link: usize, live: bool) {
+    pub(super) fn set_link(&mut self, link: usize, live: bool) {
         if std::mem::replace(&mut self.layout.live_links[link], live) != live {
             self.raise(self.homes[link].0 as usize, Due::Factor);
         }

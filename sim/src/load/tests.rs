@@ -1,13 +1,14 @@
 //! The load graph against textbook answers, without PhysX.
 
-use glam::{Quat, UVec2, Vec2, Vec3};
+use glam::{Quat, Vec3};
 use rubble_jobs::Pool;
 use rubble_physx::Pose;
 
 use super::*;
 use crate::geometry::Cuboid;
 use crate::rubble::Rubble;
-use crate::structure::{Building, Frame, Member, Place};
+use crate::structure::frame::sample as frame;
+use crate::structure::{Building, Member, Place};
 use crate::weight::Burdens;
 use crate::{GRAVITY_M_S2, Material};
 
@@ -24,18 +25,6 @@ fn building(shapes: impl IntoIterator<Item = Cuboid>) -> Building {
         true,
         0.01,
     )
-}
-
-fn frame(bays: u32, storeys: u32) -> Building {
-    let frame = Frame {
-        bays: UVec2::splat(bays),
-        bay_m: Vec2::splat(6.0),
-        storeys,
-        storey_m: 3.5,
-        panels: UVec2::ONE,
-        walls: None,
-    };
-    building(frame.parts().iter().map(|part| part.shape))
 }
 
 fn alone<R>(work: impl FnOnce(&Surroundings<'_>, &Pool) -> R) -> R {

@@ -227,7 +227,7 @@ impl LoadGraph {
         }
         for (index, link) in model.links.iter().enumerate() {
             let [a, b] = link.nodes.map(island);
-            factor.set_link(model, index, a.is_some() && a == b);
+            factor.set_link(index, a.is_some() && a == b);
         }
     }
 

@@ -64,3 +64,26 @@ impl Building {
         (members.len() > 1).then_some(Bay { members, shape: Cuboid { pose, half } })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::structure::Place;
+    use crate::structure::frame::sample;
+
+    #[test]
+    fn bays_take_every_beam_once_keep_its_volume_and_leave_the_columns() {
+        let mut building = sample(3, 12);
+        for member in 0..building.members.len() as u32 {
+            let standing = building.members[member as usize].place == Place::Standing;
+            let Some(bay) = building.bay(member, 2, |_| false).filter(|_| standing) else { continue };
+            let volume: f64 = bay.members.iter().map(|&index| building.members[index as usize].shape.volume()).sum();
+            assert!((bay.shape.volume() / volume - 1.0).abs() < 1e-5);
+            // It grows toward the beams.
+            let plate = &building.members[bay.members[0] as usize].shape;
+            assert!(bay.shape.pose.position.y < plate.pose.position.y);
+            bay.members.iter().for_each(|&index| building.members[index as usize].place = Place::Gone);
+        }
+        assert!(building.members.iter().all(|member| (member.place == Place::Standing) == member.is_upright()));
+    }
+}

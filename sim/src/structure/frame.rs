@@ -168,6 +168,15 @@ impl Frame {
     }
 }
 
+/// A square frame of 6 m bays.
+#[cfg(test)]
+pub(crate) fn sample(bays: u32, storeys: u32) -> super::Building {
+    let (bays, bay_m) = (UVec2::splat(bays), Vec2::splat(6.0));
+    let frame = Frame { bays, bay_m, storeys, storey_m: 3.5, panels: UVec2::ONE, walls: None };
+    let members = frame.parts().iter().map(|part| super::Member::new(part.shape, part.material)).collect();
+    super::Building::new(Vec3::ZERO, members, true, 0.01)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -121,23 +121,12 @@ impl Building {
 
 #[cfg(test)]
 mod tests {
-    use glam::{UVec2, Vec2, Vec3};
-
     use super::*;
-    use crate::structure::{Frame, Member};
+    use crate::structure::frame::sample;
 
     #[test]
     fn splinters_and_the_rest_are_the_groups_that_a_full_walk_finds() {
-        let frame = Frame {
-            bays: UVec2::splat(2),
-            bay_m: Vec2::splat(6.0),
-            storeys: 6,
-            storey_m: 3.5,
-            panels: UVec2::ONE,
-            walls: None,
-        };
-        let members = frame.parts().iter().map(|part| Member::new(part.shape, part.material)).collect();
-        let (whole, mut splintered) = (Building::new(Vec3::ZERO, members, true, 0.01), 0);
+        let (whole, mut splintered) = (sample(2, 6), 0);
         for seed in 0..200 {
             let (mut building, mut random) = (whole.clone(), fastrand::Rng::with_seed(seed));
             let gone: Vec<u32> = (0..seed).map(|_| random.u32(..whole.members.len() as u32)).collect();

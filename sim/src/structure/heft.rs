@@ -98,3 +98,24 @@ impl Building {
         Some(Cuboid::upright(self.origin + (low + high) / 2.0, high - low))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::structure::frame::sample;
+
+    #[test]
+    fn a_section_that_shrinks_by_degrees_has_the_mass_of_what_is_left() {
+        let (building, mut left) = (sample(3, 20), (0..980).collect::<Vec<u32>>());
+        let (mut piece, mut random) = (building.section(0, left.clone()), fastrand::Rng::with_seed(1));
+        while left.len() > 5 {
+            let mut gone: Vec<u32> = (0..3).map(|_| left.remove(random.usize(..left.len().min(60)))).collect();
+            gone.sort_unstable();
+            building.shrink(&mut piece, &gone);
+            let fresh = building.section(0, left.clone());
+            assert!((piece.kg / fresh.kg - 1.0).abs() < 1e-12 && piece.mass.center.distance(fresh.mass.center) < 1e-3);
+            assert!(piece.mass.inertia.abs_diff_eq(fresh.mass.inertia, 1e-3 * fresh.mass.inertia.y_axis.y));
+            assert!((fresh.radius_m - 1e-3..2.0 * fresh.radius_m).contains(&piece.radius_m));
+        }
+    }
+}

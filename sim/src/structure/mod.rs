@@ -4,7 +4,7 @@ mod bay;
 mod bond;
 mod building;
 mod cells;
-mod frame;
+pub(crate) mod frame;
 mod groups;
 mod heft;
 

@@ -74,6 +74,8 @@ pub struct Supports {
     /// Pieces whose load changed since it was last passed down.
     stale: Vec<PieceId>,
     order: order::Order,
+    /// The supports that a release has yet to take away.
+    falling: Vec<Support>,
     /// What rests on members.
     pub burdens: Burdens,
     /// Frozen pieces that their load would now tip. The runtime thaws them and empties this.
@@ -91,6 +93,8 @@ impl Supports {
         }
         let Node { mut rests, mut riders, .. } = std::mem::take(&mut self.nodes[slot]);
         rests.clear();
+        // Now, so that its landing allocates nothing.
+        rests.reserve(1);
         riders.clear();
         self.nodes[slot] = Node { id: Some(id), rests, riders, ..Node::default() };
     }

@@ -95,7 +95,6 @@ impl Supports {
 
     /// Takes a support from under its riders, and adds those that must now thaw to `thaws`.
     pub fn release(&mut self, support: Support, thaws: &mut Vec<PieceId>) {
-        let mut falling = Vec::new();
         let mut next = Some(support);
         while let Some(support) = next {
             while let Some(rider) = self.riders_mut(support).and_then(Vec::pop) {
@@ -104,10 +103,10 @@ impl Supports {
                     thaws.push(rider);
                 }
                 if left < FALLING_SHARE && !self.node(rider).riders.is_empty() {
-                    falling.push(Support::Piece(rider));
+                    self.falling.push(Support::Piece(rider));
                 }
             }
-            next = falling.pop();
+            next = self.falling.pop();
         }
     }
 

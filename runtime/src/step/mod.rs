@@ -9,24 +9,23 @@
 //!
 //! The jobs beside `physx` work on the columns of the step before.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+mod read_back;
+mod waves;
 
-use rubble_jobs::{Gathered, Graph, Pool};
-use rubble_physx::{Contact, Motion, Pose};
+use rubble_jobs::{Gathered, Graph};
 use rubble_profiling::Recorder;
 use rubble_sim::eruption::Cause;
 use rubble_sim::footing::Footings;
 use rubble_sim::impact::Arena;
-use rubble_sim::load::Surroundings;
-use rubble_sim::rubble::Rubble;
 use rubble_sim::settle::Round;
-use rubble_sim::structure::Structure;
-use rubble_sim::weight::{Supports, Weighing};
+use rubble_sim::weight::Weighing;
 use rubble_sim::{STEP_S, steps};
 
+use self::read_back::read_back;
+use self::waves::run_waves;
 use crate::edit::Edit;
 use crate::entities::Recent;
-use crate::state::{Config, Loads, Physics, State, seconds};
+use crate::state::{Config, State, seconds};
 use crate::{Error, Eruptions};
 
 /// Weight changes slowly, so it is passed down every this many steps.
@@ -36,11 +35,6 @@ const DEEP_STEPS: u64 = 8 * WEIGH_STEPS;
 const FEW_FROZEN: usize = 300;
 /// Pieces freeze in batches, straight after a weighing: each freeze disturbs its neighbours' contacts.
 const FREEZE_STEPS: u64 = 3 * WEIGH_STEPS;
-
-const ROWS_PER_CHUNK: usize = 128;
-
-/// The most speed that a body borne by far lighter ones may gain in a step: a little more than gravity gives it.
-const UPHELD_GAIN_M_S: f32 = 0.25;
 
 pub(crate) fn graph(state: &State, recorder: &Recorder) -> Result<Graph, Error> {
     let State {
@@ -161,69 +155,6 @@ pub(crate) fn graph(state: &State, recorder: &Recorder) -> Result<Graph, Error> 
 
 fn scans(config: &Config) -> bool {
     config.eruptions != Eruptions::Off && config.step.is_multiple_of(u64::from(config.rules.eruption_scan_steps))
-}
-
-/// Shares `work` evenly among the buildings that have a wave to run.
-fn run_waves(
-    work: u32,
-    config: &Config,
-    rubble: &Rubble,
-    structure: &Structure,
-    supports: &Supports,
-    loads: &mut Loads,
-    pool: &Pool,
-) {
-    let around = |index: u32| Surroundings {
-        index,
-        rubble,
-        burdens: &supports.burdens,
-        rules: &config.rules,
-        step: config.step,
-    };
-    let all = (0..).zip(&structure.buildings).zip(&loads.graphs);
-    let busy =
-        all.filter(|&((index, building), graph)| graph.is_busy(building, supports.burdens.revision(index))).count();
-    let waited = AtomicBool::new(false);
-    if busy > 0 {
-        let budget = i64::from(work) / busy as i64 + 1;
-        pool.for_each(
-            (0..structure.buildings.len() as u32).zip(&structure.buildings).zip(&mut loads.graphs),
-            |((index, building), graph)| {
-                waited.fetch_or(graph.advance(building, &around(index), budget, pool), Ordering::Relaxed);
-            },
-        );
-    }
-    loads.waited = waited.into_inner();
-    loads.spent = if busy > 0 { loads.graphs.iter().map(|graph| graph.spent).sum::<i64>() as u32 } else { 0 };
-}
-
-/// Copies what PhysX moved into the columns.
-fn read_back(
-    physics: &mut Physics,
-    rubble: &mut Rubble,
-    contacts: &mut Vec<Contact>,
-    readings: &mut Gathered<(Pose, Motion)>,
-    pool: &Pool,
-) {
-    if physics.stepped.is_none() {
-        return contacts.clear();
-    }
-    physics.scene.contacts(contacts);
-    pool.gather(rubble.loose(), ROWS_PER_CHUNK, readings, |rows, readings| {
-        readings.extend(rubble.body[rows].iter().map(|&body| (physics.scene.pose(body), physics.scene.motion(body))));
-    });
-    for (row, &(pose, motion)) in readings.iter().enumerate() {
-        (rubble.last_pose[row], rubble.last_motion[row]) = (rubble.pose[row], rubble.motion[row]);
-        (rubble.pose[row], rubble.center[row]) = (pose, pose.to_outer(rubble.piece[row].mass.center));
-        rubble.set_motion(row, motion);
-        if physics.scene.was_upheld(rubble.body[row]) {
-            let most_m_s = rubble.pace(row, rubble.last_motion[row]) + UPHELD_GAIN_M_S;
-            let passive = motion.scaled((most_m_s / rubble.pace(row, motion)).min(1.0));
-            rubble.set_motion(row, passive);
-            physics.scene.set_motion(rubble.body[row], passive);
-        }
-        rubble.loose_steps[row] = rubble.loose_steps[row].saturating_add(1);
-    }
 }
 
 #[cfg(test)]
