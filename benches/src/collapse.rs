@@ -4,7 +4,7 @@ use rubble::{Cause, Event, Report, Scene, Tier, World};
 
 use crate::results::{Collapse, Row};
 use crate::times::{percentile, steps};
-use crate::unit::Timed;
+use crate::unit::{SLICE_STEPS, Timed};
 use crate::{Bench, Outcome};
 
 /// A collapse is taken to last this long after its last detach, or after most of its breaks.
@@ -52,11 +52,25 @@ struct Course {
     first_charge: Option<usize>,
     last_detach: usize,
     breaks: Vec<f64>,
+    /// The height of the centre of mass, at the end of each slice.
+    heights_m: Vec<f32>,
 }
 
 impl Course {
+    /// When the centre of mass had made nine tenths of its fall.
+    fn fallen_s(&self) -> f64 {
+        let (first_m, last_m) = (self.heights_m[0], self.heights_m[self.heights_m.len() - 1]);
+        let slices = self.heights_m.iter().take_while(|&&height_m| height_m > 0.1 * first_m + 0.9 * last_m).count();
+        ((slices + 1) * SLICE_STEPS) as f64 / 60.0
+    }
+
     fn note(&mut self, world: &World) {
         let step = world.steps() as usize - 1;
+        if (step + 1).is_multiple_of(SLICE_STEPS) {
+            let objects = world.objects();
+            let moment: f32 = objects.iter().map(|object| object.position.y * object.mass_kg).sum();
+            self.heights_m.push(moment / objects.iter().map(|object| object.mass_kg).sum::<f32>());
+        }
         for event in world.events() {
             match event {
                 Event::Explosion(blast) if blast.cause == Cause::Charge => _ = self.first_charge.get_or_insert(step),
@@ -107,7 +121,11 @@ fn judge(case: &Case, tier: Tier, timed: &Timed, course: &Course, report: &Repor
 
     let Report { members, mass_kg, pieces, ledger, state_hash, .. } = report;
     let down = row("members down", 100.0 * members.detached as f64 / members.total as f64, "%");
-    bench.note(down.at_least(case.down_percent).detail(format!("highest piece at {:.0} m", pieces.top_m)));
+    bench.note(down.at_least(case.down_percent).detail(format!(
+        "nine tenths of the way by {:.1} s; highest piece at {:.0} m",
+        course.fallen_s(),
+        pieces.top_m
+    )));
     bench.note(row("mass left as rubble", 100.0 * mass_kg.live / mass_kg.created, "%").at_least(case.rubble_percent));
     bench.note(row("pieces", ledger.live as f64, "").at_least(case.pieces[level]).detail(format!(
         "{} loose, {} lost, {} retired; at most {} awake; hash {state_hash}",

@@ -11,7 +11,7 @@ use crate::times::{Times, percentile, steps};
 
 /// The heap has landed by this time. Its steps then cost about the same until it sleeps, and the median is one of them.
 const LANDED_S: f64 = 3.0;
-const SLICE_STEPS: usize = 20;
+pub const SLICE_STEPS: usize = 20;
 /// R at a moment is the median of this many samples on each side of it.
 const NEARBY: usize = 2;
 /// A slice that took less than this share of R a step is near no target, and is not worth a sample.

@@ -5,12 +5,16 @@ use std::time::{Duration, Instant};
 
 use parking_lot::{Condvar, Mutex};
 
-/// About twice the cost of going to sleep and being woken.
-const SPIN: Duration = Duration::from_micros(60);
+/// About the cost of going to sleep and being woken.
+const SPIN: Duration = Duration::from_micros(30);
+/// Another scheduler's tasks come in bursts, between stretches that one thread runs. Many of those are shorter than this.
+const LONG_SPIN: Duration = Duration::from_micros(150);
 
 #[derive(Debug, Default)]
 pub(crate) struct Signal {
     sleepers: AtomicUsize,
+    /// How many threads wait for another scheduler's tasks to end.
+    pub(crate) expecting: AtomicUsize,
     lock: Mutex<()>,
     wake: Condvar,
 }
@@ -19,7 +23,8 @@ impl Signal {
     /// Returns once `ready` may hold. Whoever makes it hold must call [`Self::notify`] afterwards.
     pub(crate) fn wait(&self, ready: impl Fn() -> bool) {
         let start = Instant::now();
-        while start.elapsed() < SPIN {
+        let spin = if self.expecting.load(Ordering::Relaxed) > 0 { LONG_SPIN } else { SPIN };
+        while start.elapsed() < spin {
             for _ in 0..16 {
                 if ready() {
                     return;

@@ -14,7 +14,9 @@ const CROWDED: f32 = 0.3;
 const NO_CRACKS: f32 = 0.4;
 const NO_SETTLING: f32 = 0.5;
 const NO_THAWS: f32 = 0.6;
-/// Breaks and load work have shrunk to `LEAN` of their budgets at this share. At `FULL`, one break is left.
+/// The share of its load work that a fallen building keeps when there is no room for extra iterations either.
+const LEAST_LOAD_WORK: f32 = 0.1;
+/// Breaks have shrunk to `LEAN` of their budget at this share. At `FULL`, one break is left.
 const NEARLY_FULL: f32 = 0.8;
 const FULL: f32 = 1.5;
 const LEAN: f32 = 0.25;
@@ -22,7 +24,7 @@ const LEAN: f32 = 0.25;
 /// kept for them, or the first breaks, which end up buried, would take it all.
 const SOON_MEMBERS: usize = 1_500;
 /// About how many fragments a member makes when there is room for all.
-const FRAGMENTS_PER_MEMBER: f32 = 6.0;
+const FRAGMENTS_PER_MEMBER: f32 = 4.0;
 /// With none to come, breaks make all their fragments while this much of the budget is free.
 const ROOMY: f32 = 0.9;
 
@@ -45,8 +47,8 @@ pub struct Allowance {
     pub thaws: u32,
     /// Solver iterations for piles that are coming to rest.
     pub settling_iterations: u32,
-    /// Load-graph work.
-    pub load_work: u32,
+    /// Load-graph work for a building of which nothing stands. What that finds would mostly have to wait anyway.
+    pub fallen_load_work: u32,
 }
 
 impl Allowance {
@@ -75,7 +77,7 @@ impl Allowance {
             cracks: share(tier.breaks_per_step, falling(CROWDED, NO_CRACKS)),
             thaws: share(tier.thaws_per_step, falling(CROWDED, NO_THAWS)),
             settling_iterations: tier.solver_iterations + share(extra_iterations, falling(CROWDED, NO_SETTLING)),
-            load_work: share(tier.load_work, lean + LEAN),
+            fallen_load_work: share(tier.load_work, falling(CROWDED, NO_SETTLING).max(LEAST_LOAD_WORK)),
         }
     }
 

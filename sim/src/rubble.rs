@@ -186,6 +186,7 @@ impl Rubble {
     }
 
     /// The row of a piece, if it is frozen.
+    #[inline]
     pub fn frozen_row(&self, id: PieceId) -> Option<usize> {
         self.row(id).filter(|&row| row >= self.loose)
     }
@@ -256,22 +257,26 @@ impl Rubble {
     }
 
     /// Changes how the piece in `row` moves.
+    #[inline]
     pub fn set_motion(&mut self, row: usize, motion: Motion) {
         (self.motion[row], self.rise[row]) = (motion, motion.velocity.y);
     }
 
     /// How a body would move that was part of the piece in `row`, with its centre at `point`.
+    #[inline]
     pub fn motion_at(&self, row: usize, point: Vec3) -> Motion {
         let Motion { velocity, spin } = self.motion[row];
         Motion { velocity: velocity + spin.cross(point - self.center[row]), spin }
     }
 
     /// The most that any point of the piece in `row` moves in a second.
+    #[inline]
     pub fn top_speed(&self, row: usize) -> f32 {
         self.motion[row].velocity.length() + self.motion[row].spin.length() * self.piece[row].radius_m
     }
 
     /// The speed at which the piece in `row` would have the energy of `motion` without spinning.
+    #[inline]
     pub fn pace(&self, row: usize, motion: Motion) -> f32 {
         let (mass, spin) = (&self.piece[row].mass, self.pose[row].rotation.conjugate() * motion.spin);
         (motion.velocity.length_squared() + spin.dot(mass.inertia * spin) / mass.kg).sqrt()
@@ -279,6 +284,7 @@ impl Rubble {
 
     /// Whether the piece in `row` is at rest, or was until this step. Its velocity is then only the solver's residue,
     /// which deep in a pile is many times its true speed.
+    #[inline]
     pub fn is_calm(&self, row: usize) -> bool {
         self.calm_steps[row] >= CALM_STEPS
     }

@@ -106,7 +106,7 @@ pub(crate) fn graph(state: &State, recorder: &Recorder) -> Result<Graph, Error> 
             "loads",
             (scene(), supports.reads(), backlog.reads(), loads.writes()),
             |((config, rubble, structure), supports, backlog, loads), pool| {
-                run_waves(backlog.allowance.load_work, config, rubble, structure, supports, loads, pool);
+                run_waves(backlog.allowance.fallen_load_work, config, rubble, structure, supports, loads, pool);
             },
         )
         .job(

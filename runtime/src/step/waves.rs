@@ -10,9 +10,9 @@ use rubble_sim::weight::Supports;
 
 use crate::state::{Config, Loads};
 
-/// Shares `work` evenly among the buildings that have a wave to run.
+/// Shares the load work evenly among the buildings that have a wave to run.
 pub(super) fn run_waves(
-    work: u32,
+    fallen_work: u32,
     config: &Config,
     rubble: &Rubble,
     structure: &Structure,
@@ -32,10 +32,11 @@ pub(super) fn run_waves(
         all.filter(|&((index, building), graph)| graph.is_busy(building, supports.burdens.revision(index))).count();
     let waited = AtomicBool::new(false);
     if busy > 0 {
-        let budget = i64::from(work) / busy as i64 + 1;
         pool.for_each(
             (0..structure.buildings.len() as u32).zip(&structure.buildings).zip(&mut loads.graphs),
             |((index, building), graph)| {
+                let work = if building.stands() { config.tier.load_work } else { fallen_work };
+                let budget = i64::from(work) / busy as i64 + 1;
                 waited.fetch_or(graph.advance(building, &around(index), budget, pool), Ordering::Relaxed);
             },
         );

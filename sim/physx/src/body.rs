@@ -122,12 +122,14 @@ impl Scene {
     }
 
     /// Where a body's frame is.
+    #[inline]
     pub fn pose(&self, id: BodyId) -> Pose {
         // SAFETY: the actor is alive, and no step runs while the scene is borrowed.
         pose(unsafe { PxRigidActor_getGlobalPose(self.body(id).actor) })
     }
 
     /// How a moving body moves.
+    #[inline]
     pub fn motion(&self, id: BodyId) -> Motion {
         let actor = self.moving(id);
         // SAFETY: as in `pose`.
@@ -190,12 +192,14 @@ impl Scene {
     }
 
     /// Says how fast a moving body falls, and whether it stands on firm ground and so can bear a far heavier one.
+    #[inline]
     pub fn set_footing(&mut self, id: BodyId, falling_m_s: f32, grounded: bool) {
         let footing = &mut self.ballast_mut().footings[id.0 as usize];
         *footing = Footing { mass_kg: footing.mass_kg, falling_m_s, grounded, upheld: false.into() };
     }
 
     /// Whether a far lighter body has borne this one since [`Self::set_footing`]. That must not have given it energy.
+    #[inline]
     pub fn was_upheld(&mut self, id: BodyId) -> bool {
         *self.ballast_mut().footings[id.0 as usize].upheld.get_mut()
     }

@@ -13,6 +13,7 @@ pub struct Pose {
 
 impl Pose {
     /// An unturned frame at `position`.
+    #[inline]
     pub fn at(position: Vec3) -> Self {
         Self { position, rotation: Quat::IDENTITY }
     }
@@ -30,6 +31,7 @@ impl Pose {
     }
 
     /// The pose of the outer frame, seen from this one.
+    #[inline]
     pub fn inverse(self) -> Self {
         Self { position: self.to_inner(Vec3::ZERO), rotation: self.rotation.conjugate() }
     }

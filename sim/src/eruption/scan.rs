@@ -51,17 +51,16 @@ impl Scan {
             };
             let (batches, rest) = rise[rows.clone()].as_chunks::<BATCH>();
             for (index, batch) in batches.iter().enumerate() {
-                // Four maxima side by side, so that none waits for another.
-                let mut most = [f32x4::ZERO; 4];
-                for run in batch.as_chunks::<16>().0 {
-                    let lanes = run.as_chunks::<4>().0;
-                    most = std::array::from_fn(|at| most[at].fast_max(lanes[at].into()));
-                }
-                if most.into_iter().fold(f32x4::ZERO, f32x4::fast_max).simd_gt(f32x4::splat(limit)).any() {
-                    for (at, &lanes) in batch.as_chunks::<4>().0.iter().enumerate() {
-                        if f32x4::from(lanes).simd_gt(f32x4::splat(limit)).any() {
-                            look(rows.start + index * BATCH + 4 * at, &lanes);
-                        }
+                // A maximum for each quarter, so that a find costs a look at only sixteen rows.
+                let lanes = |at: usize| f32x4::from(batch.as_chunks::<4>().0[at]);
+                let most: [f32x4; 4] = std::array::from_fn(|quarter| {
+                    let at = 4 * quarter;
+                    lanes(at).fast_max(lanes(at + 1)).fast_max(lanes(at + 2).fast_max(lanes(at + 3)))
+                });
+                let rises = |most: f32x4| most.simd_gt(f32x4::splat(limit)).any();
+                if rises(most[0].fast_max(most[1]).fast_max(most[2].fast_max(most[3]))) {
+                    for quarter in (0..4).filter(|&quarter| rises(most[quarter])) {
+                        look(rows.start + index * BATCH + 16 * quarter, &batch[16 * quarter..][..16]);
                     }
                 }
             }

@@ -31,6 +31,7 @@ impl Cuboid {
     }
 
     /// The box as seen from outside the frame `outer`.
+    #[inline]
     pub fn within(self, outer: Pose) -> Self {
         Self { pose: outer * self.pose, ..self }
     }
@@ -84,11 +85,13 @@ impl Cuboid {
     }
 
     /// Its nearest point to `point`, in its own frame.
+    #[inline]
     pub fn nearest(&self, point: Vec3) -> Vec3 {
         self.pose.to_inner(point).clamp(-self.half, self.half)
     }
 
     /// How far `point` is from it; zero inside.
+    #[inline]
     pub fn distance(&self, point: Vec3) -> f32 {
         (self.pose.to_inner(point).abs() - self.half).max(Vec3::ZERO).length()
     }

@@ -4,7 +4,7 @@ use glam::Vec3;
 use rubble_physx::Contact;
 
 use super::Arena;
-use super::strength::{crushing_force_n, may_break};
+use super::strength::{crushable, may_break};
 use crate::footing::FALLING_M_S;
 use crate::load::PointLoad;
 use crate::rubble::Rubble;
@@ -149,9 +149,7 @@ impl Hit {
                 deal(Test::Break(id));
             }
             let crusher = self.holders[1 - side].row().filter(|&other| other < rubble.loose());
-            if yields
-                && crusher.is_some_and(|other| crushing_force_n(rubble, other, row, self.normal, arena.rules).is_some())
-            {
+            if yields && crusher.is_some_and(|other| crushable(rubble, other, row, arena.rules).is_some()) {
                 deal(Test::Crush(id));
             }
             if yields && row >= rubble.loose() {

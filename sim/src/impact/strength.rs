@@ -10,12 +10,16 @@ const FREE_BENDING: f32 = 1.0 / 8.0;
 /// A piece that lands flat is still not borne evenly, and bends by at least this share of that.
 const FLAT_LANDING: f32 = 0.4;
 
-/// The force along `direction` with which the piece in row `upper` crushes that in row `lower`, if it can at all.
-pub fn crushing_force_n(rubble: &Rubble, upper: usize, lower: usize, direction: Vec3, rules: &Rules) -> Option<f32> {
+/// The shape of the piece in row `lower`, if that in row `upper` can crush it at all.
+pub(super) fn crushable<'a>(rubble: &'a Rubble, upper: usize, lower: usize, rules: &Rules) -> Option<&'a Solid> {
     let piece = &rubble.piece[lower];
     let heavy = rubble.piece[upper].mass.kg >= rules.crush_mass_ratio * piece.mass.kg;
-    let solid = piece.solid().filter(|_| heavy && piece.breakable)?;
-    Some(bearing_n(solid, rubble.pose[lower].rotation.conjugate() * direction))
+    piece.solid().filter(|_| heavy && piece.breakable)
+}
+
+/// The force along `direction` with which the piece in row `upper` crushes that in row `lower`, if it can at all.
+pub fn crushing_force_n(rubble: &Rubble, upper: usize, lower: usize, direction: Vec3, rules: &Rules) -> Option<f32> {
+    Some(bearing_n(crushable(rubble, upper, lower, rules)?, rubble.pose[lower].rotation.conjugate() * direction))
 }
 
 /// Its compressive strength times its mean cross-section across `direction`, which is in its own frame.

@@ -28,6 +28,7 @@ const LOOK_AHEAD: f32 = 0.5;
 const SHOT_M_S: f32 = 60.0;
 
 /// Counts one more calm step for the loose piece in `row`, or starts again.
+#[inline]
 pub fn note_calm(rubble: &mut Rubble, row: usize) {
     let calm = rubble.backed[row] && stride_m(rubble, row) < CALM_M_S * STEP_S;
     rubble.calm_steps[row] = if calm { rubble.calm_steps[row].saturating_add(1) } else { 0 };
@@ -37,6 +38,7 @@ pub fn note_calm(rubble: &mut Rubble, row: usize) {
 ///
 /// Looking ahead doubles the cost of a collapse. In a crowded world rubble does not look out for other rubble, but only
 /// for `fences`: boxes round all that must not be passed through.
+#[inline]
 pub fn handling(
     rubble: &Rubble,
     row: usize,
@@ -65,6 +67,7 @@ pub fn handling(
 ///
 /// This stands in for the grit and crumbling edges that stop real rubble from rocking. It acts only on a piece that is
 /// already slowing down, so whatever is starting to slide or to tip is never held back.
+#[inline]
 pub fn quietened(rubble: &Rubble, row: usize) -> Option<Motion> {
     let now = rubble.motion[row];
     if !rubble.backed[row] {

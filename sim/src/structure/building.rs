@@ -130,6 +130,11 @@ impl Building {
         self.bonds_of(member).iter().any(|&bond| self.bonds[bond as usize].other.is_none())
     }
 
+    /// Whether any of it stands.
+    pub fn stands(&self) -> bool {
+        self.anchors.iter().any(|&anchor| self.members[anchor as usize].place == Place::Standing)
+    }
+
     /// Whether a bond still joins its two sides.
     pub fn holds(&self, bond: &Bond) -> bool {
         let place = self.members[bond.owner as usize].place;

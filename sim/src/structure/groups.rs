@@ -72,7 +72,7 @@ impl Building {
     pub fn reaches_ground(&self, member: u32) -> bool {
         let depth = |member: u32| (self.members[member as usize].shape.pose.position.y * -100.0) as i32;
         let (mut seen, mut open) = (vec![false; self.members.len()], BinaryHeap::from([(depth(member), member)]));
-        if self.anchors.iter().all(|&anchor| self.members[anchor as usize].place != Place::Standing) {
+        if !self.stands() {
             return false;
         }
         while let Some((_, member)) = open.pop() {

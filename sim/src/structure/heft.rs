@@ -88,7 +88,7 @@ impl Building {
     }
 
     fn find_standing_bounds(&self) -> Option<Cuboid> {
-        if self.anchors.iter().all(|&anchor| self.members[anchor as usize].place != Place::Standing) {
+        if !self.stands() {
             return None;
         }
         let standing = self.hefts.iter().zip(&self.members).filter(|(_, member)| member.place == Place::Standing);

@@ -86,6 +86,7 @@ impl Structure {
     }
 
     /// A member's box in the world, when its holder's rows have the poses `poses`.
+    #[inline]
     pub fn placed(&self, id: MemberId, holder: Holder, poses: &[Pose]) -> Cuboid {
         let frame = holder.row().map_or(Pose::at(self.buildings[id.building as usize].origin), |row| poses[row]);
         self.member(id).shape.within(frame)
