@@ -18,7 +18,11 @@ fn crowded(world: &mut World) -> Outcome<Times> {
     let over = AtomicBool::new(false);
     std::thread::scope(|scope| {
         for _ in 0..HOGS_PER_CORE * std::thread::available_parallelism().map_or(1, usize::from) {
-            scope.spawn(|| while !over.load(Ordering::Relaxed) {});
+            scope.spawn(|| {
+                while !over.load(Ordering::Relaxed) {
+                    std::hint::spin_loop()
+                }
+            });
         }
         let times = Times::of(world, steps(CROWDED_S));
         over.store(true, Ordering::Relaxed);

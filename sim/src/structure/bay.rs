@@ -67,7 +67,6 @@ impl Building {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
     use crate::structure::Place;
     use crate::structure::frame::sample;
 

@@ -101,7 +101,6 @@ impl Building {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
     use crate::structure::frame::sample;
 
     #[test]
