@@ -3,7 +3,7 @@
 use rubble::{Cause, Event, Report, Scene, Tier, World};
 
 use crate::results::{Collapse, Row};
-use crate::times::{percentile, steps};
+use crate::times::{Times, percentile, steps};
 use crate::unit::{SLICE_STEPS, Timed};
 use crate::{Bench, Outcome};
 
@@ -86,8 +86,24 @@ pub fn run(case: &Case, bench: &mut Bench<'_>) -> Outcome<()> {
     let scene = Scene::find(case.scene)?;
     for &tier in bench.tiers {
         let (mut world, mut course) = (bench.world(tier).build(&scene)?, Course::default());
-        let timed = bench.unit.time(&mut world, steps(scene.seconds()), |world| course.note(world))?;
+        // A twin on one thread takes turns with it: two runs, one after the other, would meet different machines.
+        let paired = case.speed_up.is_some() && bench.threads > 1;
+        let mut twin = paired.then(|| bench.world(tier).threads(1).build(&scene)).transpose()?;
+        let mut alone_s = 0.0;
+        let timed = bench.unit.time(&mut world, steps(scene.seconds()), |world| {
+            course.note(world);
+            if let Some(twin) = twin.as_mut().filter(|_| (world.steps() as usize).is_multiple_of(SLICE_STEPS)) {
+                alone_s += Times::of(twin, SLICE_STEPS)?.total_s();
+            }
+            Ok(())
+        })?;
         judge(case, tier, &timed, &course, &world.report(), bench);
+        if let Some(twin) = twin {
+            let (name, total_s) =
+                (format!("{}, {}: faster than one thread", case.scene, tier.name), timed.times.total_s());
+            let detail = format!("{total_s:.1} s against {alone_s:.1} s, with the hash {:016x}", twin.state_hash());
+            bench.note(Row::new(name, alone_s / total_s, "x").at_least(case.speed_up).detail(detail));
+        }
     }
     Ok(())
 }
@@ -132,10 +148,6 @@ fn judge(case: &Case, tier: Tier, timed: &Timed, course: &Course, report: &Repor
         pieces.loose, ledger.lost, ledger.retired, pieces.peak_awake
     )));
 
-    let alone = |run: &&Collapse| (run.scene, run.tier, run.threads) == (case.scene, tier.name, 1);
-    if let Some(alone_s) = bench.results.collapses.iter().find(alone).map(|run| run.total_s) {
-        bench.note(row("faster than one thread", alone_s / times.total_s(), "x").at_least(case.speed_up));
-    }
     bench.results.collapses.push(Collapse {
         scene: case.scene,
         tier: tier.name,

@@ -16,6 +16,7 @@ const ON_FLOORS: u32 = 900;
 const ROOM_M2: f32 = 2.0;
 /// The blocks land, tumble and lie still within this many steps, and none has frozen yet.
 const AWAKE_STEPS: usize = 120;
+const TURN_STEPS: usize = 10;
 const IDLE_STEPS: usize = 600;
 
 /// A world in which `count` pieces have frozen. The ground is as thickly strewn for any count.
@@ -47,15 +48,20 @@ pub fn memory(threads: usize) -> Outcome<Row> {
     Ok(Row::new("field: memory", bytes as f64 / 1e6, "MB").at_most(300.0).detail(detail))
 }
 
-/// Drops light blocks on the middle of the field. Returns the times, and the mean number awake.
-fn disturb(world: &mut World) -> Outcome<(Times, u64)> {
+/// Drops light blocks on the middle of each field, and steps them by turns. Returns the times, and the mean awake.
+fn disturb(mut worlds: [&mut World; 2]) -> Outcome<[(Times, u64); 2]> {
     for block in 0..AWAKE {
         let center = Vec3::new((block % 20) as f32 * 1.5 - 15.0, 1.0, (block / 20) as f32 * 1.5 - 11.0);
-        world.drop_block(center, Vec3::splat(0.3), 10.0)?;
+        worlds.iter_mut().try_for_each(|world| world.drop_block(center, Vec3::splat(0.3), 10.0))?;
     }
-    let before = world.report().pieces.awake_steps;
-    let times = Times::of(world, AWAKE_STEPS)?;
-    Ok((times, (world.report().pieces.awake_steps - before) / AWAKE_STEPS as u64))
+    let mut runs: [(Times, u64); 2] = Default::default();
+    for _ in 0..AWAKE_STEPS / TURN_STEPS {
+        for (world, (times, awake)) in worlds.iter_mut().zip(&mut runs) {
+            times.steps_ms.extend(Times::of(world, TURN_STEPS)?.steps_ms);
+            *awake += world.loose_pieces();
+        }
+    }
+    Ok(runs.map(|(times, awake)| (times, awake / (AWAKE_STEPS / TURN_STEPS) as u64)))
 }
 
 pub fn run(bench: &mut Bench<'_>) -> Outcome<()> {
@@ -72,7 +78,7 @@ pub fn run(bench: &mut Bench<'_>) -> Outcome<()> {
     let before = allocations();
     (0..IDLE_STEPS).try_for_each(|_| many.step())?;
     let idle_allocations = allocations() - before;
-    let ((over_many, awake_many), (over_few, awake_few)) = (disturb(&mut many)?, disturb(&mut few)?);
+    let [(over_many, awake_many), (over_few, awake_few)] = disturb([&mut many, &mut few])?;
     let row = Row::new("field: 300 awake over 30,000, against 3,000", over_many.mean_ms() / over_few.mean_ms(), "x");
     bench.note(row.at_most(1.3).detail(format!(
         "{:.2} ms with {awake_many} awake, against {:.2} ms with {awake_few}",
@@ -80,9 +86,9 @@ pub fn run(bench: &mut Bench<'_>) -> Outcome<()> {
         over_few.mean_ms()
     )));
 
-    // A buffer that grows for the first time is not steady state, so the blocks are thrown once before they count.
+    // A buffer that grows for the first time is not steady state, so the blocks are thrown twice before they count.
     let mut awake_allocations = 0;
-    for _ in 0..2 {
+    for _ in 0..3 {
         many.blast(Vec3::NEG_Y * 30.0, 31.0, 40.0)?;
         many.step()?;
         let before = allocations();

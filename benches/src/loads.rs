@@ -87,7 +87,7 @@ pub fn run(bench: &mut Bench<'_>) -> Outcome<()> {
         let exact = reactions(&reference, &parts, &feet);
 
         let mut world = bench.world(Tier::HIGH).build(&scene(&parts, &doomed, &feet, 0, 1)?)?;
-        let timed = bench.unit.time(&mut world, BREAKS, |_| ())?;
+        let timed = bench.unit.time(&mut world, BREAKS, |_| Ok(()))?;
         Times::of(&mut world, VERDICT_STEPS)?;
         let (report, row) =
             (world.report(), |what: &str, value, unit| Row::new(format!("loads, {pattern}: {what}"), value, unit));

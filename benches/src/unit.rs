@@ -70,12 +70,17 @@ impl Unit {
     }
 
     /// Times so many steps of a world, and shows it to `look` after each.
-    pub fn time(&mut self, world: &mut World, count: usize, mut look: impl FnMut(&World)) -> Outcome<Timed> {
+    pub fn time(
+        &mut self,
+        world: &mut World,
+        count: usize,
+        mut look: impl FnMut(&World) -> Outcome<()>,
+    ) -> Outcome<Timed> {
         let (mut times, mut samples) = (Times::default(), vec![self.sample_ms()?]);
         for first in (0..count).step_by(SLICE_STEPS) {
             for _ in first..count.min(first + SLICE_STEPS) {
                 times.measure(|| world.step())?;
-                look(world);
+                look(world)?;
             }
             let idle = times.steps_ms[first..].iter().all(|&ms| ms < IDLE * self.ms);
             samples.push(if idle { samples[samples.len() - 1] } else { self.sample_ms()? });

@@ -93,8 +93,9 @@ impl Supports {
         }
         let Node { mut rests, mut riders, .. } = std::mem::take(&mut self.nodes[slot]);
         rests.clear();
-        // Now, so that its landing allocates nothing.
+        // Now, so that neither its landing nor another's on it allocates.
         rests.reserve(1);
+        riders.reserve(1);
         riders.clear();
         self.nodes[slot] = Node { id: Some(id), rests, riders, ..Node::default() };
     }
