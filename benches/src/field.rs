@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 use rubble::profiling::allocations;
-use rubble::{Scene, Tier, World};
+use rubble::{Body, Scene, Tier, World};
 
 use crate::results::Row;
 use crate::times::Times;
@@ -52,7 +52,8 @@ pub fn memory(threads: usize) -> Outcome<Row> {
 fn disturb(mut worlds: [&mut World; 2]) -> Outcome<[(Times, u64); 2]> {
     for block in 0..AWAKE {
         let center = Vec3::new((block % 20) as f32 * 1.5 - 15.0, 1.0, (block / 20) as f32 * 1.5 - 11.0);
-        worlds.iter_mut().try_for_each(|world| world.drop_block(center, Vec3::splat(0.3), 10.0))?;
+        let block = Body::cuboid([0.3; 3]).at(center).mass_kg(10.0).breakable(false);
+        worlds.iter_mut().try_for_each(|world| world.add_piece(&block).map(drop))?;
     }
     let mut runs: [(Times, u64); 2] = Default::default();
     for _ in 0..AWAKE_STEPS / TURN_STEPS {
@@ -62,6 +63,27 @@ fn disturb(mut worlds: [&mut World; 2]) -> Outcome<[(Times, u64); 2]> {
         }
     }
     Ok(runs.map(|(times, awake)| (times, awake / (AWAKE_STEPS / TURN_STEPS) as u64)))
+}
+
+fn load(world: &World, bench: &mut Bench<'_>) -> Outcome<()> {
+    let (mut saves, mut loads, mut bytes) = (Times::default(), Times::default(), Vec::new());
+    let mut loaded = Vec::new();
+    for _ in 0..3 {
+        saves.measure(|| world.save_bytes().map(|saved| bytes = saved))?;
+        loaded.clear();
+        loads.measure(|| bench.world(Tier::HIGH).load_bytes(&bytes).map(|world| loaded.push(world)))?;
+    }
+    let same = loaded.iter().all(|loaded| loaded.state_hash() == world.state_hash());
+    let detail = format!(
+        "{:.0} ms for {} pieces in {:.1} MB, with {} hash; saving takes {:.0} ms",
+        loads.median_ms(),
+        world.ledger().live,
+        bytes.len() as f64 / 1e6,
+        if same { "the same" } else { "ANOTHER" },
+        saves.median_ms()
+    );
+    bench.note(Row::new("field: loading a save", loads.median_ms() / bench.unit.ms, "R").at_most(100.0).detail(detail));
+    Ok(())
 }
 
 pub fn run(bench: &mut Bench<'_>) -> Outcome<()> {
@@ -74,6 +96,8 @@ pub fn run(bench: &mut Bench<'_>) -> Outcome<()> {
         report.pieces.frozen,
         floors_n / 1e3
     )));
+
+    load(&many, bench)?;
 
     let before = allocations();
     (0..IDLE_STEPS).try_for_each(|_| many.step())?;

@@ -33,7 +33,7 @@ type Outcome<T> = Result<T, Box<dyn std::error::Error>>;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Benchmark {
-    /// 30,000 frozen pieces: an idle step, 300 awake over them, memory and allocations.
+    /// 30,000 frozen pieces: an idle step, 300 awake over them, memory, allocations, and loading a save.
     Field,
     /// 2,000 pieces poured into a heap.
     Heap,

@@ -1,7 +1,7 @@
 //! Piles of pieces, beside engines that are given the same pieces: `heap`, `poke` and `rain`.
 
 use glam::Vec3;
-use rubble::{Scene, State, Tier, World};
+use rubble::{Body, Scene, State, Tier, World};
 
 use crate::results::Row;
 use crate::stock::{Engine, Lump, Stock};
@@ -39,6 +39,7 @@ fn race(
     let mut worlds: Vec<(World, Times)> = bench.tiers.iter().map(build).collect::<Outcome<_>>()?;
     let mut engines: Vec<_> = engines.into_iter().map(|engine| (engine, Times::default())).collect();
     // What is there from the start is not timed, on either side.
+    worlds.iter_mut().try_for_each(|(world, _)| world.advance(0.0).map(drop))?;
     for lump in Lump::added(&worlds.last().ok_or("no tier")?.0) {
         engines.iter_mut().try_for_each(|(engine, _)| engine.add(&lump))?;
     }
@@ -90,8 +91,10 @@ pub fn poke(bench: &mut Bench<'_>) -> Outcome<()> {
     stock.lull()?;
     let (before, awake_before) = (world.report().pieces, stock.awake());
 
-    let top = world.raycast(Vec3::Y * 100.0, Vec3::NEG_Y).ok_or("the ground is missing")?.point;
-    world.drop_block(top + Vec3::Y * (DROP_M + BLOCK_M / 2.0), Vec3::splat(BLOCK_M), BLOCK_KG)?;
+    let top =
+        world.raycast(Vec3::Y * 100.0, Vec3::NEG_Y, f32::INFINITY, |_| true)?.ok_or("the ground is missing")?.point;
+    let block = Body::cuboid([BLOCK_M; 3]).at(top + Vec3::Y * (DROP_M + BLOCK_M / 2.0));
+    world.add_piece(&block.mass_kg(BLOCK_KG).breakable(false))?;
     let (mut ours, mut theirs, mut woken) = (Times::of(&mut world, 1)?, Times::default(), 0);
     Lump::added(&world).iter().try_for_each(|block| stock.add(block))?;
     ours.steps_ms.extend(Times::of(&mut world, steps(POKE_S) - 1)?.steps_ms);

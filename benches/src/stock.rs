@@ -1,6 +1,6 @@
 //! The baseline: a world's pieces, in PhysX as it comes.
 
-use glam::{Quat, Vec3};
+use glam::Vec3;
 use rubble::{Object, STEP_S, World};
 use rubble_jobs::Pool;
 use rubble_physx::{BodyId, Geometry, Hull, Mass, Part, Pose, Scene};
@@ -29,7 +29,7 @@ impl Lump {
 
     /// Those that came to be in a world's last step.
     pub fn added(world: &World) -> Vec<Self> {
-        world.added().iter().filter_map(|&id| world.object(id)).map(|object| Self::of(world, object)).collect()
+        world.added().map(|object| Self::of(world, object)).collect()
     }
 }
 
@@ -56,8 +56,7 @@ fn part(geometry: Geometry<'_>) -> Part<'_> {
 impl Stock {
     pub fn new(threads: usize) -> Outcome<Self> {
         let mut scene = Scene::stock(Vec3::NEG_Y * GRAVITY_M_S2, threads)?;
-        let up = Pose { position: Vec3::ZERO, rotation: Quat::from_rotation_arc(Vec3::X, Vec3::Y) };
-        scene.add_fixed(up, [part(Geometry::HalfSpace)])?;
+        scene.add_fixed(Pose::default(), [part(Geometry::HalfSpace)])?;
         Ok(Self { scene, bodies: Vec::new(), pool: Pool::new(1)? })
     }
 

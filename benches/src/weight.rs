@@ -44,8 +44,9 @@ fn collapse(mut world: World, seconds: f64) -> Outcome<Damage> {
     while world.seconds() < seconds {
         if world.steps().is_multiple_of(60) {
             let standing = world.objects().into_iter().filter(|object| object.state == State::Standing);
-            history
-                .push_front(standing.filter_map(|object| Some((object.id, world.member_loads(object.id)?))).collect());
+            history.push_front(
+                standing.filter_map(|object| Some((object.id, world.member_loads(object.id).ok()?))).collect(),
+            );
             history.truncate(LATE_S + 1);
         }
         world.step()?;

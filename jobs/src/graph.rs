@@ -1,11 +1,12 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::Ordering;
 
 use parking_lot::Mutex;
 use rubble_profiling::{Recorder, Zone};
 
 use crate::plan::{Declared, plan};
+use crate::sync::AtomicUsize;
 use crate::{Access, Error, Pool, Work};
 
 type Body = Box<dyn FnMut(&Pool) + Send>;
@@ -132,6 +133,7 @@ impl Graph {
         if pool.threads() == 1 {
             self.sequence.iter().for_each(|&index| self.jobs.execute(&jobs[index], pool));
         } else {
+            let _helpers = pool.engage();
             unfinished.store(jobs.len(), Ordering::Relaxed);
             jobs.iter().for_each(|job| job.waiting.store(job.leaders, Ordering::Relaxed));
             let mut roots = (0..jobs.len()).filter(|&index| jobs[index].leaders == 0);

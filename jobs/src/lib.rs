@@ -7,9 +7,10 @@ mod plan;
 mod pool;
 mod resource;
 mod signal;
+mod sync;
 
 pub use error::Error;
 pub use graph::{Graph, GraphBuilder};
 pub use loops::Gathered;
-pub use pool::{MAX_THREADS, Pool, Work};
+pub use pool::{Engagement, MAX_THREADS, Pool, Work};
 pub use resource::{Access, Reads, Resource, Writes};

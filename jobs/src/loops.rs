@@ -4,11 +4,10 @@
 use std::any::Any;
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-use std::sync::atomic::{AtomicUsize, Ordering};
-
-use parking_lot::Mutex;
+use std::sync::atomic::Ordering;
 
 use crate::Pool;
+use crate::sync::{AtomicUsize, Mutex, yield_now};
 
 /// A loop in progress, on its caller's stack.
 struct Loop<'a> {
@@ -82,9 +81,10 @@ impl Board {
         shared.drain();
         self.withdraw(entry);
         while shared.helpers.load(Ordering::Acquire) > 0 {
-            std::thread::yield_now();
+            yield_now();
         }
-        if let Some(payload) = shared.panic.into_inner() {
+        let panic = shared.panic.lock().take();
+        if let Some(payload) = panic {
             resume_unwind(payload);
         }
     }

@@ -1,11 +1,10 @@
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
-
-use crossbeam::queue::ArrayQueue;
+use std::sync::atomic::Ordering;
 
 use crate::Error;
 use crate::loops::Board;
 use crate::signal::Signal;
+use crate::sync::{ArrayQueue, AtomicBool, AtomicUsize};
 
 /// The most threads that a pool may have.
 pub const MAX_THREADS: usize = 256;
@@ -36,6 +35,31 @@ pub(crate) struct Shared {
     pub(crate) loops: Board,
     pub(crate) signal: Signal,
     closed: AtomicBool,
+    lender: Option<Lender>,
+}
+
+/// Runs a function on a thread that is not the pool's own.
+type Spawn = Box<dyn Fn(Box<dyn FnOnce() + Send>) + Send + Sync>;
+
+/// Someone else's threads, which help only while the pool is engaged.
+struct Lender {
+    spawn: Spawn,
+    engagements: AtomicUsize,
+    /// Helpers that were asked for and have not left.
+    helpers: AtomicUsize,
+}
+
+/// Keeps a borrowing pool's helpers at hand until it is dropped.
+#[must_use]
+pub struct Engagement<'a>(&'a Shared);
+
+impl Drop for Engagement<'_> {
+    fn drop(&mut self) {
+        if let Some(lender) = &self.0.lender {
+            lender.engagements.fetch_sub(1, Ordering::Release);
+            self.0.signal.notify();
+        }
+    }
 }
 
 struct Threads {
@@ -57,8 +81,7 @@ impl std::fmt::Debug for Pool {
 }
 
 impl Pool {
-    /// A pool in which `threads` threads compute, counting the one that calls it.
-    pub fn new(threads: usize) -> Result<Self, Error> {
+    fn without_threads(threads: usize, lender: Option<Lender>) -> Result<Self, Error> {
         if !(1..=MAX_THREADS).contains(&threads) {
             return Err(Error::ThreadCount(threads));
         }
@@ -69,8 +92,46 @@ impl Pool {
             loops: Board::default(),
             signal: Signal::default(),
             closed: AtomicBool::new(false),
+            lender,
         });
-        let handle = Self { shared: shared.clone(), _threads: None };
+        Ok(Self { shared, _threads: None })
+    }
+
+    /// A pool that starts no thread. While it is [engaged](Self::engage), it asks `spawn` to run `threads - 1` helpers.
+    ///
+    /// It never waits for a helper to start, so on a busy host the caller does all the work.
+    pub fn borrowing(
+        threads: usize,
+        spawn: impl Fn(Box<dyn FnOnce() + Send>) + Send + Sync + 'static,
+    ) -> Result<Self, Error> {
+        let lender = Lender { spawn: Box::new(spawn), engagements: AtomicUsize::new(0), helpers: AtomicUsize::new(0) };
+        Self::without_threads(threads, Some(lender))
+    }
+
+    /// Calls a borrowing pool's helpers, as a run of a graph does by itself. It does nothing for any other pool.
+    pub fn engage(&self) -> Engagement<'_> {
+        let engagement = Engagement(&self.shared);
+        if let Some(lender) = &self.shared.lender {
+            lender.engagements.fetch_add(1, Ordering::Relaxed);
+            for _ in lender.helpers.load(Ordering::Relaxed)..self.threads() - 1 {
+                lender.helpers.fetch_add(1, Ordering::Relaxed);
+                let pool = self.clone();
+                (lender.spawn)(Box::new(move || pool.lend_a_hand()));
+            }
+        }
+        engagement
+    }
+
+    fn lend_a_hand(&self) {
+        let Some(lender) = &self.shared.lender else { return };
+        self.serve(true, || lender.engagements.load(Ordering::Acquire) == 0);
+        lender.helpers.fetch_sub(1, Ordering::Relaxed);
+    }
+
+    /// A pool in which `threads` threads compute, counting the one that calls it.
+    pub fn new(threads: usize) -> Result<Self, Error> {
+        let handle = Self::without_threads(threads, None)?;
+        let shared = handle.shared.clone();
         if threads == 1 {
             return Ok(handle);
         }

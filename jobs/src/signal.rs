@@ -1,9 +1,9 @@
 //! Lets threads sleep until something they care about may have changed.
 
-use std::sync::atomic::{AtomicUsize, Ordering, fence};
+use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
-use parking_lot::{Condvar, Mutex};
+use crate::sync::{AtomicUsize, Condvar, Mutex, fence, yield_now};
 
 /// About the cost of going to sleep and being woken.
 const SPIN: Duration = Duration::from_micros(30);
@@ -24,7 +24,7 @@ impl Signal {
     pub(crate) fn wait(&self, ready: impl Fn() -> bool) {
         let start = Instant::now();
         let spin = if self.expecting.load(Ordering::Relaxed) > 0 { LONG_SPIN } else { SPIN };
-        while start.elapsed() < spin {
+        while !cfg!(loom) && start.elapsed() < spin {
             for _ in 0..16 {
                 if ready() {
                     return;
@@ -32,7 +32,7 @@ impl Signal {
                 std::hint::spin_loop();
             }
             // With more threads than cores, the one that we wait for needs this core.
-            std::thread::yield_now();
+            yield_now();
         }
         let mut guard = self.lock.lock();
         self.sleepers.fetch_add(1, Ordering::Relaxed);

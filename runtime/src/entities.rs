@@ -1,141 +1,136 @@
-//! The few and varied things of a world, in hecs.
+//! The few and varied things of a world: what waits for its step, what has a name, and what lives in hecs.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
-use glam::Vec3;
+use glam::{Quat, Vec3};
 use hecs::Entity;
-use rubble_physx::BodyId;
-use rubble_sim::geometry::Cuboid;
+use rubble_physx::Pose;
 use rubble_sim::ledger::Fate;
-use rubble_sim::{Material, MemberId, PieceId};
+use rubble_sim::{MemberId, PieceId, STEP_S, Thing};
+use serde::{Deserialize, Serialize};
 
-use crate::Cause;
-use crate::scene::{Heap, PieceSpec, Target};
-
-/// What reports call an entity.
-pub(crate) struct Name(pub(crate) String);
-
-/// A building, by its index in the structure.
-pub(crate) struct BuildingIndex(pub(crate) u32);
-
-/// When an entity acts. Those due in one step act in the order in which they were scheduled.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Due {
-    step: u64,
-    serial: u64,
-}
-
-/// A charge or a blast that has yet to go off.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Explosive {
-    pub(crate) cause: Cause,
-    pub(crate) center: Vec3,
-    pub(crate) reach_m: f32,
-    pub(crate) speed_m_s: f32,
-}
-
-/// A gas line that runs along a member. It is put on the agenda if it is to go off.
-#[derive(Clone, Copy)]
-pub(crate) struct GasLine(pub(crate) MemberId);
+use crate::limits::{POSITION_M, SPEED_M_S};
+use crate::names::{Bearer, Names};
+use crate::spec::{Course, Deed, Materials};
 
 /// A real explosion that may still explain rising pieces.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Recent {
     pub(crate) center: Vec3,
     pub(crate) reach_m: f32,
     pub(crate) step: u64,
 }
 
-/// A heap whose pieces are still arriving.
-pub(crate) struct Pour {
-    pub(crate) heap: Heap,
-    pub(crate) arrived: u32,
-    pub(crate) random: fastrand::Rng,
-}
-
-/// A request to take something away.
-#[derive(Clone, Copy)]
-pub(crate) struct Removal(pub(crate) Target);
-
-/// An obstacle or a mover.
-#[derive(Clone, Copy)]
-pub(crate) struct Fixture {
-    pub(crate) index: u32,
-    pub(crate) shape: Cuboid,
-    pub(crate) material: Material,
-    pub(crate) body: BodyId,
-    /// Whether it moved in the last step.
-    pub(crate) moved: bool,
-}
-
-/// How a mover moves.
-#[derive(Clone, Debug)]
-pub(crate) struct Drive {
+/// How a mover moves. Its entity also has the `FixtureSpec` that it was made from, as every fixture's has.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Mover {
+    pub(crate) fixture: u32,
     pub(crate) velocity: Vec3,
-    pub(crate) steps: std::ops::Range<u64>,
+    pub(crate) course: Course,
+    /// Where it is being driven, and in how many steps.
+    pub(crate) goal: Option<(Pose, u32)>,
+    pub(crate) mass_kg: Option<f32>,
+}
+
+impl Mover {
+    /// Ends its own course, and sets where it is to be after the next step.
+    pub(crate) fn take_over(&mut self, goal: Option<Pose>) {
+        (self.course.until, self.goal) = (0, goal.map(|goal| (goal, 1)));
+    }
+
+    /// Where it gets to in `step`.
+    pub(crate) fn go_on(&mut self, from: Pose, step: u64) -> Pose {
+        let Some((goal, steps)) = self.goal.take() else {
+            let stride = self.velocity * STEP_S * f32::from((self.course.from..self.course.until).contains(&step));
+            let edge = Vec3::splat(*POSITION_M.end() as f32);
+            return Pose { position: (from.position + stride).clamp(-edge, edge), ..from };
+        };
+        let share = (*SPEED_M_S.end() as f32 * STEP_S / from.position.distance(goal.position)).min(1.0 / steps as f32);
+        if share >= 1.0 || from == goal {
+            return goal;
+        }
+        self.goal = Some((goal, (steps - 1).max(1)));
+        let rotation = Quat::slerp(from.rotation, goal.rotation, share).normalize();
+        Pose { position: from.position.lerp(goal.position, share), rotation }
+    }
 }
 
 /// What a named piece has been through.
-#[derive(Clone, Copy)]
+#[derive(Clone, Debug)]
 pub(crate) struct Trail {
+    pub(crate) name: String,
     pub(crate) id: PieceId,
     pub(crate) fate: Option<Fate>,
     pub(crate) center: Vec3,
     pub(crate) peak_speed_m_s: f32,
 }
 
+/// What is to be done, by its step and then in the order in which it was planned.
+#[derive(Default)]
+pub(crate) struct Agenda {
+    deeds: BTreeMap<(u64, u64), Deed>,
+    planned: u64,
+    /// How many pieces its deeds will add.
+    pub(crate) pieces: usize,
+}
+
+impl Agenda {
+    pub(crate) fn plan(&mut self, step: u64, deed: Deed) {
+        self.pieces += deed.pieces().map_or(0, |pieces| pieces.0);
+        self.deeds.insert((step, self.planned), deed);
+        self.planned += 1;
+    }
+
+    /// Takes out the next deed that is due by `step`.
+    pub(crate) fn next_due(&mut self, step: u64) -> Option<Deed> {
+        let deed = self.deeds.first_entry().filter(|first| first.key().0 <= step)?.remove();
+        self.pieces -= deed.pieces().map_or(0, |pieces| pieces.0);
+        Some(deed)
+    }
+
+    pub(crate) fn iter(&self) -> impl ExactSizeIterator<Item = (u64, &Deed)> {
+        self.deeds.iter().map(|(&(step, _), deed)| (step, deed))
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Entities {
     pub(crate) world: hecs::World,
-    /// By their indices in the scene, obstacles before movers.
-    pub(crate) fixtures: Vec<Entity>,
-    /// The scene's pieces, by their indices in it.
-    pub(crate) listed_pieces: Vec<Entity>,
-    pub(crate) gas_lines: HashMap<MemberId, Entity>,
-    pub(crate) trails: HashMap<PieceId, Entity>,
-    /// The entities that have yet to act, the next last.
-    agenda: Vec<(Due, Entity)>,
-    sorted: bool,
-    scheduled: u64,
+    pub(crate) agenda: Agenda,
+    pub(crate) names: Names,
+    pub(crate) materials: Materials,
+    pub(crate) fixtures: HashMap<u32, Entity>,
+    /// By name, which a piece keeps after its end until something else is given it.
+    pub(crate) trails: HashMap<String, Entity>,
+    /// The members whose gas lines have not been cut.
+    pub(crate) gas_lines: HashSet<MemberId>,
+    /// The members that the report follows.
+    pub(crate) watched: BTreeSet<MemberId>,
+    /// How many members all buildings were built with.
+    pub(crate) members: usize,
 }
 
 impl Entities {
-    /// Has an entity act at `step`.
-    pub(crate) fn schedule(&mut self, entity: Entity, step: u64) -> Entity {
-        self.agenda.push((Due { step, serial: self.scheduled }, entity));
-        (self.scheduled, self.sorted) = (self.scheduled + 1, false);
-        entity
+    pub(crate) fn mover(&mut self, fixture: u32) -> Option<&mut Mover> {
+        self.world.query_one_mut::<&mut Mover>(*self.fixtures.get(&fixture)?).ok()
     }
 
-    /// Adds an entity that acts at `step`.
-    pub(crate) fn plan(&mut self, component: impl hecs::Component, step: u64) -> Entity {
-        let entity = self.world.spawn((component,));
-        self.schedule(entity, step)
-    }
-
-    /// Takes the next entity that is due by `step` off the agenda.
-    pub(crate) fn next_due(&mut self, step: u64) -> Option<Entity> {
-        if !std::mem::replace(&mut self.sorted, true) {
-            self.agenda.sort_unstable_by_key(|&(due, _)| std::cmp::Reverse(due));
+    /// Gives a name, taking it from whatever had it.
+    pub(crate) fn name(&mut self, name: &str, bearer: Bearer) {
+        if let Some(before) = self.trails.remove(name) {
+            _ = self.world.despawn(before);
         }
-        self.agenda.pop_if(|(due, _)| due.step <= step).map(|(_, entity)| entity)
+        self.names.give(name, bearer);
     }
 
-    /// A copy of an entity's component, if it has one of that kind.
-    pub(crate) fn copy<T: hecs::Component + Copy>(&self, entity: Entity) -> Option<T> {
-        self.world.get::<&T>(entity).ok().map(|component| *component)
+    /// Names a piece, and has the report follow it.
+    pub(crate) fn follow(&mut self, trail: Trail) {
+        self.name(&trail.name, Bearer::Thing(Thing::Piece(trail.id)));
+        self.trails.insert(trail.name.clone(), self.world.spawn((trail,)));
     }
 
-    /// A fixture, unless it was removed.
-    pub(crate) fn fixture(&self, index: u32) -> Option<Fixture> {
-        self.copy(*self.fixtures.get(index as usize)?)
-    }
-
-    /// Schedules a piece, which is followed if it has a name.
-    pub(crate) fn plan_piece(&mut self, piece: PieceSpec, name: Option<&str>, step: u64) -> Entity {
-        let entity = self.plan(piece, step);
-        if let Some(name) = name {
-            _ = self.world.insert_one(entity, Name(name.to_owned()));
-        }
-        entity
+    pub(crate) fn trail(&mut self, id: PieceId) -> Option<&mut Trail> {
+        let entity = *self.trails.get(self.names.of(Bearer::Thing(Thing::Piece(id)))?)?;
+        self.world.query_one_mut::<&mut Trail>(entity).ok()
     }
 }

@@ -3,27 +3,53 @@ use serde::{Serialize, Serializer};
 
 use crate::ObjectId;
 
-/// Something that happened in a step.
+/// Something that happened in a step. A step's events come in the order of these kinds.
+///
+/// An object that an event names may be gone by the time that the game sees it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Event {
-    /// An explosion, real or only seen and heard.
-    Explosion(Explosion),
-    /// A member stopped standing: it broke, lost its path to the ground, or was removed.
+    /// A member stopped standing: it broke, lost its path to the ground, or was removed on its own.
     #[non_exhaustive]
     Detach {
         /// The member.
         member: ObjectId,
+        /// Where its centre was.
+        center: Vec3,
     },
-    /// A load was too much for a standing member. Its `Detach` follows.
+    /// A member or a piece broke. Its fragments are among the added objects.
     #[non_exhaustive]
-    Overload {
-        /// The member.
-        member: ObjectId,
-        /// Whether it took an impact, and not resting loads alone.
-        struck: bool,
-        /// The weight of the rubble that lay on it.
-        outside_load_n: f32,
+    Fracture {
+        /// What broke.
+        object: ObjectId,
+        /// Where it gave way.
+        center: Vec3,
+        /// How many pieces it made.
+        fragments: u32,
+        /// Its index in [`World::materials`](crate::World::materials).
+        material: usize,
+    },
+    /// Two things met with at least [`Rules::impact_event_n`](crate::Rules::impact_event_n).
+    #[non_exhaustive]
+    Impact {
+        /// One of them.
+        object: ObjectId,
+        /// The other; none for the flat ground.
+        other: Option<ObjectId>,
+        /// Where.
+        point: Vec3,
+        /// The force on `object`, over one step. What broke passed on only what it could carry.
+        force_n: Vec3,
+        /// How fast they closed.
+        speed_m_s: f32,
+    },
+    /// A fragment was crushed under a far heavier body.
+    #[non_exhaustive]
+    Crush {
+        /// The fragment.
+        object: ObjectId,
+        /// Where it was.
+        center: Vec3,
     },
     /// A break or a crushing left matter too small to simulate, for the game to draw as chips and dust.
     #[non_exhaustive]
@@ -34,9 +60,77 @@ pub enum Event {
         velocity: Vec3,
         /// How much.
         mass_kg: f32,
-        /// Its index in [`Scene::materials`](crate::Scene::materials).
+        /// Its index in [`World::materials`](crate::World::materials).
         material: usize,
     },
+    /// An object came to rest. Each member of a section has an event of its own, as for a thaw.
+    #[non_exhaustive]
+    Freeze {
+        /// The object.
+        object: ObjectId,
+    },
+    /// A frozen object came loose.
+    #[non_exhaustive]
+    Thaw {
+        /// The object.
+        object: ObjectId,
+    },
+    /// An object was taken away, because the world was past its safety limit.
+    #[non_exhaustive]
+    Retire {
+        /// The object.
+        object: ObjectId,
+    },
+    /// An explosion, real or only seen and heard.
+    Explosion(Explosion),
+    /// A standing member came near to failing: see [`Rules::creak_utilization`](crate::Rules::creak_utilization).
+    #[non_exhaustive]
+    Creak {
+        /// The member.
+        member: ObjectId,
+        /// Where its centre is.
+        center: Vec3,
+        /// The share of its capacity in use.
+        utilization: f32,
+    },
+    /// A load was too much for a standing member. It detaches in this step, or when the budget allows.
+    #[non_exhaustive]
+    Overload {
+        /// The member.
+        member: ObjectId,
+        /// Whether it took an impact, and not resting loads alone.
+        struck: bool,
+        /// The weight of the rubble that lay on it.
+        outside_load_n: f32,
+    },
+    /// An object left the world or became non-finite, and was taken away.
+    #[non_exhaustive]
+    Lost {
+        /// The object.
+        object: ObjectId,
+    },
+}
+
+impl Event {
+    pub(crate) const KINDS: usize = 12;
+
+    /// The place of its kind in a step's events.
+    pub(crate) fn rank(&self) -> usize {
+        match self {
+            Self::Detach { .. } => 0,
+            Self::Fracture { .. } => 1,
+            Self::Impact { .. } => 2,
+            Self::Crush { .. } => 3,
+            Self::Dust { .. } => 4,
+            Self::Freeze { .. } => 5,
+            Self::Thaw { .. } => 6,
+            Self::Retire { .. } => 7,
+            Self::Explosion(_) => 8,
+            Self::Creak { .. } => 9,
+            Self::Overload { .. } => 10,
+            Self::Lost { .. } => 11,
+        }
+    }
 }
 
 /// What set off an explosion.

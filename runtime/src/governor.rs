@@ -3,8 +3,9 @@
 use std::time::{Duration, Instant};
 
 pub use rubble_host::Thermal;
+use rubble_sim::Settings;
 
-use crate::{Error, Tier};
+use crate::{Error, Tier, limits};
 
 /// It steps down when a third of the last half second's steps were too slow. One hitch moves nothing.
 const WINDOW_STEPS: u32 = 30;
@@ -99,7 +100,7 @@ impl Governor {
         if self.allowed.is_zero() || self.tiers.is_empty() {
             return Err(Error::Input("a governor needs a time above zero, and at least one tier".to_owned()));
         }
-        self.tiers.iter().try_for_each(Tier::check).map_err(Error::Input)
+        self.tiers.iter().try_for_each(|tier| tier.check().and(limits::check_name(tier.name))).map_err(Error::Input)
     }
 
     /// Notes how long a step at `tier` took, and returns the tier for the next. One that is not its own counts as the

@@ -1,49 +1,62 @@
-//! What a world has to tell: the last step's events, and running totals.
+//! What a world has to tell: its news, and running totals.
 
+use std::collections::VecDeque;
+
+use rubble_sim::Thing;
 use rubble_sim::ledger::Books;
 
 use crate::report::{TierChange, Waits};
-use crate::{Error, Event, Explosion, ObjectId};
+use crate::{Error, Event, Explosion, ObjectId, limits};
 
+/// What has changed since the game last stepped or advanced the world.
 #[derive(Debug, Default)]
 pub(crate) struct News {
     pub(crate) events: Vec<Event>,
     pub(crate) added: Vec<ObjectId>,
     pub(crate) removed: Vec<ObjectId>,
-    /// Pieces that froze, and so moved for the last time.
-    pub(crate) frozen: Vec<rubble_sim::PieceId>,
+    /// What moved without being loose now: pieces that froze, and movers.
+    pub(crate) shifted: Vec<Thing>,
 }
 
-impl News {
-    pub(crate) fn clear(&mut self) {
-        self.events.clear();
-        self.added.clear();
-        self.removed.clear();
-        self.frozen.clear();
-    }
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Totals {
+    pub(crate) books: Books,
+    pub(crate) explosions: VecDeque<Explosion>,
+    pub(crate) peak_awake: u64,
+    pub(crate) awake_steps: u64,
+    pub(crate) thawed: u64,
+    /// The steps of the first and the last detach.
+    pub(crate) detach_steps: Option<(u64, u64)>,
+    pub(crate) tier_changes: VecDeque<TierChange>,
+    pub(crate) waits: Waits,
 }
 
 #[derive(Debug, Default)]
 pub(crate) struct Journal {
     pub(crate) news: News,
-    pub(crate) books: Books,
-    pub(crate) explosions: Vec<Explosion>,
-    pub(crate) peak_awake: u64,
-    pub(crate) awake_steps: u64,
-    pub(crate) thawed: u64,
-    pub(crate) detached: u64,
-    /// The steps of the first and the last detach.
-    pub(crate) detach_steps: Option<(u64, u64)>,
-    pub(crate) tier_changes: Vec<TierChange>,
-    pub(crate) waits: Waits,
+    pub(crate) totals: Totals,
+    /// The events of the step that is open, by kind.
+    unordered: [Vec<Event>; Event::KINDS],
     /// The first thing that went wrong in a job.
     pub(crate) failure: Option<Error>,
 }
 
+/// Adds to a list of the report, which keeps only its latest entries.
+pub(crate) fn list<T>(entries: &mut VecDeque<T>, entry: T) {
+    if entries.len() >= limits::LISTED {
+        entries.pop_front();
+    }
+    entries.push_back(entry);
+}
+
 impl Journal {
+    pub(crate) fn tell(&mut self, event: Event) {
+        self.unordered[event.rank()].push(event);
+    }
+
     pub(crate) fn explode(&mut self, explosion: Explosion) {
-        self.explosions.push(explosion);
-        self.news.events.push(Event::Explosion(explosion));
+        list(&mut self.totals.explosions, explosion);
+        self.tell(Event::Explosion(explosion));
     }
 
     pub(crate) fn note(&mut self, outcome: Result<(), Error>) {
@@ -51,4 +64,29 @@ impl Journal {
             self.failure.get_or_insert(error);
         }
     }
+
+    /// Puts the events so far in the news, in their order.
+    pub(crate) fn close_step(&mut self) {
+        self.unordered.iter_mut().for_each(|kind| self.news.events.append(kind));
+    }
+
+    /// Replaces `shown` with the news, less whatever came and went unseen.
+    pub(crate) fn hand_over(&mut self, shown: &mut News) {
+        self.close_step();
+        let News { events, added, removed, shifted } = &mut self.news;
+        added.sort_unstable();
+        removed.sort_unstable();
+        shifted.sort_unstable();
+        shifted.dedup();
+        refill(&mut shown.added, added.iter().copied().filter(|id| removed.binary_search(id).is_err()));
+        refill(&mut shown.removed, removed.drain(..).filter(|id| added.binary_search(id).is_err()));
+        refill(&mut shown.events, events.drain(..));
+        refill(&mut shown.shifted, shifted.drain(..));
+        added.clear();
+    }
+}
+
+fn refill<T>(list: &mut Vec<T>, items: impl Iterator<Item = T>) {
+    list.clear();
+    list.extend(items);
 }

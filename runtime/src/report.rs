@@ -15,7 +15,7 @@ pub struct Report {
     pub format: u32,
     /// The name of the tier now.
     pub tier: &'static str,
-    /// Each change of tier so far. Making them again at the same steps gives the same run.
+    /// The last 10,000 changes of tier. Making them again at the same steps gives the same run.
     pub tier_changes: Vec<TierChange>,
     /// The threads that compute.
     pub threads: usize,
@@ -31,7 +31,7 @@ pub struct Report {
     pub pieces: Pieces,
     /// The members.
     pub members: Members,
-    /// Every explosion so far, eruptions included.
+    /// The last 10,000 explosions, eruptions included.
     pub explosions: Vec<Explosion>,
     /// What the tier's budgets held back.
     pub waited: Waits,
@@ -84,7 +84,7 @@ pub struct Pieces {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Members {
-    /// How many were built.
+    /// How many were built, in the buildings that have not been removed.
     pub total: u64,
     /// How many stand.
     pub standing: u64,

@@ -2,20 +2,21 @@
 
 use glam::Vec3;
 use rubble_jobs::{Reads, Resource, Writes};
-use rubble_physx::{Contact, Scene};
+use rubble_physx::{Contact, Geometry, Part, Pose, Scene};
 use rubble_sim::eruption::{Grid, Scan};
-use rubble_sim::geometry::Cuboid;
 use rubble_sim::impact::Impacts;
 use rubble_sim::load::LoadGraph;
 use rubble_sim::rubble::Rubble;
 use rubble_sim::settle::Settler;
 use rubble_sim::structure::Structure;
 use rubble_sim::weight::Supports;
-use rubble_sim::{GRAVITY_M_S2, Rules, Tier};
+use rubble_sim::{GRAVITY_M_S2, Material, Rules, Slots, Thing, Tier};
 
 use crate::edit::{Backlog, Edit};
 use crate::entities::Entities;
 use crate::journal::Journal;
+use crate::probe::Probe;
+use crate::spec::{Numbers, Setup, TierSpec};
 use crate::{Error, Eruptions};
 
 /// What holds for a whole step.
@@ -29,7 +30,15 @@ pub(crate) struct Config {
     pub(crate) live_pieces: u32,
     pub(crate) rules: Rules,
     pub(crate) weight: bool,
+    pub(crate) flat_ground: bool,
     pub(crate) eruptions: Eruptions,
+}
+
+impl Config {
+    pub(crate) fn setup(&self) -> Setup {
+        let Self { seed, weight, flat_ground, .. } = *self;
+        Setup { seed, tier: TierSpec::of(&self.tier), rules: Numbers::of(&self.rules), weight, flat_ground }
+    }
 }
 
 /// The time at which a step begins.
@@ -43,18 +52,31 @@ pub(crate) struct Physics {
     pub(crate) stepped: Option<Result<(), Error>>,
     /// Whether a mover moves in this step.
     pub(crate) driven: bool,
-    /// In a crowded world, boxes round what stands and round the fixtures.
-    pub(crate) fences: Vec<Cuboid>,
 }
 
 #[derive(Default)]
 pub(crate) struct Loads {
     /// By building.
-    pub(crate) graphs: Vec<LoadGraph>,
+    pub(crate) graphs: Slots<LoadGraph>,
+    /// The buildings, ascending, that may have a wave to run or a verdict to carry out. No other costs a step anything.
+    pub(crate) busy: Vec<u32>,
     /// Whether a wave ran out of budget in this step.
     pub(crate) waited: bool,
     /// The work that the waves did in it.
     pub(crate) spent: u32,
+}
+
+impl Loads {
+    pub(crate) fn wake(&mut self, building: u32) {
+        if let (Err(place), Some(_)) = (self.busy.binary_search(&building), self.graphs.get(building)) {
+            self.busy.insert(place, building);
+        }
+    }
+
+    /// Whether a building has a wave to run.
+    pub(crate) fn has_work(&self, building: u32, structure: &Structure, supports: &Supports) -> bool {
+        self.graphs[building].is_busy(&structure.buildings[building], supports.burdens.revision(building))
+    }
 }
 
 pub(crate) struct State {
@@ -88,10 +110,15 @@ pub(crate) type Editing = (
 
 impl State {
     pub(crate) fn new(config: Config) -> Result<Self, Error> {
-        let scene = Scene::new(Vec3::NEG_Y * GRAVITY_M_S2)?;
+        let mut scene = Scene::new(Vec3::NEG_Y * GRAVITY_M_S2)?;
+        if config.flat_ground {
+            let (friction, tag) = (Material::CONCRETE.friction, Thing::Ground.tag());
+            let ground = Part { geometry: Geometry::HalfSpace, pose: Pose::default(), friction, tag };
+            scene.add_fixed(Pose::default(), [ground])?;
+        }
         Ok(Self {
             config: Resource::new(config),
-            physics: Resource::new(Physics { scene, stepped: None, driven: false, fences: Vec::new() }),
+            physics: Resource::new(Physics { scene, stepped: None, driven: false }),
             rubble: Resource::default(),
             contacts: Resource::default(),
             structure: Resource::default(),
@@ -118,6 +145,13 @@ impl State {
             self.entities.writes(),
             (self.backlog.writes(), self.journal.writes()),
         )
+    }
+
+    /// Looks at the world's shapes between steps.
+    pub(crate) fn probe<R>(&self, look: impl FnOnce(&Probe<'_>) -> R) -> R {
+        let (structure, rubble, physics) = (self.structure.read(), self.rubble.read(), self.physics.read());
+        let flat_ground = self.config.read().flat_ground;
+        look(&Probe { structure: &structure, rubble: &rubble, scene: &physics.scene, flat_ground })
     }
 
     /// Edits the world between steps.

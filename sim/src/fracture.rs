@@ -128,7 +128,8 @@ mod tests {
             assert!(parts.iter().flat_map(Polytope::vertices).all(|at| at.abs().cmple(half + 1e-4).all()));
             for _ in 0..200 {
                 let point = scatter(&mut random) * half;
-                assert!(parts.iter().filter(|part| part.raycast(point, Vec3::X) == Some(0.0)).count() <= 1);
+                let holds = |part: &&Polytope| part.planes().all(|plane| plane.height(point) < 0.0);
+                assert!(parts.iter().filter(holds).count() <= 1);
             }
         }
     }

@@ -89,12 +89,12 @@ impl Room {
         self.region.pose.position + scatter(random) * self.region.half
     }
 
-    /// Takes a free place for a sphere: in the region if there is one, else above it.
-    pub fn take(&mut self, radius_m: f32, random: &mut fastrand::Rng) -> Vec3 {
+    /// Takes a free place for a sphere that is `off_the_ground`: in the region if there is one, else above it.
+    pub fn take(&mut self, radius_m: f32, random: &mut fastrand::Rng, off_the_ground: impl Fn(Vec3) -> bool) -> Vec3 {
         loop {
             for _ in 0..TRIES {
                 let center = self.anywhere(random) + Vec3::Y * self.lift_m;
-                if self.is_free(center, radius_m) {
+                if self.is_free(center, radius_m) && off_the_ground(center) {
                     self.avoid_sphere(center, radius_m);
                     return center;
                 }
@@ -110,8 +110,7 @@ impl Room {
             let first = self.spheres.get(self.buckets[self.bucket(cell)] as usize);
             std::iter::successors(first, |&&(_, _, next)| self.spheres.get(next as usize))
         });
-        center.y >= radius_m
-            && near.all(|&(other, reach, _)| clear(other, reach))
+        near.all(|&(other, reach, _)| clear(other, reach))
             && self.boulders.iter().all(|&(other, reach)| clear(other, reach))
             && self.boxes.iter().all(|cuboid| cuboid.distance(center) >= radius_m)
     }
@@ -136,7 +135,7 @@ mod tests {
         let mut room = Room::new(Cuboid::upright(Vec3::ZERO, Vec3::splat(3.0)), 0.5, 200);
         let shelf = Cuboid::upright(Vec3::Y * 2.0, Vec3::new(9.0, 0.2, 9.0));
         room.avoid_box(shelf);
-        let places: Vec<_> = (0..200).map(|_| room.take(0.4, &mut random)).collect();
+        let places: Vec<_> = (0..200).map(|_| room.take(0.4, &mut random, |center| center.y >= 0.4)).collect();
         for (index, place) in places.iter().enumerate() {
             assert!(place.y >= 0.4 && place.x.abs() <= 1.5 && shelf.distance(*place) >= 0.4);
             assert!(places[..index].iter().all(|other| other.distance(*place) >= 0.799));

@@ -14,9 +14,12 @@ pub mod impact;
 pub mod ledger;
 pub mod load;
 mod material;
+pub mod nearby;
 pub mod rubble;
 mod rules;
+mod settings;
 pub mod settle;
+mod slots;
 pub mod structure;
 mod tier;
 pub mod weight;
@@ -25,6 +28,8 @@ pub use allowance::Allowance;
 pub use ids::{MemberId, PieceId, Thing};
 pub use material::Material;
 pub use rules::Rules;
+pub use settings::Settings;
+pub use slots::Slots;
 pub use tier::Tier;
 
 /// The length of a step, and of a load wave.

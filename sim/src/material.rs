@@ -1,5 +1,7 @@
 //! What things are made of.
 
+use crate::settings::settings;
+
 /// The properties of a material.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Material {
@@ -54,3 +56,12 @@ impl Material {
         }
     }
 }
+
+settings!(Material {
+    density_kg_m3: 1.0..=30_000.0,
+    young_pa: 1e5..=2e12,
+    compressive_pa: 100.0..=1e12,
+    tensile_pa: 100.0..=1e12,
+    shear_pa: 100.0..=1e12,
+    friction: 0.0..=rubble_physx::MAX_FRICTION,
+});

@@ -3,12 +3,25 @@
 use glam::{Mat3, Vec3};
 use rubble_physx::{BodyId, Mass, Motion, Pose};
 
-use crate::geometry::Polytope;
-use crate::{Material, PieceId};
+use crate::geometry::{Beam, Leaf, Polytope, Tree};
+use crate::{Material, MemberId, PieceId, Thing};
 
 /// Fewer slow steps than this may be the top of a bounce, or a stop against something that then broke.
 const CALM_STEPS: u8 = 3;
 const LARGE_MEMBERS: usize = 24;
+/// The row of a slot that has no piece.
+const FREE: u32 = u32::MAX;
+
+/// What PhysX takes a solid for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Collider {
+    /// The box that its polytope is.
+    Box,
+    /// The hull of its polytope.
+    Hull,
+    /// The capsule along y that its polytope nearly fills, with this radius and half this length between its caps.
+    Capsule(f32, f32),
+}
 
 /// One convex lump of one material, with its centre of mass at the origin.
 #[derive(Clone, Debug)]
@@ -19,16 +32,19 @@ pub struct Solid {
     pub size: Vec3,
     /// What it is made of.
     pub material: Material,
+    /// What PhysX takes it for.
+    pub collider: Collider,
 }
 
 impl Solid {
     /// Centres `polytope`. Also returns where its centre was, and its inertia for a unit mass.
-    pub fn new(polytope: Polytope, material: Material) -> (Self, Vec3, Mat3) {
+    pub fn new(polytope: Polytope, material: Material, collider: Collider) -> (Self, Vec3, Mat3) {
         let (bulk, bounds) = (polytope.bulk(), polytope.size());
         // A broken plate keeps its thickness, so it is the other two sides that the missing corners shorten.
         let mut size = bounds * (bulk.volume / bounds.element_product()).sqrt();
         size[bounds.min_position()] = bounds.min_element();
-        (Self { polytope: polytope.map(|point| point - bulk.center), size, material }, bulk.center, bulk.inertia)
+        let polytope = polytope.map(|point| point - bulk.center);
+        (Self { polytope, size, material, collider }, bulk.center, bulk.inertia)
     }
 
     /// Its volume.
@@ -66,6 +82,8 @@ pub struct Piece {
     pub thickness_m: f32,
     /// Whether it can be broken or crushed.
     pub breakable: bool,
+    /// Whether it is the game's own, and so is never retired.
+    pub prop: bool,
     /// How many pieces were created before it.
     pub serial: u64,
 }
@@ -74,6 +92,11 @@ impl Piece {
     /// Whether it is a section of so many members that it is a part of a building rather than rubble.
     pub fn is_large(&self) -> bool {
         matches!(&self.shape, Shape::Section { members, .. } if members.len() > LARGE_MEMBERS)
+    }
+
+    /// The index of its building, if it is a section.
+    pub fn building(&self) -> Option<u32> {
+        if let Shape::Section { building, .. } = self.shape { Some(building) } else { None }
     }
 
     /// Its shape, unless it is a section.
@@ -93,6 +116,7 @@ macro_rules! columns {
             loose: usize,
             slots: Vec<Slot>,
             free: Vec<u32>,
+            frozen: Tree,
         }
 
         struct Row {
@@ -147,6 +171,8 @@ columns! {
     calm_steps: u8,
     /// How many steps PhysX has moved it since it was created or thawed.
     loose_steps: u32,
+    /// While it is frozen, its entry in the tree of those.
+    leaf: Leaf,
     /// The rest.
     piece: Piece,
 }
@@ -176,7 +202,8 @@ impl Rubble {
     /// The row of a piece, unless it is gone.
     #[inline]
     pub fn row(&self, id: PieceId) -> Option<usize> {
-        self.slots.get(id.slot as usize).filter(|slot| slot.generation == id.generation).map(|slot| slot.row as usize)
+        let slot = self.slots.get(id.slot as usize)?;
+        (slot.generation == id.generation && slot.row != FREE).then_some(slot.row as usize)
     }
 
     /// The row of a piece, if it is loose.
@@ -220,8 +247,10 @@ impl Rubble {
             sunk_m: 0.0,
             calm_steps: 0,
             loose_steps: 0,
+            leaf: Leaf::default(),
             piece,
         });
+        self.frozen.reserve(row + 1);
         self.swap(row, self.loose);
         self.loose += 1;
         id
@@ -229,10 +258,15 @@ impl Rubble {
 
     /// Takes out the piece in `row`.
     pub fn remove(&mut self, row: usize) -> Piece {
-        let row = if row < self.loose { self.freeze(row) } else { row };
+        let row = if row < self.loose {
+            self.leave_the_loose(row)
+        } else {
+            self.frozen.remove(self.leaf[row]);
+            row
+        };
         self.swap(row, self.live() - 1);
         let Row { id, piece, .. } = self.pop().expect("the row exists");
-        self.slots[id.slot as usize].generation = id.generation.wrapping_add(1);
+        self.slots[id.slot as usize] = Slot { generation: id.generation.wrapping_add(1), row: FREE };
         self.free.push(id.slot);
         piece
     }
@@ -242,6 +276,12 @@ impl Rubble {
         self.set_motion(row, Motion::default());
         (self.last_motion[row], self.last_pose[row]) = (Motion::default(), self.pose[row]);
         (self.backed[row], self.grounded[row]) = (true, true);
+        let (reach, tag) = (Vec3::splat(self.piece[row].radius_m), Thing::Piece(self.id[row]).tag());
+        self.leaf[row] = self.frozen.insert(self.center[row], reach, tag);
+        self.leave_the_loose(row)
+    }
+
+    fn leave_the_loose(&mut self, row: usize) -> usize {
         self.loose -= 1;
         self.swap(row, self.loose);
         self.loose
@@ -251,9 +291,67 @@ impl Rubble {
     pub fn thaw(&mut self, row: usize) -> usize {
         // It is as bedded in as when it froze, or it would slip before anything had moved it.
         (self.loose_steps[row], self.calm_steps[row]) = (0, crate::settle::GRIPPING_STEPS);
+        self.frozen.remove(self.leaf[row]);
         self.swap(row, self.loose);
         self.loose += 1;
         self.loose - 1
+    }
+
+    /// Visits the rows of the frozen pieces that `beam` may meet.
+    pub fn frozen_near(&self, beam: &Beam, visit: &mut dyn FnMut(usize)) {
+        self.frozen.search(beam, &mut |tag| {
+            if let Thing::Piece(id) = Thing::from_tag(tag) {
+                visit(self.slots[id.slot as usize].row as usize);
+            }
+        });
+    }
+
+    /// One of the things in `row`: the piece itself, or else its members by turns.
+    #[inline]
+    pub fn thing(&self, row: usize, part: usize) -> Option<Thing> {
+        match self.piece[row].shape {
+            Shape::Solid(_) => (part == 0).then_some(Thing::Piece(self.id[row])),
+            Shape::Section { building, ref members } => {
+                members.get(part).map(|&index| Thing::Member(MemberId { building, index }))
+            }
+        }
+    }
+
+    /// All of them.
+    pub fn things(&self, row: usize) -> impl Iterator<Item = Thing> {
+        (0..).map_while(move |part| self.thing(row, part))
+    }
+
+    /// How an impulse and a twist about its centre of mass would change the motion of the piece in `row`.
+    pub fn response(&self, row: usize, impulse_n_s: Vec3, twist: Vec3) -> Motion {
+        let (mass, rotation) = (&self.piece[row].mass, self.pose[row].rotation);
+        // By unit mass, so that a tower's determinant stays within a float's range.
+        let spin = rotation * ((mass.inertia / mass.kg).inverse() * (rotation.conjugate() * twist)) / mass.kg;
+        Motion { velocity: impulse_n_s / mass.kg, spin: if spin.is_finite() { spin } else { Vec3::ZERO } }
+    }
+
+    /// The ids that [`Self::add`] will give before it takes new slots, the first first.
+    pub fn spare_ids(&self) -> impl Iterator<Item = PieceId> {
+        self.free.iter().rev().map(|&slot| PieceId { slot, generation: self.slots[slot as usize].generation })
+    }
+
+    /// No pieces, with these [`Self::spare_ids`]. None unless they use each slot up to their number once.
+    pub fn with_spare_ids(ids: &[PieceId]) -> Option<Self> {
+        let mut slots = vec![None; ids.len()];
+        for &PieceId { slot, generation } in ids {
+            *slots.get_mut(slot as usize)? = Some(Slot { generation, row: FREE });
+        }
+        let free = ids.iter().rev().map(|id| id.slot).collect();
+        Some(Self { slots: slots.into_iter().collect::<Option<_>>()?, free, ..Self::default() })
+    }
+
+    /// Puts the loose piece in `row` somewhere else, at rest and touching nothing.
+    pub fn put(&mut self, row: usize, pose: Pose) {
+        (self.pose[row], self.last_pose[row], self.center[row]) =
+            (pose, pose, pose.to_outer(self.piece[row].mass.center));
+        (self.loose_steps[row], self.calm_steps[row], self.backed[row], self.grounded[row]) = (0, 0, false, false);
+        self.last_motion[row] = Motion::default();
+        self.set_motion(row, Motion::default());
     }
 
     /// Changes how the piece in `row` moves.

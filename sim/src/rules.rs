@@ -1,5 +1,7 @@
 //! The thresholds of the simulation.
 
+use crate::settings::settings;
+
 macro_rules! rules {
     ($($(#[$doc:meta])+ $name:ident: $kind:ty = $default:expr, $range:expr;)*) => {
         /// The thresholds of the simulation. Start from `Rules::default()` and change what you need.
@@ -19,14 +21,7 @@ macro_rules! rules {
             }
         }
 
-        impl Rules {
-            /// Says which value, if any, is out of its range.
-            #[doc(hidden)]
-            pub fn check(&self) -> Result<(), String> {
-                $($crate::rules::within(stringify!($name), self.$name, $range)?;)*
-                Ok(())
-            }
-        }
+        settings!(Rules { $($name: $range,)* });
     };
 }
 
@@ -80,17 +75,12 @@ rules! {
     eruption_pieces: u32 = 12, 1..=1_000_000;
     /// How long a square stays quiet after an eruption.
     eruption_quiet_s: f32 = 3.0, 0.0..=600.0;
+    /// A hit of at least this force is an event.
+    impact_event_n: f32 = 1_000.0, 0.0..=f32::INFINITY;
+    /// A standing member whose utilization rises to this is an event.
+    creak_utilization: f32 = 0.85, 0.1..=1.0;
+    /// A mover that has a mass puts its weight on what is up to this far under it.
+    tread_m: f32 = 0.3, 0.01..=10.0;
     /// A piece this far from the origin along any axis has left the world.
     world_m: f32 = 10_000.0, 10.0..=100_000.0;
-}
-
-pub(crate) fn within<T: PartialOrd + std::fmt::Display>(
-    name: &str,
-    value: T,
-    range: std::ops::RangeInclusive<T>,
-) -> Result<(), String> {
-    if range.contains(&value) {
-        return Ok(());
-    }
-    Err(format!("`{name}` must be from {} to {}, not {value}", range.start(), range.end()))
 }

@@ -1,6 +1,6 @@
 //! How much work a step may do.
 
-use crate::rules::within;
+use crate::settings::settings;
 
 /// Times, limits and work budgets. Copy one of the three tiers and change what you need.
 ///
@@ -94,24 +94,22 @@ impl Tier {
 
     /// The three built-in tiers, from the cheapest.
     pub const ALL: [Self; 3] = [Self::LOW, Self::MEDIUM, Self::HIGH];
-
-    /// Says which value, if any, is out of its range.
-    #[doc(hidden)]
-    pub fn check(&self) -> Result<(), String> {
-        within("freeze_after_s", self.freeze_after_s, 0.1..=3600.0)?;
-        within("live_pieces", self.live_pieces, 1..=1_000_000)?;
-        within("awake_pieces", self.awake_pieces, 1..=1_000_000)?;
-        within("breaks_per_step", self.breaks_per_step, 1..=1_000_000)?;
-        within("freezes_per_step", self.freezes_per_step, 1..=1_000_000)?;
-        within("thaws_per_step", self.thaws_per_step, 1..=1_000_000)?;
-        within("fragment_m", self.fragment_m, 0.1..=100.0)?;
-        within("fragments_per_break", self.fragments_per_break, 2..=64)?;
-        within("bars_per_plate", self.bars_per_plate, 0..=16)?;
-        within("solver_iterations", self.solver_iterations, 1..=64)?;
-        within("settling_iterations", self.settling_iterations, 1..=64)?;
-        within("load_work", self.load_work, 10_000..=u32::MAX)
-    }
 }
+
+settings!(Tier {
+    freeze_after_s: 0.1..=3600.0,
+    live_pieces: 1..=1_000_000,
+    awake_pieces: 1..=1_000_000,
+    breaks_per_step: 1..=1_000_000,
+    freezes_per_step: 1..=1_000_000,
+    thaws_per_step: 1..=1_000_000,
+    fragment_m: 0.1..=100.0,
+    fragments_per_break: 2..=64,
+    bars_per_plate: 0..=16,
+    solver_iterations: 1..=64,
+    settling_iterations: 1..=64,
+    load_work: 10_000..=u32::MAX,
+});
 
 impl Default for Tier {
     fn default() -> Self {
@@ -124,7 +122,7 @@ impl std::str::FromStr for Tier {
 
     /// Finds a built-in tier by its name, in any case.
     fn from_str(name: &str) -> Result<Self, String> {
-        let found = Self::ALL.into_iter().find(|tier| tier.name.eq_ignore_ascii_case(name));
+        let found = Self::ALL.into_iter().find(|tier| tier.name.eq_ignore_ascii_case(name.trim()));
         found.ok_or_else(|| format!("unknown tier `{name}`: use low, medium or high"))
     }
 }

@@ -38,6 +38,18 @@ pub fn performance_cores() -> usize {
     all
 }
 
+/// The architecture and, on x86, the maker of the processor: what PhysX's results depend on.
+pub fn processor() -> String {
+    #[cfg(target_arch = "x86_64")]
+    let maker = {
+        let id = std::arch::x86_64::__cpuid(0);
+        String::from_utf8_lossy([id.ebx, id.edx, id.ecx].map(u32::to_le_bytes).as_flattened()).into_owned()
+    };
+    #[cfg(not(target_arch = "x86_64"))]
+    let maker = "";
+    format!("{} {maker}", std::env::consts::ARCH).trim().to_owned()
+}
+
 /// Tells the scheduler that a frame waits for this thread, so that it prefers a performance core.
 pub fn hurry_this_thread() {
     #[cfg(target_os = "macos")]

@@ -12,10 +12,11 @@ pub struct Summary<'a>(pub &'a Report);
 impl Display for Summary<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> Result {
         let Report { tier, threads, steps, state_hash, members, pieces, ledger, mass_kg, step_ms, .. } = self.0;
+        let tier = crate::terminal::plain(tier);
         let (simulated_s, wall_s) = (*steps as f64 / 60.0, step_ms.total / 1e3);
         writeln!(
             f,
-            "run         {simulated_s:.1} s simulated in {wall_s:.1} s; {tier} tier, threads {threads}, hash {state_hash}"
+            "run         to {simulated_s:.1} s, in {wall_s:.1} s; {tier} tier, threads {threads}, hash {state_hash}"
         )?;
         write!(f, "members     {} of {} down", members.detached, members.total)?;
         if let (Some(first), Some(last)) = (members.first_detach_s, members.last_detach_s) {

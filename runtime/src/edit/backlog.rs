@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use rubble_sim::load::Mode;
 use rubble_sim::settle::{Settler, lies_firm};
 use rubble_sim::structure::Holder;
+use rubble_sim::weight::Tread;
 use rubble_sim::{Allowance, PieceId, Thing};
 
 use super::breakage::Wreck;
@@ -12,7 +13,7 @@ use super::{Done, Edit};
 
 /// How soon a break is needed, the soonest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Urgency {
+pub(crate) enum Urgency {
     /// It was hit in this step, and is in something's way.
     Struck,
     /// It bears weight.
@@ -30,7 +31,7 @@ impl Urgency {
 
 /// What is to happen to a frozen piece that still has its supports.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Upset {
+pub(crate) enum Upset {
     Thaw,
     Crush,
 }
@@ -44,11 +45,14 @@ pub(crate) struct Backlog {
     /// Frozen pieces that thaw before the job ends, whatever the budget.
     pub(super) unsupported: Vec<PieceId>,
     /// Each with the step since which it has waited.
-    breaks: BTreeMap<Thing, (u64, Urgency, Wreck)>,
-    upsets: BTreeMap<PieceId, (u64, Upset)>,
+    pub(crate) breaks: BTreeMap<Thing, (u64, Urgency, Wreck)>,
+    pub(crate) upsets: BTreeMap<PieceId, (u64, Upset)>,
     /// For sorting those into turns.
     break_turns: Vec<(Urgency, u64, Thing)>,
     upset_turns: Vec<(u64, PieceId)>,
+    /// Room that other work borrows, so as not to allocate.
+    pub(super) buildings: Vec<u32>,
+    pub(super) treads: Vec<Tread>,
 }
 
 impl Backlog {
@@ -101,7 +105,7 @@ impl Edit<'_> {
         keep_first(turns, allowance.breaks);
         turns.truncate(turns.partition_point(|turn| turn.0 < Urgency::Crack) + allowance.cracks as usize);
         spent[0] = turns.len() as u32;
-        self.journal.waits.breaks += turns.iter().filter(|turn| turn.1 < self.config.step).count() as u64;
+        self.journal.totals.waits.breaks += turns.iter().filter(|turn| turn.1 < self.config.step).count() as u64;
         let due: Vec<Wreck> = turns.iter().filter_map(|turn| Some(breaks.remove(&turn.2)?.2)).collect();
         self.wreck(&due)
     }
@@ -114,7 +118,7 @@ impl Edit<'_> {
         keep_first(turns, allowance.thaws);
         spent[1] = turns.len() as u32;
         while let Some((since, id)) = self.backlog.upset_turns.pop() {
-            self.journal.waits.thaws += u64::from(since < self.config.step);
+            self.journal.totals.waits.thaws += u64::from(since < self.config.step);
             match self.backlog.upsets.remove(&id) {
                 Some((_, Upset::Crush)) => self.crush(id),
                 _ => self.backlog.unsupported.push(id),
@@ -134,7 +138,7 @@ impl Edit<'_> {
             {
                 self.freeze(row)?;
                 frozen += 1;
-                self.journal.waits.freezes += u64::from(settler.ripe_step < self.config.step);
+                self.journal.totals.waits.freezes += u64::from(settler.ripe_step < self.config.step);
             }
         }
         for id in settler.lodged.drain(..) {
@@ -146,7 +150,7 @@ impl Edit<'_> {
                 self.freeze(row)?;
                 self.supports.jam(id);
                 frozen += 1;
-                self.journal.waits.early_freezes += 1;
+                self.journal.totals.waits.early_freezes += 1;
             }
         }
         self.backlog.spent[2] = frozen;

@@ -1,16 +1,20 @@
-//! Charges, blasts and gas lines going off.
+//! Charges, blasts and gas lines going off, and damage with no explosion.
 
 use glam::Vec3;
 use rubble_physx::Motion;
+use rubble_sim::MemberId;
+use rubble_sim::Thing;
+use rubble_sim::geometry::{Beam, Cuboid};
+use rubble_sim::nearby::nearby;
 use rubble_sim::rubble::Shape;
-use rubble_sim::structure::Member;
-use rubble_sim::{MemberId, Thing};
+use rubble_sim::structure::{Form, Member};
 
 use super::breakage::Wreck;
 use super::{Done, Edit};
-use crate::entities::{Explosive, Recent};
+use crate::entities::Recent;
+use crate::spec::Explosive;
 use crate::state::seconds;
-use crate::{Cause, Explosion};
+use crate::{Cause, Explosion, probe};
 
 /// A blast that throws at this speed just destroys a member of `STOUT_M` at its centre.
 const DESTROYING_M_S: f32 = 20.0;
@@ -30,55 +34,69 @@ impl Explosive {
 }
 
 impl Edit<'_> {
-    pub(super) fn explode(&mut self, explosive: Explosive) -> Done {
-        let Explosive { cause, center, reach_m, .. } = explosive;
+    pub(super) fn explode(&mut self, explosive: Explosive, cause: Cause) -> Done {
+        let Explosive { center, reach_m, speed_m_s } = explosive;
         self.journal.explode(Explosion { time_s: seconds(self.config.step), cause, center, reach_m, pieces: None });
         self.entities.world.spawn((Recent { center, reach_m, step: self.config.step },));
-        self.damage(&explosive)?;
-        let thrown: Vec<_> = (0..self.rubble.live())
-            .filter_map(|row| Some((self.rubble.id[row], self.thrown(row, &explosive)?)))
-            .collect();
-        for (id, motion) in thrown {
+        let mut wrecks = Vec::new();
+        for (id, shape) in self.breakable_members_within(center, reach_m) {
+            let member = self.structure.member_mut(id);
+            let frailty = (STOUT_M / (2.0 * member.shape.half.z)).sqrt();
+            member.damage += explosive.strength(shape.distance(center)) * speed_m_s / DESTROYING_M_S * frailty;
+            if cause == Cause::Charge || member.damage >= 1.0 {
+                let (at, pulverised_m) = (shape.nearest(center), (reach_m - shape.distance(center)).clamp(0.1, 0.5));
+                wrecks.push(Wreck { thing: Thing::Member(id), at, pulverised_m, severity: SHATTERED });
+            }
+        }
+        self.wreck(&wrecks)?;
+
+        let mut rows: Vec<usize> = (0..self.rubble.loose()).collect();
+        self.rubble.frozen_near(&Beam::around(center, Vec3::splat(reach_m)), &mut |row| rows.push(row));
+        rows.sort_unstable();
+        let thrown = rows.into_iter().filter_map(|row| Some((self.rubble.id[row], self.thrown(row, &explosive)?)));
+        for (id, motion) in thrown.collect::<Vec<_>>() {
             self.thaw(id)?;
             self.push(id, motion);
         }
         Ok(())
     }
 
-    fn damage(&mut self, explosive: &Explosive) -> Done {
-        let mut reached = Vec::new();
-        for (building, whole) in (0..).zip(&self.structure.buildings).filter(|(_, whole)| whole.breakable) {
-            let mut frame = None;
-            for (index, member) in (0..).zip(&whole.members) {
-                if frame.is_none_or(|(place, _)| place != member.place) {
-                    let pose = self.structure.frame(building, member.place, self.rubble);
-                    frame = Some((member.place, pose.map(|pose| (pose, pose.to_inner(explosive.center)))));
-                }
-                if let Some((_, Some((pose, center)))) = frame
-                    && center.distance(member.shape.pose.position) <= explosive.reach_m + 2.0 * member.shape.half.x
-                    && member.shape.within(pose).distance(explosive.center) <= explosive.reach_m
-                {
-                    reached.push((MemberId { building, index }, member.shape.within(pose)));
-                }
-            }
-        }
-        let mut wrecks = Vec::new();
-        for (id, shape) in reached {
+    /// Takes a `share` of their strength from the members in reach. All of it breaks the pieces in reach too.
+    pub(super) fn damage(&mut self, center: Vec3, reach_m: f32, share: f32) -> Done {
+        let (mut wrecks, wreck) = (Vec::new(), |thing, at| Wreck { thing, at, pulverised_m: 0.0, severity: SHATTERED });
+        for (id, shape) in self.breakable_members_within(center, reach_m) {
             let member = self.structure.member_mut(id);
-            let frailty = (STOUT_M / (2.0 * shape.half.z)).sqrt();
-            member.damage +=
-                explosive.strength(shape.distance(explosive.center)) * explosive.speed_m_s / DESTROYING_M_S * frailty;
-            if explosive.cause == Cause::Charge || member.damage >= 1.0 {
-                let pulverised_m = (explosive.reach_m - shape.distance(explosive.center)).clamp(0.1, 0.5);
-                wrecks.push(Wreck {
-                    thing: Thing::Member(id),
-                    at: shape.nearest(explosive.center),
-                    pulverised_m,
-                    severity: SHATTERED,
-                });
-            }
+            member.damage += share;
+            // Ten tenths make a whole, however they round.
+            wrecks.extend((member.damage >= 1.0 - 1e-5).then(|| wreck(Thing::Member(id), shape.nearest(center))));
+        }
+        if share >= 1.0 {
+            let ball = (&Form::Capsule(reach_m, 0.0), rubble_physx::Pose::at(center));
+            self.probe().near(&probe::beam(ball, Vec3::X, 0.0), |thing, placed| {
+                if let Thing::Piece(id) = thing
+                    && let Some(piece) = self.rubble.row(id).map(|row| &self.rubble.piece[row])
+                    && piece.breakable
+                    && placed.overlaps(&probe::placed(ball))
+                {
+                    wrecks.push(wreck(thing, placed.pose.to_inner(center).clamp_length_max(piece.thickness_m / 2.0)));
+                }
+            });
+            wrecks.sort_unstable_by_key(|wreck| wreck.thing);
         }
         self.wreck(&wrecks)
+    }
+
+    /// In order, each with the box round it.
+    fn breakable_members_within(&self, center: Vec3, reach_m: f32) -> Vec<(MemberId, Cuboid)> {
+        let mut reached = Vec::new();
+        nearby(&Beam::around(center, Vec3::splat(reach_m)), self.structure, self.rubble, &mut |thing| {
+            if let Some(id) = thing.member().filter(|id| self.structure.buildings[id.building].breakable) {
+                let outline = self.structure.outline(id, self.rubble).filter(|shape| shape.distance(center) <= reach_m);
+                reached.extend(outline.map(|outline| (id, outline)));
+            }
+        });
+        reached.sort_unstable_by_key(|reached| reached.0);
+        reached
     }
 
     /// What an explosion adds to the motion of the piece in `row`, if it reaches it.
@@ -112,10 +130,7 @@ impl Edit<'_> {
                     impulse += share;
                     twist += (shape.pose.position - center).cross(share);
                 }
-                // By unit mass, so that a tower's determinant stays within a float's range.
-                let inverse = (piece.mass.inertia / piece.mass.kg).inverse();
-                let spin = pose.rotation * (inverse * (pose.rotation.conjugate() * twist)) / piece.mass.kg;
-                reached.then_some(Motion { velocity: impulse / piece.mass.kg, spin })
+                reached.then(|| self.rubble.response(row, impulse, twist))
             }
         }
     }

@@ -1,5 +1,7 @@
 //! Turns what failed into fragments and dust.
 
+use std::collections::HashSet;
+
 use glam::Vec3;
 use rubble_jobs::Gathered;
 use rubble_physx::{Motion, Pose};
@@ -7,11 +9,12 @@ use rubble_sim::fracture::{Pattern, fracture, natural_count};
 use rubble_sim::geometry::Polytope;
 use rubble_sim::ledger::Fate;
 use rubble_sim::load::Mode;
+use rubble_sim::rubble::Collider;
 use rubble_sim::{Material, MemberId, Purpose, Thing, random};
 
 use super::pieces::Blank;
 use super::{Done, Edit};
-use crate::Event;
+use crate::{Event, ObjectId};
 
 /// Fragments are this much smaller than the space that they came from, or they would jam in it.
 const CRACK_M: f32 = 0.02;
@@ -21,14 +24,14 @@ const BREAKS_PER_CHUNK: usize = 2;
 
 /// Something that is to be broken.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Wreck {
-    pub(super) thing: Thing,
+pub(crate) struct Wreck {
+    pub(crate) thing: Thing,
     /// Where it gives way, in its own frame.
-    pub(super) at: Vec3,
+    pub(crate) at: Vec3,
     /// How much of its length turns to dust on each side of that, if it is a bar.
-    pub(super) pulverised_m: f32,
+    pub(crate) pulverised_m: f32,
     /// One for a load that it just fails under, and more for a more violent end.
-    pub(super) severity: f32,
+    pub(crate) severity: f32,
 }
 
 impl Wreck {
@@ -59,7 +62,7 @@ impl Plan {
             let (bulk, shrink) = (part.bulk(), (1.0 - CRACK_M / part.size()).max(Vec3::splat(0.9)));
             let shrunk = part.map(|point| bulk.center + (point - bulk.center) * shrink);
             // A sliver that PhysX cannot cook is dust.
-            Blank::convex(shrunk, self.material, kg_m3 * f64::from(bulk.volume)).ok()
+            Blank::new(shrunk, Collider::Hull, self.material, kg_m3 * f64::from(bulk.volume)).ok()
         };
         parts.into_iter().filter_map(blank).collect()
     }
@@ -72,13 +75,14 @@ impl Edit<'_> {
             return Ok(());
         }
         let fineness = self.backlog.allowance.fineness;
-        let mut plans: Vec<Plan> = Vec::new();
+        let (mut plans, mut planned) = (Vec::new(), HashSet::new());
         for wreck in wrecks {
-            let taken =
-                |id: MemberId| plans.iter().any(|plan| plan.thing == Thing::Member(id) || plan.bay.contains(&id));
-            if !wreck.thing.member().is_some_and(taken) {
-                let plan = self.plan_bay(wreck, taken).or_else(|| self.plan(wreck, fineness));
-                plans.extend(plan);
+            let taken = |id: MemberId| planned.contains(&id);
+            if !wreck.thing.member().is_some_and(taken)
+                && let Some(plan) = self.plan_bay(wreck, taken).or_else(|| self.plan(wreck, fineness))
+            {
+                planned.extend(plan.bay.iter().copied().chain(plan.thing.member()));
+                plans.push(plan);
             }
         }
         let (mut fragments, seed) = (Gathered::default(), self.config.seed);
@@ -93,17 +97,15 @@ impl Edit<'_> {
                 Thing::Ground | Thing::Fixture(_) => {}
             }
             let dust_kg = plan.kg - fragments.iter().map(|blank| blank.kg).sum::<f64>();
-            self.journal.books.mass.dust += dust_kg;
-            self.journal.news.events.push(Event::Dust {
-                center: plan.pose.to_outer(plan.pattern.focus),
-                velocity: plan.motion.velocity,
-                mass_kg: dust_kg.max(0.0) as f32,
-                material: plan.material.index.into(),
-            });
+            self.journal.totals.books.mass.dust += dust_kg;
+            let (center, material) = (plan.pose.to_outer(plan.pattern.focus), plan.material.index.into());
+            let (object, mass_kg) = (ObjectId::of(plan.thing), dust_kg.max(0.0) as f32);
+            self.journal.tell(Event::Fracture { object, center, fragments: fragments.len() as u32, material });
+            self.journal.tell(Event::Dust { center, velocity: plan.motion.velocity, mass_kg, material });
             for blank in fragments {
                 let (offset, spin) = (plan.pose.rotation * blank.center, plan.motion.spin);
                 let motion = Motion { velocity: plan.motion.velocity + spin.cross(offset), spin };
-                self.add_solid(blank, Pose { position: plan.pose.position + offset, ..plan.pose }, motion, true)?;
+                self.add_solid(blank, Pose { position: plan.pose.position + offset, ..plan.pose }, motion)?;
             }
         }
         self.regroup()
@@ -114,11 +116,11 @@ impl Edit<'_> {
         let MemberId { building: index, index: member } =
             wreck.thing.member().filter(|_| self.backlog.allowance.bars > 0)?;
         let (row, building) =
-            (self.structure.holder(wreck.thing, self.rubble)?.row()?, &self.structure.buildings[index as usize]);
+            (self.structure.holder(wreck.thing, self.rubble)?.row()?, &self.structure.buildings[index]);
         let id = |member: u32| MemberId { building: index, index: member };
         let bay = building.bay(member, self.backlog.allowance.bars as usize, |member| taken(id(member)))?;
         let pose = self.rubble.pose[row] * bay.shape.pose;
-        self.journal.waits.coarser_breaks += 1;
+        self.journal.totals.waits.coarser_breaks += 1;
         Some(Plan {
             thing: wreck.thing,
             bay: bay.members.iter().copied().map(id).collect(),
@@ -137,7 +139,7 @@ impl Edit<'_> {
         let (whole, material, kg, pose, fewest) = match wreck.thing {
             Thing::Member(id) => {
                 let (member, shape) = (self.structure.member(id), self.structure.located(id, self.rubble)?);
-                (Polytope::cuboid(shape.half), member.material, member.kg, shape.pose, 1)
+                (member.polytope(), member.material, member.kg, shape.pose, 1)
             }
             _ => {
                 let (piece, pose) = (&self.rubble.piece[row?], self.rubble.pose[row?]);
@@ -152,7 +154,7 @@ impl Edit<'_> {
         let chance = random(self.config.seed, Purpose::Fineness, wreck.thing.tag()).f32();
         let afforded = 1 + ((natural_count(size, tier.fragment_m).max(2) - 1) as f32 * fineness + chance) as u32;
         let fragments = wanted.min(afforded).max(fewest);
-        self.journal.waits.coarser_breaks += u64::from(fragments < wanted);
+        self.journal.totals.waits.coarser_breaks += u64::from(fragments < wanted);
 
         let length = size.max_element();
         let is_bar = length > size.element_sum() - length;

@@ -1,6 +1,9 @@
 //! Gives members their shapes in PhysX when something comes near them. See [`rubble_sim::structure::Cells`].
 
+use glam::Vec3;
 use rubble_physx::{Geometry, Part, Pose};
+use rubble_sim::geometry::Beam;
+use rubble_sim::rubble::Piece;
 use rubble_sim::structure::{Building, FEW_MEMBERS, Place, SENSED_M_S};
 use rubble_sim::{MemberId, PieceId, STEP_S, Thing};
 
@@ -21,14 +24,9 @@ impl CellId {
     }
 }
 
-fn part(building: &Building, id: MemberId) -> Part<'static> {
+fn part(building: &Building, id: MemberId) -> Part<'_> {
     let (member, tag) = (&building.members[id.index as usize], Thing::Member(id).tag());
-    Part {
-        geometry: Geometry::Box(member.shape.half),
-        pose: member.shape.pose,
-        friction: member.material.friction,
-        tag,
-    }
+    Part { geometry: member.geometry(), pose: member.shape.pose, friction: member.material.friction, tag }
 }
 
 fn sensor(building: &Building, id: CellId) -> Part<'static> {
@@ -42,7 +40,7 @@ fn place(building: &Building, cell: u32) -> Place {
 }
 
 /// The parts of a section of the ascending members `group`, and the closed cells that it cannot take along as they are.
-pub(super) fn section_parts(building: &Building, index: u32, group: &[u32]) -> (Vec<Part<'static>>, Vec<u32>) {
+pub(super) fn section_parts<'a>(building: &'a Building, index: u32, group: &[u32]) -> (Vec<Part<'a>>, Vec<u32>) {
     let mut cells: Vec<u32> = group.iter().filter_map(|&member| building.cells.hiding(member)).collect();
     cells.sort_unstable();
     let (mut parts, mut opened) = (Vec::new(), Vec::new());
@@ -59,19 +57,25 @@ pub(super) fn section_parts(building: &Building, index: u32, group: &[u32]) -> (
 }
 
 impl Edit<'_> {
-    /// Puts a building that has just been added into PhysX.
+    /// Puts what stands of a building that has just been added into PhysX.
     pub(super) fn erect(&mut self, index: u32) -> Done {
-        let building = &mut self.structure.buildings[index as usize];
-        for cell in 0..building.cells.all.len() {
-            let parts = [sensor(building, CellId(index, cell as u32))];
-            building.cells.all[cell].body = Some(self.physics.scene.add_fixed(Pose::at(building.origin), parts)?);
+        let building = &mut self.structure.buildings[index];
+        for cell in 0..building.cells.all.len() as u32 {
+            if building.cells.all[cell as usize].closed && place(building, cell) == Place::Standing {
+                let body =
+                    self.physics.scene.add_fixed(Pose::at(building.origin), [sensor(building, CellId(index, cell))])?;
+                building.cells.all[cell as usize].body = Some(body);
+            }
         }
-        let shown = if building.cells.all.is_empty() { building.members.len() as u32 } else { 0 };
-        (0..shown).try_for_each(|member| self.stand(MemberId { building: index, index: member }))
+        let is_shown = |&member: &u32| {
+            building.members[member as usize].place == Place::Standing && building.cells.hiding(member).is_none()
+        };
+        let shown: Vec<u32> = (0..building.members.len() as u32).filter(is_shown).collect();
+        shown.into_iter().try_for_each(|member| self.stand(MemberId { building: index, index: member }))
     }
 
     fn stand(&mut self, id: MemberId) -> Done {
-        let building = &mut self.structure.buildings[id.building as usize];
+        let building = &mut self.structure.buildings[id.building];
         let body = self.physics.scene.add_fixed(Pose::at(building.origin), [part(building, id)])?;
         building.members[id.index as usize].body = Some(body);
         Ok(())
@@ -79,7 +83,7 @@ impl Edit<'_> {
 
     /// Opens a cell, if it is closed, and gives shapes to those of its members that are still at `place`.
     pub(super) fn open(&mut self, CellId(index, cell): CellId, place: Place) -> Done {
-        let building = &mut self.structure.buildings[index as usize];
+        let building = &mut self.structure.buildings[index];
         if !std::mem::replace(&mut building.cells.all[cell as usize].closed, false) {
             return Ok(());
         }
@@ -113,7 +117,7 @@ impl Edit<'_> {
                 == Thing::from_tag(tag).member().map_or_else(
                     || {
                         let CellId(index, cell) = CellId::from_tag(tag);
-                        place(&self.structure.buildings[index as usize], cell)
+                        place(&self.structure.buildings[index], cell)
                     },
                     |member| self.structure.member(member).place,
                 )
@@ -124,29 +128,43 @@ impl Edit<'_> {
     pub(super) fn open_the_sensed(&mut self) -> Done {
         while let Some(tag) = self.physics.scene.next_sensed() {
             let id = CellId::from_tag(tag);
-            self.open(id, place(&self.structure.buildings[id.0 as usize], id.1))?;
+            self.open(id, place(&self.structure.buildings[id.0], id.1))?;
         }
         Ok(())
     }
 
     /// Opens the cells round pieces that a sensor would report too late: those that are new, or very fast.
     pub(super) fn open_ahead(&mut self) -> Done {
+        let (mut near, mut falling) = (std::mem::take(&mut self.backlog.buildings), None);
         for row in 0..self.rubble.loose() {
-            let speed_m_s = self.rubble.top_speed(row);
-            if self.rubble.piece[row].solid().is_some() && (self.rubble.loose_steps[row] == 0 || speed_m_s > SENSED_M_S)
-            {
-                let reach_m = self.rubble.piece[row].radius_m + speed_m_s * STEP_S;
-                (0..self.structure.buildings.len() as u32)
-                    .try_for_each(|index| self.open_round(index, row, reach_m))?;
+            let (rubble, speed_m_s) = (&*self.rubble, self.rubble.top_speed(row));
+            if rubble.piece[row].solid().is_none() || (rubble.loose_steps[row] > 0 && speed_m_s <= SENSED_M_S) {
+                continue;
             }
+            // The buildings that have loose sections stay at the start of the list.
+            let falling = *falling.get_or_insert_with(|| {
+                near.clear();
+                near.extend(rubble.piece[..rubble.loose()].iter().filter_map(Piece::building));
+                near.sort_unstable();
+                near.dedup();
+                near.len()
+            });
+            near.truncate(falling);
+            let reach_m = rubble.piece[row].radius_m + speed_m_s * STEP_S;
+            let beam = Beam::around(rubble.center[row], Vec3::splat(reach_m));
+            let mut list = |index: u32| near.extend((!near.contains(&index)).then_some(index));
+            self.structure.buildings_near(&beam, &mut list);
+            rubble.frozen_near(&beam, &mut |row| rubble.piece[row].building().into_iter().for_each(&mut list));
+            near.iter().try_for_each(|&index| self.open_round(index, row, reach_m))?;
         }
+        self.backlog.buildings = near;
         Ok(())
     }
 
     fn open_round(&mut self, index: u32, row: usize, reach_m: f32) -> Done {
         let (center, mut frame) = (self.rubble.center[row], None);
-        for cell in 0..self.structure.buildings[index as usize].cells.all.len() as u32 {
-            let building = &self.structure.buildings[index as usize];
+        for cell in 0..self.structure.buildings[index].cells.all.len() as u32 {
+            let building = &self.structure.buildings[index];
             if !building.cells.all[cell as usize].closed {
                 continue;
             }

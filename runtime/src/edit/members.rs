@@ -1,8 +1,9 @@
 //! Takes members out of buildings and sections, and regroups what is left.
 
+use glam::Vec3;
 use rubble_physx::{Motion, Pose};
 use rubble_sim::ledger::Fate;
-use rubble_sim::rubble::Shape;
+use rubble_sim::rubble::{Collider, Shape};
 use rubble_sim::structure::Place;
 use rubble_sim::weight::Support;
 use rubble_sim::{MemberId, PieceId, Purpose, Thing, random, steps};
@@ -10,6 +11,7 @@ use rubble_sim::{MemberId, PieceId, Purpose, Thing, random, steps};
 use super::cells::{CellId, section_parts};
 use super::pieces::Blank;
 use super::{Done, Edit};
+use crate::spec::Deed;
 use crate::{Event, ObjectId};
 
 /// A member that was taken out of a place.
@@ -38,7 +40,7 @@ impl Edit<'_> {
     fn take_out(&mut self, id: MemberId) -> Done {
         let place = self.structure.member(id).place;
         self.move_member(id, Place::Gone);
-        let cell = self.structure.buildings[id.building as usize].cells.hiding(id.index);
+        let cell = self.structure.buildings[id.building].cells.hiding(id.index);
         cell.map_or(Ok(()), |cell| self.open(CellId(id.building, cell), place))
     }
 
@@ -52,23 +54,24 @@ impl Edit<'_> {
             self.physics.scene.remove(body);
         }
         if from == Place::Standing {
-            self.note_detach(id);
+            self.note_detach(id, center);
         }
         if to == Place::Gone {
-            self.journal.news.removed.push(ObjectId(Thing::Member(id)));
+            self.journal.news.removed.push(ObjectId::member(id));
         }
         self.release(Support::Part(Thing::Member(id)));
+        self.supports.forget_part(Thing::Member(id));
     }
 
-    fn note_detach(&mut self, id: MemberId) {
+    fn note_detach(&mut self, id: MemberId, center: Vec3) {
         let (step, rules) = (self.config.step, &self.config.rules);
-        self.journal.detached += 1;
-        self.journal.detach_steps = Some((self.journal.detach_steps.map_or(step, |steps| steps.0), step));
-        self.journal.news.events.push(Event::Detach { member: ObjectId(Thing::Member(id)) });
-        if let Some(line) = self.entities.gas_lines.remove(&id) {
+        self.journal.totals.detach_steps = Some((self.journal.totals.detach_steps.map_or(step, |steps| steps.0), step));
+        self.journal.tell(Event::Detach { member: ObjectId::member(id), center });
+        if self.entities.gas_lines.remove(&id) {
             let mut random = random(self.config.seed, Purpose::GasIgnition, Thing::Member(id).tag());
             if random.f32() < rules.gas_chance {
-                self.entities.schedule(line, step + 1 + steps(random.f32() * rules.gas_delay_s));
+                let due = step + 1 + steps(random.f32() * rules.gas_delay_s);
+                self.entities.agenda.plan(due, Deed::Ignite(ObjectId::member(id)));
             }
         }
     }
@@ -79,7 +82,7 @@ impl Edit<'_> {
         wounds.sort_unstable();
         for same in wounds.chunk_by(|a, b| (a.building, a.place) == (b.building, b.place)) {
             let Wound { building: index, place, .. } = same[0];
-            let building = &self.structure.buildings[index as usize];
+            let building = &self.structure.buildings[index];
             let (mut groups, rest) =
                 building.splinters(place, same.iter().flat_map(|wound| building.neighbours(wound.member)));
             if let Place::Section(piece) = place {
@@ -97,7 +100,7 @@ impl Edit<'_> {
     /// Lets fall those of a building's standing `groups` that do not reach the ground.
     pub(super) fn drop_unanchored(&mut self, index: u32, groups: Vec<Vec<u32>>) -> Done {
         for group in groups {
-            let building = &self.structure.buildings[index as usize];
+            let building = &self.structure.buildings[index];
             if !group.iter().any(|&member| building.is_anchored(member)) {
                 self.part_company(index, group, None)?;
             }
@@ -107,7 +110,7 @@ impl Edit<'_> {
 
     /// Lets what stands on `hinges` tip over, with them.
     pub(super) fn topple(&mut self, index: u32, hinges: &[u32]) -> Done {
-        let groups = self.structure.buildings[index as usize].hinged_on(hinges);
+        let groups = self.structure.buildings[index].hinged_on(hinges);
         groups.into_iter().try_for_each(|group| self.part_company(index, group, None))
     }
 
@@ -125,7 +128,7 @@ impl Edit<'_> {
             self.end(id, Fate::Broken);
             return Ok(());
         }
-        self.structure.buildings[index as usize].shrink(&mut self.rubble.piece[row], &gone);
+        self.structure.buildings[index].shrink(&mut self.rubble.piece[row], &gone);
         let (body, mass) = (self.rubble.body[row], self.rubble.piece[row].mass);
         let center = self.rubble.pose[row].to_outer(mass.center);
         let motion = self.rubble.motion_at(row, center);
@@ -141,18 +144,19 @@ impl Edit<'_> {
 
     /// Makes a piece of members that were part of the section `from`, or else of the standing building.
     fn part_company(&mut self, index: u32, group: Vec<u32>, from: Option<PieceId>) -> Done {
-        let building = &self.structure.buildings[index as usize];
+        let building = &self.structure.buildings[index];
         let row = from.and_then(|id| self.rubble.row(id));
         let frame = row.map_or(Pose::at(building.origin), |row| self.rubble.pose[row]);
         let motion_at = |center| row.map_or(Motion::default(), |row| self.rubble.motion_at(row, center));
         let id = |member: u32| MemberId { building: index, index: member };
         if let [alone] = group[..] {
             let member = &building.members[alone as usize];
-            let (blank, pose) =
-                (Blank::cuboid(member.shape.half, member.material, member.kg), frame * member.shape.pose);
-            let (motion, breakable) = (motion_at(pose.position), building.breakable);
+            let collider = if member.convex.is_some() { Collider::Hull } else { Collider::Box };
+            let blank = Blank::new(member.polytope(), collider, member.material, member.kg)?;
+            let (blank, pose) = (Blank { breakable: building.breakable, ..blank }, frame * member.shape.pose);
+            let motion = motion_at(pose.position);
             self.take_out(id(alone))?;
-            self.structure.member_mut(id(alone)).heir = Some(self.add_solid(blank, pose, motion, breakable)?);
+            self.structure.member_mut(id(alone)).heir = Some(self.add_solid(blank, pose, motion)?);
             return Ok(());
         }
         let piece = building.section(index, group.clone());
@@ -164,7 +168,7 @@ impl Edit<'_> {
         opened
             .into_iter()
             .try_for_each(|cell| self.open(CellId(index, cell), from.map_or(Place::Standing, Place::Section)))?;
-        let cells = &mut self.structure.buildings[index as usize].cells;
+        let cells = &mut self.structure.buildings[index].cells;
         for member in group {
             if let Some(sensor) = cells.hiding(member).and_then(|cell| cells.all[cell as usize].body.take()) {
                 self.physics.scene.remove(sensor);

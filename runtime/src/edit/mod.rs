@@ -4,15 +4,22 @@
 mod backlog;
 mod blast;
 mod breakage;
+mod buildings;
 mod cells;
 mod commands;
+mod fixtures;
+mod inputs;
 mod members;
+mod movers;
 mod pieces;
-mod setup;
+mod restore;
+mod spawn;
 mod upkeep;
 mod verdicts;
 
-pub(crate) use backlog::Backlog;
+pub(crate) use backlog::{Backlog, Upset, Urgency};
+pub(crate) use breakage::Wreck;
+pub(crate) use inputs::Made;
 
 use rubble_jobs::{Access, Pool};
 use rubble_sim::rubble::Rubble;
@@ -23,6 +30,7 @@ use self::members::Wound;
 use crate::Error;
 use crate::entities::Entities;
 use crate::journal::Journal;
+use crate::probe::Probe;
 use crate::state::{Config, Editing, Loads, Physics};
 
 /// The whole world, lent to one job.
@@ -74,6 +82,12 @@ impl<'a> Edit<'a> {
         while let Some(id) = self.backlog.unsupported.pop() {
             self.thaw(id)?;
         }
+        self.structure.touched.drain(..).for_each(|building| self.loads.wake(building));
         Ok(())
+    }
+
+    fn probe(&self) -> Probe<'_> {
+        let (structure, rubble, flat_ground) = (&*self.structure, &*self.rubble, self.config.flat_ground);
+        Probe { structure, rubble, scene: &self.physics.scene, flat_ground }
     }
 }

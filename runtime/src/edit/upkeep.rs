@@ -2,7 +2,6 @@
 
 use rubble_sim::eruption::Grid;
 use rubble_sim::ledger::Fate;
-use rubble_sim::load::LoadGraph;
 use rubble_sim::settle::Settler;
 use rubble_sim::steps;
 use rubble_sim::weight::Support;
@@ -24,10 +23,8 @@ impl Edit<'_> {
         self.thaw_the_floating()?;
         self.follow_the_named();
         self.report_eruptions(grid);
-        self.journal.waits.crowded_steps += u64::from(self.backlog.allowance.is_crowded());
-        self.journal.waits.load_steps += u64::from(self.loads.waited);
-        self.journal.waits.longest_verdict_steps =
-            self.loads.graphs.iter().map(LoadGraph::longest_wait).max().unwrap_or(0);
+        self.journal.totals.waits.crowded_steps += u64::from(self.backlog.allowance.is_crowded());
+        self.journal.totals.waits.load_steps += u64::from(self.loads.waited);
         Ok(())
     }
 
@@ -43,18 +40,20 @@ impl Edit<'_> {
 
     fn retire_the_oldest(&mut self) {
         let (live, loose) = (self.rubble.live(), self.rubble.loose());
-        let excess = live.saturating_sub(self.config.live_pieces as usize).min(live - loose);
+        let excess = live.saturating_sub(self.config.live_pieces as usize);
         if excess > 0 {
-            let mut resting: Vec<_> =
-                (loose..live).map(|row| (self.rubble.piece[row].serial, self.rubble.id[row])).collect();
-            resting.select_nth_unstable(excess - 1);
-            resting[..excess].iter().for_each(|&(_, id)| self.end(id, Fate::Retired));
+            let rubble = (loose..live).filter(|&row| !self.rubble.piece[row].prop);
+            let mut resting: Vec<_> = rubble.map(|row| (self.rubble.piece[row].serial, self.rubble.id[row])).collect();
+            if excess < resting.len() {
+                resting.select_nth_unstable(excess);
+            }
+            resting.iter().take(excess).for_each(|&(_, id)| self.end(id, Fate::Retired));
         }
     }
 
     /// Frozen pieces lose their frozen and fixed supports only through `release`. A loose one can be left in the air
     /// by anything, so each that has riders is asked for its way to the ground.
-    fn thaw_the_floating(&mut self) -> Done {
+    pub(super) fn thaw_the_floating(&mut self) -> Done {
         loop {
             self.mend()?;
             if self.rubble.loose() == self.rubble.live() {

@@ -1,6 +1,6 @@
 //! Carries out what impacts and load waves decided.
 
-use rubble_sim::impact::Outcome;
+use rubble_sim::impact::{Impact, Outcome};
 use rubble_sim::load::Failure;
 use rubble_sim::settle::note_calm;
 use rubble_sim::structure::Place;
@@ -26,7 +26,15 @@ impl Edit<'_> {
         for &(id, down_n) in &outcome.downward_n {
             self.supports.burdens.note_impact(id, self.structure.member(id), down_n);
         }
-        outcome.knocks.iter().for_each(|&(building, knock)| self.loads.graphs[building as usize].knock(knock));
+        for &(building, knock) in &outcome.knocks {
+            self.loads.graphs[building].knock(knock);
+            self.loads.wake(building);
+        }
+        // The ground sorts first.
+        for &Impact { things: [other, thing], point, force_n, speed_m_s } in &outcome.impacts {
+            let (object, other) = (ObjectId::of(thing), ObjectId::unless_ground(other));
+            self.journal.tell(Event::Impact { object, other, point, force_n: -force_n, speed_m_s });
+        }
         let (step, held) = (self.config.step, outcome.breaks.len() > self.backlog.allowance.breaks as usize);
         for &(id, motion) in &outcome.refunds {
             let section = self.rubble.row(id).is_some_and(|row| self.rubble.piece[row].solid().is_none());
@@ -41,7 +49,10 @@ impl Edit<'_> {
                 step,
             );
         }
-        (0..self.loads.graphs.len()).try_for_each(|building| self.carry_out_verdict(building))?;
+        (0..self.loads.busy.len()).try_for_each(|place| self.carry_out_verdict(self.loads.busy[place]))?;
+        let mut busy = std::mem::take(&mut self.loads.busy);
+        busy.retain(|&building| self.loads.has_work(building, self.structure, self.supports));
+        self.loads.busy = busy;
 
         outcome.crushes.iter().for_each(|&id| self.crush(id));
         while let Some(id) = self.supports.crushed.pop() {
@@ -56,11 +67,20 @@ impl Edit<'_> {
         self.break_in_turn()
     }
 
-    fn carry_out_verdict(&mut self, building: usize) -> Done {
+    fn carry_out_verdict(&mut self, building: u32) -> Done {
+        let (graph, longest) = (&self.loads.graphs[building], &mut self.journal.totals.waits.longest_verdict_steps);
+        *longest = graph.longest_wait().max(*longest);
         let mut verdict = std::mem::take(&mut self.loads.graphs[building].verdict);
+        for id in verdict.creaks.drain(..).map(|index| MemberId { building, index }) {
+            if self.structure.member(id).place == Place::Standing {
+                let utilization = self.loads.graphs[building].strains()[id.index as usize].utilization;
+                let center = self.structure.center(id, self.rubble);
+                self.journal.tell(Event::Creak { member: ObjectId::member(id), center, utilization });
+            }
+        }
         verdict.refunds.drain(..).for_each(|(id, motion)| self.push(id, motion));
         for Failure { member, place, strain, struck } in verdict.failures.drain(..) {
-            let id = MemberId { building: building as u32, index: member };
+            let id = MemberId { building, index: member };
             if self.structure.member(id).place == place {
                 self.note_overload(id, struck);
                 let wreck = Wreck::new(
@@ -76,8 +96,10 @@ impl Edit<'_> {
                 );
             }
         }
+        // The game may have taken some away since.
+        verdict.hinges.retain(|&index| self.structure.member(MemberId { building, index }).place == Place::Standing);
         if !verdict.hinges.is_empty() {
-            self.topple(building as u32, &std::mem::take(&mut verdict.hinges))?;
+            self.topple(building, &std::mem::take(&mut verdict.hinges))?;
         }
         self.loads.graphs[building].verdict = verdict;
         Ok(())
@@ -86,11 +108,7 @@ impl Edit<'_> {
     fn note_overload(&mut self, id: MemberId, struck: bool) {
         if self.structure.member(id).place == Place::Standing && !self.backlog.is_to_break(Thing::Member(id)) {
             let outside_load_n = self.supports.burdens.load_n(id);
-            self.journal.news.events.push(Event::Overload {
-                member: ObjectId(Thing::Member(id)),
-                struck,
-                outside_load_n,
-            });
+            self.journal.tell(Event::Overload { member: ObjectId::member(id), struck, outside_load_n });
         }
     }
 }

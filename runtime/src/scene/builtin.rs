@@ -9,13 +9,15 @@ macro_rules! builtin {
 }
 
 const SCENES: &[(&str, &str)] =
-    &builtin!("two-bay-office", "office-collapse", "partial-collapse", "deep-heap", "tower-80");
+    &builtin!("two-bay-office", "office-collapse", "partial-collapse", "deep-heap", "tower-80", "arch-bridge");
+/// The one model that they use.
+const ARCH_BRIDGE: &[u8] = include_bytes!("../../scenes/arch-bridge.gltf");
 
 impl Scene {
     /// The built-in scene of this name, in any case.
     pub fn builtin(name: &str) -> Option<Self> {
         let (name, text) = SCENES.iter().find(|(known, _)| known.eq_ignore_ascii_case(name))?;
-        Self::parse(text, name).ok()
+        Self::read(text, name, &|_| crate::gltf::read(ARCH_BRIDGE, None)).ok()
     }
 
     /// The name of each built-in scene, with a line about it.

@@ -5,6 +5,7 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use crate::limits::{self, Range};
+use crate::names::suggestion;
 
 pub(super) struct Fault {
     pub(super) offset: usize,
@@ -12,14 +13,6 @@ pub(super) struct Fault {
 }
 
 pub(super) type Read<T> = Result<T, Fault>;
-
-/// The end of a message about an unknown word: the nearest known one, if any is near.
-pub(super) fn suggestion<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<String> {
-    let word = word.to_lowercase();
-    let scored = known.into_iter().map(|other| (strsim::jaro_winkler(&word, &other.to_lowercase()), other));
-    let (score, nearest) = scored.max_by(|a, b| a.0.total_cmp(&b.0).then(b.1.cmp(a.1)))?;
-    (score > 0.8).then(|| format!("; did you mean `{nearest}`?"))
-}
 
 /// A value and the key that it was found under.
 #[derive(Clone, Copy)]

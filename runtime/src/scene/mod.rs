@@ -3,45 +3,57 @@
 mod buildings;
 mod builtin;
 mod fields;
+mod fixtures;
+mod materials;
 mod names;
 mod read;
 mod text;
 
 use std::path::Path;
 
-use glam::{Vec2, Vec3};
-use rubble_sim::geometry::Cuboid;
-use rubble_sim::{Material, MemberId};
-
-use crate::entities::{Drive, Explosive};
+use crate::error::guarded;
+use crate::spec::Input;
 
 /// A scene that has been read and checked. Any number of worlds can be built from it.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Scene {
     seconds: f64,
     pub(crate) seed: u64,
-    material_names: Vec<String>,
-    pub(crate) buildings: Vec<BuildingSpec>,
-    pub(crate) named_members: Vec<(String, MemberId)>,
-    pub(crate) fixtures: Vec<FixtureSpec>,
-    /// These three give the step first.
-    pub(crate) pieces: Vec<(u64, Option<String>, PieceSpec)>,
-    pub(crate) explosives: Vec<(u64, Explosive)>,
-    pub(crate) removals: Vec<(u64, Target)>,
-    pub(crate) heaps: Vec<Heap>,
+    pub(crate) flat_ground: bool,
+    /// Each with its line.
+    pub(crate) inputs: Vec<(usize, Input)>,
+    file: String,
+}
+
+impl Default for Scene {
+    /// Bare, flat ground.
+    fn default() -> Self {
+        Self { seconds: 0.0, seed: 0, flat_ground: true, inputs: Vec::new(), file: String::new() }
+    }
 }
 
 impl Scene {
-    /// Reads a scene file.
+    /// Reads a scene file, and the models that it names.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, SceneError> {
-        let file = path.as_ref().display().to_string();
-        Self::parse(&text::read(path.as_ref(), &file)?, &file)
+        let (path, file) = (path.as_ref(), path.as_ref().display().to_string());
+        let folder = path.parent().unwrap_or(path);
+        Self::read(&text::read(path, &file)?, &file, &|model| crate::gltf::load(&folder.join(model)))
     }
 
-    /// Reads a scene from its text. Errors call it `file`.
+    /// Reads a scene from its text. Errors call it `file`, and models are looked for beside that.
     pub fn parse(text: &str, file: &str) -> Result<Self, SceneError> {
+        let folder = Path::new(file).parent().unwrap_or(Path::new(""));
+        Self::read(text, file, &|model| crate::gltf::load(&folder.join(model)))
+    }
+
+    fn read(text: &str, file: &str, models: read::Models<'_>) -> Result<Self, SceneError> {
+        let refuse = |cause: String| SceneError { file: file.to_owned(), line: None, cause };
+        crate::file::check_size(text.len() as u64, crate::limits::SCENE_BYTES).map_err(refuse)?;
         let text = text.trim_start_matches('\u{feff}');
-        read::scene(text).map_err(|fault| SceneError::at(file, text.as_bytes(), fault.offset, fault.cause))
+        let read =
+            guarded("reading it", || Ok(read::scene(text, models))).map_err(|error| refuse(error.to_string()))?;
+        let scene = read.map_err(|fault| SceneError::at(file, text.as_bytes(), fault.offset, fault.cause))?;
+        Ok(Self { file: file.to_owned(), ..scene })
     }
 
     /// How long the scene asks to be run for.
@@ -49,9 +61,9 @@ impl Scene {
         self.seconds
     }
 
-    /// The names of its materials, the presets first. Objects and events give an index into this.
-    pub fn materials(&self) -> &[String] {
-        &self.material_names
+    /// Blames a line for what only building a world could find.
+    pub(crate) fn fault(&self, line: usize, cause: String) -> SceneError {
+        SceneError { file: self.file.clone(), line: Some(line), cause }
     }
 }
 
@@ -73,57 +85,4 @@ impl SceneError {
         let line = 1 + text.iter().take(offset).filter(|&&byte| byte == b'\n').count();
         Self { file: file.to_owned(), line: Some(line), cause }
     }
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct BuildingSpec {
-    pub(crate) name: String,
-    pub(crate) origin: Vec3,
-    pub(crate) design_utilization: Option<f32>,
-    pub(crate) breakable: bool,
-    pub(crate) members: Vec<MemberSpec>,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct MemberSpec {
-    pub(crate) shape: Cuboid,
-    pub(crate) material: Material,
-    /// The chance that it has a gas line.
-    pub(crate) gas_share: f32,
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct FixtureSpec {
-    pub(crate) shape: Cuboid,
-    pub(crate) material: Material,
-    pub(crate) drive: Option<Drive>,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct PieceSpec {
-    pub(crate) shape: Cuboid,
-    pub(crate) material: Material,
-    pub(crate) kg: f64,
-    pub(crate) velocity: Vec3,
-    pub(crate) breakable: bool,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Heap {
-    pub(crate) count: u32,
-    pub(crate) piece_m: Vec2,
-    pub(crate) region: Cuboid,
-    pub(crate) step: u64,
-    pub(crate) over_s: f32,
-    pub(crate) material: Material,
-    pub(crate) breakable: bool,
-    pub(crate) overlap: bool,
-}
-
-/// What a name stands for.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Target {
-    Member(MemberId),
-    Piece(usize),
-    Fixture(u32),
 }

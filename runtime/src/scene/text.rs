@@ -1,21 +1,13 @@
 //! Gets a scene file's text, in the encodings that editors save.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 
 use super::SceneError;
-use crate::limits::FILE_BYTES;
+use crate::limits::SCENE_BYTES;
 
 pub(super) fn read(path: &Path, file: &str) -> Result<String, SceneError> {
     let refuse = |cause: String| SceneError { file: file.to_owned(), line: None, cause };
-    let mut bytes = Vec::new();
-    File::open(path)
-        .and_then(|opened| opened.take(FILE_BYTES + 1).read_to_end(&mut bytes))
-        .map_err(|error| refuse(format!("cannot be read: {error}")))?;
-    if bytes.len() as u64 > FILE_BYTES {
-        return Err(refuse(format!("is larger than the limit of {} MiB", FILE_BYTES >> 20)));
-    }
+    let bytes = crate::file::read(path, SCENE_BYTES).map_err(refuse)?;
     let unit = match bytes[..] {
         [0xff, 0xfe, ..] => u16::from_le_bytes,
         [0xfe, 0xff, ..] => u16::from_be_bytes,

@@ -29,7 +29,7 @@ use crate::state::{Config, State, seconds};
 use crate::{Error, Eruptions};
 
 /// Weight changes slowly, so it is passed down every this many steps.
-const WEIGH_STEPS: u64 = 4;
+pub(crate) const WEIGH_STEPS: u64 = 4;
 /// Through more than a few frozen pieces that load no member, it is passed less often, and not in a crowded world.
 const DEEP_STEPS: u64 = 8 * WEIGH_STEPS;
 const FEW_FROZEN: usize = 300;
@@ -170,6 +170,7 @@ mod tests {
             live_pieces: 1,
             rules: Default::default(),
             weight: true,
+            flat_ground: true,
             eruptions: Eruptions::On,
         };
         let graph = graph(&State::new(config).unwrap(), &Recorder::new()).unwrap();

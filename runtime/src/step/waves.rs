@@ -27,20 +27,18 @@ pub(super) fn run_waves(
         rules: &config.rules,
         step: config.step,
     };
-    let all = (0..).zip(&structure.buildings).zip(&loads.graphs);
-    let busy =
-        all.filter(|&((index, building), graph)| graph.is_busy(building, supports.burdens.revision(index))).count();
+    supports.burdens.revised.iter().for_each(|&building| loads.wake(building));
+    let busy = loads.busy.iter().filter(|&&building| loads.has_work(building, structure, supports)).count();
     let waited = AtomicBool::new(false);
+    loads.spent = 0;
     if busy > 0 {
-        pool.for_each(
-            (0..structure.buildings.len() as u32).zip(&structure.buildings).zip(&mut loads.graphs),
-            |((index, building), graph)| {
-                let work = if building.stands() { config.tier.load_work } else { fallen_work };
-                let budget = i64::from(work) / busy as i64 + 1;
-                waited.fetch_or(graph.advance(building, &around(index), budget, pool), Ordering::Relaxed);
-            },
-        );
+        pool.for_each(loads.graphs.pick_mut(&loads.busy), |(index, graph)| {
+            let building = &structure.buildings[index];
+            let work = if building.stands() { config.tier.load_work } else { fallen_work };
+            let budget = i64::from(work) / busy as i64 + 1;
+            waited.fetch_or(graph.advance(building, &around(index), budget, pool), Ordering::Relaxed);
+        });
+        loads.spent = loads.busy.iter().map(|&building| loads.graphs[building].spent).sum::<i64>() as u32;
     }
     loads.waited = waited.into_inner();
-    loads.spent = if busy > 0 { loads.graphs.iter().map(|graph| graph.spent).sum::<i64>() as u32 } else { 0 };
 }

@@ -1,11 +1,17 @@
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
+use std::sync::Arc;
 
 use rubble_jobs::Pool;
 use rubble_profiling::{Recorder, timeline};
+use rubble_sim::Settings;
 
-use super::World;
+use super::{Playback, World};
+use crate::error::guarded;
+use crate::spec::unknown_setting;
 use crate::state::{Config, State};
-use crate::{Error, Rules, Scene, Tier, step};
+use crate::store::saved::Save;
+use crate::store::{SAVE, Start, Tape, open};
+use crate::{Error, Replay, Rules, Scene, Tier, limits, step};
 
 /// The most threads that a world takes unless it is told to. PhysX's solver gains little from more.
 const DEFAULT_THREADS: usize = 8;
@@ -36,34 +42,50 @@ impl Eruptions {
 }
 
 /// The settings of a world that is yet to be built.
+///
+/// A save and a replay bring their own seed, rules, weight and ground, and a replay its own tiers.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct WorldBuilder {
-    tier: Tier,
+    tier: Option<Tier>,
     rules: Rules,
     threads: Option<usize>,
+    host: Option<Host>,
     seed: Option<u64>,
     weight: bool,
+    flat_ground: Option<bool>,
     eruptions: Eruptions,
+    catch_up_steps: u32,
+    record: bool,
+}
+
+#[derive(Clone, Debug)]
+enum Host {
+    Global,
+    Own(Arc<rayon::ThreadPool>),
 }
 
 impl Default for WorldBuilder {
     fn default() -> Self {
         Self {
-            tier: Tier::HIGH,
+            tier: None,
             rules: Rules::default(),
             threads: None,
+            host: None,
             seed: None,
             weight: true,
+            flat_ground: None,
             eruptions: Eruptions::On,
+            catch_up_steps: 4,
+            record: false,
         }
     }
 }
 
 impl WorldBuilder {
-    /// Sets the times, limits and budgets. The default is [`Tier::HIGH`].
+    /// Sets the times, limits and budgets. The default is [`Tier::HIGH`], or a save's own.
     pub fn tier(self, tier: Tier) -> Self {
-        Self { tier, ..self }
+        Self { tier: Some(tier), ..self }
     }
 
     /// Sets the thresholds.
@@ -71,9 +93,32 @@ impl WorldBuilder {
         Self { rules, ..self }
     }
 
+    /// Sets one field of the [`Rules`] or of the [`Tier`] by its name, as from a console or a file of settings.
+    pub fn setting(mut self, name: &str, value: f64) -> Result<Self, Error> {
+        let mut tier = self.tier.unwrap_or_default();
+        if tier.set_number(name, value) {
+            self.tier = Some(tier);
+        } else if !self.rules.set_number(name, value) {
+            return Err(Error::Input(unknown_setting(name, value, &[tier.numbers(), self.rules.numbers()].concat())));
+        }
+        tier.check().and(self.rules.check()).map(|()| self).map_err(Error::Input)
+    }
+
     /// Sets how many threads compute, the caller's included. The default is one a performance core, up to eight.
     pub fn threads(self, threads: usize) -> Self {
         Self { threads: Some(threads), ..self }
+    }
+
+    /// Has the world start no thread, and borrow those of the game's rayon pool for the length of each step.
+    ///
+    /// A step never waits for one to be free, and may itself be called from that pool.
+    pub fn rayon_pool(self, pool: Arc<rayon::ThreadPool>) -> Self {
+        Self { host: Some(Host::Own(pool)), ..self }
+    }
+
+    /// The same with rayon's global pool.
+    pub fn global_rayon_pool(self) -> Self {
+        Self { host: Some(Host::Global), ..self }
     }
 
     /// Replaces the scene's seed.
@@ -86,28 +131,114 @@ impl WorldBuilder {
         Self { weight, ..self }
     }
 
+    /// Sets whether all that is below y = 0 is solid ground. It is, unless the scene has terrain or says otherwise.
+    pub fn flat_ground(self, flat_ground: bool) -> Self {
+        Self { flat_ground: Some(flat_ground), ..self }
+    }
+
     /// Sets whether eruptions are reported. They are by default.
     pub fn eruptions(self, eruptions: Eruptions) -> Self {
         Self { eruptions, ..self }
     }
 
-    /// Builds the scene's buildings, works out their loads, and places what is there at time zero.
-    pub fn build(&self, scene: &Scene) -> Result<World, Error> {
-        self.tier.check().and(self.rules.check()).map_err(Error::Input)?;
-        catch_unwind(AssertUnwindSafe(|| self.assemble(scene)))
-            .unwrap_or_else(|_| Err(Error::Internal("building the world panicked".to_owned())))
+    /// Sets the most steps that one [`World::advance`] runs, from 1 to 1,000. The default is 4.
+    pub fn catch_up_steps(self, steps: u32) -> Self {
+        Self { catch_up_steps: steps, ..self }
     }
 
-    fn assemble(&self, scene: &Scene) -> Result<World, Error> {
-        let Self { tier, rules, weight, eruptions, .. } = *self;
-        let cores = || rubble_host::performance_cores().min(DEFAULT_THREADS);
+    /// Has the world keep all its inputs, for [`World::replay`]. That takes four bytes a step besides the inputs.
+    pub fn record(self, record: bool) -> Self {
+        Self { record, ..self }
+    }
+
+    /// Builds a world with nothing in it.
+    pub fn empty(&self) -> Result<World, Error> {
+        self.build(&Scene::default())
+    }
+
+    /// Builds the scene's buildings, works out their loads, and places what is there at time zero.
+    pub fn build(&self, scene: &Scene) -> Result<World, Error> {
+        guarded("building a world", || {
+            let Self { rules, weight, eruptions, .. } = *self;
+            let (tier, flat_ground) = (self.tier.unwrap_or_default(), self.flat_ground.unwrap_or(scene.flat_ground));
+            tier.check().and(rules.check()).and(limits::check_name(tier.name)).map_err(Error::Input)?;
+            let (seed, live_pieces) = (self.seed.unwrap_or(scene.seed), tier.live_pieces);
+            let config = Config { step: 0, seed, tier, live_pieces, rules, weight, flat_ground, eruptions };
+            let mut world = self.assemble(config, || Start::Empty(config.setup()))?;
+            for (line, input) in &scene.inputs {
+                world.submit(input.clone()).map_err(|error| match error {
+                    Error::Input(cause) => scene.fault(*line, cause).into(),
+                    other => other,
+                })?;
+            }
+            Ok(world)
+        })
+    }
+
+    /// Builds the world that was saved in a file. Its ids are those of the world that was saved.
+    pub fn load(&self, path: impl AsRef<Path>) -> Result<World, Error> {
+        open(path.as_ref(), |bytes, name| self.restore(bytes, name))
+    }
+
+    /// The same from what [`World::save_bytes`] gave.
+    pub fn load_bytes(&self, bytes: &[u8]) -> Result<World, Error> {
+        self.restore(bytes, "the save")
+    }
+
+    /// Builds the world that a replay starts with, to be stepped through it.
+    pub fn play(&self, replay: &Replay) -> Result<Playback, Error> {
+        let plain = Self { tier: None, ..self.clone() };
+        let world = match &replay.tape.start {
+            Start::Saved(bytes) => plain.restore(bytes, "the save that the replay starts from")?,
+            Start::Empty(setup) => {
+                let (tier, rules) = setup.tier_and_rules().map_err(Error::Read)?;
+                plain
+                    .tier(tier)
+                    .rules(rules)
+                    .seed(setup.seed)
+                    .weight(setup.weight)
+                    .flat_ground(setup.flat_ground)
+                    .empty()?
+            }
+        };
+        Playback::new(world, replay.clone())
+    }
+
+    fn restore(&self, bytes: &[u8], name: &str) -> Result<World, Error> {
+        let damaged = |cause: String| Error::Read(format!("{name} is damaged: {cause}"));
+        guarded("loading a save", || {
+            let save: Save = SAVE.unpack(bytes).map_err(|cause| Error::Read(format!("{name} {cause}")))?;
+            let (tier, rules) = save.check().and_then(|()| save.setup.tier_and_rules()).map_err(damaged)?;
+            let Save { step, live_pieces, setup: crate::spec::Setup { seed, weight, flat_ground, .. }, .. } = save;
+            let config =
+                Config { step, seed, tier, live_pieces, rules, weight, flat_ground, eruptions: self.eruptions };
+            let mut world = self.assemble(config, || Start::Saved(bytes.to_owned()))?;
+            let helpers = world.pool.engage();
+            let restored = world.state.edit(&world.pool, |edit| edit.restore(&save));
+            drop(helpers);
+            restored.and_then(|()| world.validate()).map_err(|error| damaged(error.to_string()))?;
+            world.state.grid.write().quiet = save.quiet;
+            self.tier.into_iter().try_for_each(|tier| world.set_tier(tier)).map(|()| world)
+        })
+    }
+
+    fn pool(&self) -> Result<Pool, Error> {
+        let threads =
+            |most: usize| self.threads.unwrap_or(rubble_host::performance_cores().min(DEFAULT_THREADS).min(most));
+        Ok(match self.host.clone() {
+            None => Pool::new(threads(usize::MAX)),
+            Some(Host::Global) => Pool::borrowing(threads(rayon::current_num_threads() + 1), rayon::spawn),
+            Some(Host::Own(pool)) => {
+                Pool::borrowing(threads(pool.current_num_threads() + 1), move |help| pool.spawn(help))
+            }
+        }?)
+    }
+
+    fn assemble(&self, config: Config, start: impl FnOnce() -> Start) -> Result<World, Error> {
+        limits::check("catch_up_steps", self.catch_up_steps, &(1.0..=1000.0)).map_err(Error::Input)?;
         timeline::start();
-        let pool = Pool::new(self.threads.unwrap_or_else(cores))?;
-        let (seed, live_pieces) = (self.seed.unwrap_or(scene.seed), tier.live_pieces);
-        let state = State::new(Config { step: 0, seed, tier, live_pieces, rules, weight, eruptions })?;
-        state.edit(&pool, |edit| edit.load(scene))?;
-        let jobs = Recorder::new();
-        let mut world = World {
+        let (pool, state, jobs) = (self.pool()?, State::new(config)?, Recorder::new());
+        Ok(World {
             graph: step::graph(&state, &jobs)?,
             state,
             pool,
@@ -116,8 +247,11 @@ impl WorldBuilder {
             whole_step: Recorder::new().zone("step"),
             governor: None,
             news: Default::default(),
+            mailbox: Default::default(),
+            tape: self.record.then(|| Tape { start: start(), inputs: Vec::new(), digests: Vec::new() }),
+            catch_up_steps: self.catch_up_steps,
+            owed_steps: 0.0,
             failure: None,
-        };
-        world.publish().map(|()| world)
+        })
     }
 }

@@ -1,32 +1,50 @@
-//! The public face: a world, its steps, and what can be asked of it.
+//! The public face: a world, its steps, and what can be done to it and asked of it.
 
 mod builder;
+mod buildings;
+mod changes;
+mod feed;
+mod hashes;
 mod objects;
+mod playback;
 mod plots;
+mod queries;
+mod sender;
 mod summary;
 mod tiers;
 mod validate;
 
 pub use builder::{Eruptions, WorldBuilder};
-pub use objects::{MemberLoads, Object, ObjectId, RayHit, RisingSquare, State};
+pub use buildings::{Check, MemberLoads};
+pub use objects::{Kind, Object, State};
+pub use playback::Playback;
+pub use queries::{Hit, RisingSquare};
+pub use sender::{Reply, Sender};
 
-use glam::Vec3;
+use std::path::Path;
+
 use rubble_jobs::{Graph, Pool};
 use rubble_profiling::{Recorder, Zone, timeline};
-use rubble_sim::Material;
-use rubble_sim::geometry::Cuboid;
 
-use crate::entities::Explosive;
+use self::sender::Mailbox;
+use crate::edit::Made;
+use crate::entities::Mover;
+use crate::error::guarded;
 use crate::journal::News;
-use crate::limits::{self, MASS_KG, POSITION_M, REACH_M, SIZE_M, SPEED_M_S};
-use crate::scene::PieceSpec;
+use crate::spec::Input;
 use crate::state::seconds;
-use crate::{Cause, Error, Event, Governor};
+use crate::store::{SAVE, Tape};
+use crate::{Error, Governor, Replay, file, limits};
 
 /// With fewer loose pieces than this, waking a worker costs more than the worker saves.
 const FEW_PIECES: usize = 64;
+/// Frames of 1/60 s, rounded to floats, still take one step each.
+const ROUNDING_STEPS: f64 = 1e-4;
 
 /// Buildings, their rubble, and the threads that simulate them. A process may have any number.
+///
+/// Change it between steps, call [`Self::advance`] once a frame, and draw what [`Self::added`], [`Self::moved`] and
+/// [`Self::removed`] give. A change that is refused leaves it as it was.
 pub struct World {
     state: crate::state::State,
     graph: Graph,
@@ -37,6 +55,11 @@ pub struct World {
     whole_step: Zone,
     governor: Option<Governor>,
     news: News,
+    mailbox: Mailbox,
+    tape: Option<Tape>,
+    catch_up_steps: u32,
+    /// The part of a step that frames have taken and the world has not.
+    owed_steps: f64,
     failure: Option<Error>,
 }
 
@@ -46,43 +69,92 @@ impl World {
         WorldBuilder::default()
     }
 
-    /// Advances by [`STEP_S`](crate::STEP_S). The calling thread works too.
+    /// Runs the commands that other threads have sent, and then one step of [`STEP_S`](crate::STEP_S). The calling
+    /// thread works too.
     pub fn step(&mut self) -> Result<(), Error> {
-        if self.failure.is_none() {
-            let zone = self.whole_step.clone();
-            self.failure = self.governed(|world| zone.measure(|| world.run_jobs())).err();
-            self.plot();
-            timeline::frame_mark();
+        self.take_commands()?;
+        self.run(1)
+    }
+
+    /// Runs the commands that other threads have sent, and then the steps that a frame of `seconds` makes due, which may
+    /// be none.
+    ///
+    /// Returns how far time has come toward the next step, from 0 to 1, for [`Object::interpolated`]. It runs no more
+    /// steps than [`WorldBuilder::catch_up_steps`] allows, and forgets the rest of a longer frame.
+    pub fn advance(&mut self, seconds: f32) -> Result<f32, Error> {
+        limits::check("seconds", seconds, &limits::TIME_S).map_err(Error::Input)?;
+        self.take_commands()?;
+        let owed = self.owed_steps + f64::from(seconds) * 60.0;
+        let due = (owed + ROUNDING_STEPS).floor();
+        self.owed_steps = (owed - due).max(0.0);
+        let steps = (due as u32).min(self.catch_up_steps);
+        if steps > 1 && self.state.entities.read().world.query::<&Mover>().iter().any(|mover| mover.goal.is_some()) {
+            self.submit(Input::Pace(steps))?;
         }
-        self.failure.clone().map_or(Ok(()), Err)
+        self.run(steps).map(|()| self.owed_steps as f32)
+    }
+
+    fn run(&mut self, steps: u32) -> Result<(), Error> {
+        self.unless_failed("a step", |world| {
+            for _ in 0..steps {
+                let zone = world.whole_step.clone();
+                world.governed(|world| zone.measure(|| world.run_jobs()))?;
+                world.plot();
+                timeline::frame_mark();
+            }
+            world.publish();
+            Ok(())
+        })
     }
 
     fn run_jobs(&mut self) -> Result<(), Error> {
         self.graph.run(if self.is_quiet() { &self.inline } else { &self.pool })?;
         self.state.config.write().step += 1;
-        self.publish()
+        self.state.journal.write().close_step();
+        if let Some(digest) = self.tape.is_some().then(|| self.digest()) {
+            self.tape.iter_mut().for_each(|tape| tape.digests.push(digest));
+        }
+        // Half a step has run, whatever the cause was.
+        self.state.journal.write().failure.take().map_or(Ok(()), |error| Err(Error::Internal(error.to_string())))
     }
 
     fn is_quiet(&self) -> bool {
-        let (rubble, supports) = (self.state.rubble.read(), self.state.supports.read());
-        let (structure, loads) = (self.state.structure.read(), self.state.loads.read());
-
-        let mut buildings = (0..).zip(&structure.buildings).zip(&loads.graphs);
-        rubble.loose() < FEW_PIECES
-            && !buildings.any(|((index, building), graph)| {
-                building.members.len() >= FEW_PIECES && graph.is_busy(building, supports.burdens.revision(index))
-            })
+        let (structure, supports, loads) =
+            (self.state.structure.read(), self.state.supports.read(), self.state.loads.read());
+        let working = loads.busy.iter().filter(|&&building| loads.has_work(building, &structure, &supports));
+        self.state.rubble.read().loose() < FEW_PIECES
+            && working.map(|&building| structure.buildings[building].members.len()).sum::<usize>() < FEW_PIECES
     }
 
-    /// Moves the journal's news to where callers can borrow it.
-    fn publish(&mut self) -> Result<(), Error> {
-        let mut journal = self.state.journal.write();
-        self.news.clear();
-        std::mem::swap(&mut self.news, &mut journal.news);
-        journal.failure.take().map_or(Ok(()), Err)
+    /// Does `work`, unless the world has failed. If `work` fails part of the way, so has the world.
+    fn unless_failed<T>(&mut self, what: &str, work: impl FnOnce(&mut Self) -> Result<T, Error>) -> Result<T, Error> {
+        self.check_sound()?;
+        let outcome = guarded(what, || work(self));
+        self.failure = outcome.as_ref().err().filter(|error| matches!(error, Error::Internal(_))).cloned();
+        outcome
     }
 
-    /// The steps that have been run.
+    fn check_sound(&self) -> Result<(), Error> {
+        self.failure.clone().map_or(Ok(()), Err)
+    }
+
+    /// Checks an input, carries it out and records it. Nothing else changes a world between steps.
+    fn submit(&mut self, input: Input) -> Result<Made, Error> {
+        self.unless_failed("a change", |world| {
+            input.check().map_err(Error::Input)?;
+            if let Input::Tier(tier) = &input {
+                world.change_tier(tier.tier().map_err(Error::Input)?);
+            }
+            let _helpers = matches!(input, Input::Building(_) | Input::Plan(..)).then(|| world.pool.engage());
+            let made = world.state.edit(&world.pool, |edit| edit.apply(&input))?;
+            if let Some(tape) = &mut world.tape {
+                tape.inputs.push((tape.digests.len() as u64, input));
+            }
+            Ok(made)
+        })
+    }
+
+    /// The steps that have been run, those before a save included.
     pub fn steps(&self) -> u64 {
         self.state.config.read().step
     }
@@ -92,31 +164,21 @@ impl World {
         seconds(self.steps())
     }
 
-    /// What happened in the last step, in order.
-    pub fn events(&self) -> &[Event] {
-        &self.news.events
+    /// Writes a file for [`WorldBuilder::load`], whole or not at all. Commands that are still queued are not in it.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
+        file::write(path.as_ref(), &self.save_bytes()?)
     }
 
-    /// Sets off a blast at the start of the next step. It throws pieces at `speed_m_s` at its centre.
-    pub fn blast(&mut self, center: Vec3, reach_m: f32, speed_m_s: f32) -> Result<(), Error> {
-        limits::check_vector("center", center, &POSITION_M)
-            .and(limits::check("reach_m", reach_m.into(), &REACH_M))
-            .and(limits::check("speed_m_s", speed_m_s.into(), &SPEED_M_S))
-            .map_err(Error::Input)?;
-        self.state.entities.write().plan(Explosive { cause: Cause::Blast, center, reach_m, speed_m_s }, self.steps());
-        Ok(())
+    /// What [`Self::save`] writes.
+    pub fn save_bytes(&self) -> Result<Vec<u8>, Error> {
+        self.check_sound()?;
+        guarded("saving", || SAVE.pack(&self.state.capture()))
     }
 
-    /// Lets go of an unbreakable concrete block of the full extents `size`, at the start of the next step.
-    pub fn drop_block(&mut self, center: Vec3, size: Vec3, mass_kg: f32) -> Result<(), Error> {
-        limits::check_vector("center", center, &POSITION_M)
-            .and(limits::check_vector("size", size, &SIZE_M))
-            .and(limits::check("mass_kg", mass_kg.into(), &MASS_KG))
-            .map_err(Error::Input)?;
-        let (shape, material) = (Cuboid::upright(center, size), Material::CONCRETE);
-        let piece = PieceSpec { shape, material, kg: mass_kg.into(), velocity: Vec3::ZERO, breakable: false };
-        self.state.entities.write().plan_piece(piece, None, self.steps());
-        Ok(())
+    /// What has been recorded so far: see [`WorldBuilder::record`]. The recording goes on.
+    pub fn replay(&self) -> Result<Replay, Error> {
+        let tape = self.tape.clone().ok_or_else(|| Error::Input("this world was not built to record".to_owned()))?;
+        guarded("recording", || Ok(Replay::new(tape, self.state_hash())))
     }
 }
 

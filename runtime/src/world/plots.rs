@@ -3,7 +3,8 @@
 use rubble_profiling::{allocations, timeline};
 
 use super::World;
-use crate::{Cause, Event, Explosion};
+use crate::Explosion;
+use crate::state::seconds;
 
 impl World {
     pub(super) fn plot(&self) {
@@ -28,8 +29,9 @@ impl World {
         timeline::plot("waiting thaws", waiting_thaws as f64);
         timeline::plot("contacts", self.state.contacts.read().len() as f64);
         timeline::plot("allocations so far", allocations() as f64);
-        for event in self.events() {
-            if let Event::Explosion(Explosion { cause: Cause::Eruption, center, pieces: Some(pieces), .. }) = event {
+        let (journal, began_s) = (self.state.journal.read(), seconds(self.steps() - 1));
+        for explosion in journal.totals.explosions.iter().rev().take_while(|explosion| explosion.time_s >= began_s) {
+            if let Explosion { center, pieces: Some(pieces), .. } = explosion {
                 timeline::message(format_args!("eruption: {pieces} pieces at {center:.1}"));
             }
         }

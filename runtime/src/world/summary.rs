@@ -1,4 +1,4 @@
-//! Sums a world up: its hash, its ledgers, its timings and its report.
+//! Sums a world up: its ledgers, its timings and its report.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -8,10 +8,10 @@ use rubble_profiling::Zone;
 use rubble_sim::ledger::Fate;
 use rubble_sim::structure::Place;
 use rubble_sim::{GRAVITY_M_S2, MemberId, Thing};
-use xxhash_rust::xxh3::Xxh3;
 
-use super::{ObjectId, World};
-use crate::entities::{BuildingIndex, Name, Trail};
+use super::World;
+use crate::entities::Trail;
+use crate::names::Bearer;
 use crate::report::{Building, Ledger, MassLedger, Members, Named, NamedState, Pieces, Report, Timing};
 use crate::state::seconds;
 
@@ -30,36 +30,9 @@ fn timing(zone: &Zone) -> Timing {
 }
 
 impl World {
-    /// A digest of every piece's pose, motion and state, and every member's and bond's state.
-    ///
-    /// The same build on the same kind of processor reaches the same hash at every step, on any number of threads.
-    pub fn state_hash(&self) -> u64 {
-        let (rubble, mut hash) = (self.state.rubble.read(), Xxh3::new());
-        hash.update(&(rubble.loose() as u64).to_le_bytes());
-        for ((&id, pose), motion) in rubble.id.iter().zip(&rubble.pose).zip(&rubble.motion) {
-            hash.update(&Thing::Piece(id).tag().to_le_bytes());
-            let vectors =
-                [pose.position, motion.velocity, motion.spin].into_iter().flat_map(|vector| vector.to_array());
-            vectors.chain(pose.rotation.to_array()).for_each(|value| hash.update(&value.to_le_bytes()));
-        }
-        for building in &self.state.structure.read().buildings {
-            for member in &building.members {
-                let place = match member.place {
-                    Place::Standing => 0,
-                    Place::Gone => 1,
-                    Place::Section(piece) => Thing::Piece(piece).tag(),
-                };
-                hash.update(&place.to_le_bytes());
-                hash.update(&member.damage.to_le_bytes());
-            }
-            building.bonds.iter().for_each(|bond| hash.update(&[building.holds(bond).into()]));
-        }
-        hash.digest()
-    }
-
     /// Where every piece went.
     pub fn ledger(&self) -> Ledger {
-        let mut ledger = self.state.journal.read().books.pieces;
+        let mut ledger = self.state.journal.read().totals.books.pieces;
         ledger.live = self.state.rubble.read().live() as u64;
         ledger
     }
@@ -70,7 +43,7 @@ impl World {
     }
 
     pub(super) fn mass_ledger(&self) -> MassLedger {
-        let (mut ledger, structure) = (self.state.journal.read().books.mass, self.state.structure.read());
+        let (mut ledger, structure) = (self.state.journal.read().totals.books.mass, self.state.structure.read());
         ledger.standing = structure
             .members()
             .filter(|(_, member)| member.place == Place::Standing)
@@ -86,12 +59,13 @@ impl World {
 
     /// Sums the world up. It walks every piece and member, so it is not for every frame.
     pub fn report(&self) -> Report {
-        let (config, journal) = (self.state.config.read(), self.state.journal.read());
-        let structure = self.state.structure.read();
+        let (config, totals) = (self.state.config.read(), &self.state.journal.read().totals);
+        let (structure, total) = (self.state.structure.read(), self.state.entities.read().members as u64);
+        let standing = structure.members().filter(|(_, member)| member.place == Place::Standing).count() as u64;
         Report {
             format: FORMAT,
             tier: config.tier.name,
-            tier_changes: journal.tier_changes.clone(),
+            tier_changes: totals.tier_changes.clone().into(),
             threads: self.pool.threads(),
             steps: config.step,
             state_hash: format!("{:016x}", self.state_hash()),
@@ -99,72 +73,62 @@ impl World {
             mass_kg: self.mass_ledger(),
             pieces: self.pieces(),
             members: Members {
-                total: structure.members().count() as u64,
-                standing: structure.members().filter(|(_, member)| member.place == Place::Standing).count() as u64,
-                detached: journal.detached,
-                first_detach_s: journal.detach_steps.map(|(first, _)| seconds(first)),
-                last_detach_s: journal.detach_steps.map(|(_, last)| seconds(last)),
+                total,
+                standing,
+                detached: total - standing,
+                first_detach_s: totals.detach_steps.map(|(first, _)| seconds(first)),
+                last_detach_s: totals.detach_steps.map(|(_, last)| seconds(last)),
             },
-            explosions: journal.explosions.clone(),
-            waited: journal.waits,
+            explosions: totals.explosions.clone().into(),
+            waited: totals.waits,
             step_ms: timing(&self.whole_step),
             jobs_ms: self.jobs.zones().iter().map(|zone| (zone.name(), timing(zone))).collect(),
-            buildings: self.buildings(),
+            buildings: self.buildings().into_iter().map(|(id, name)| (name, self.sum_up(id.0))).collect(),
             named: self.named(),
         }
     }
 
     fn pieces(&self) -> Pieces {
-        let (rubble, journal) = (self.state.rubble.read(), self.state.journal.read());
+        let (rubble, totals) = (self.state.rubble.read(), &self.state.journal.read().totals);
         let kg: f64 = rubble.piece.iter().map(|piece| piece.kg).sum();
         let moment: DVec3 =
             rubble.piece.iter().zip(&rubble.center).map(|(piece, center)| center.as_dvec3() * piece.kg).sum();
         Pieces {
             loose: rubble.loose() as u64,
             frozen: (rubble.live() - rubble.loose()) as u64,
-            peak_awake: journal.peak_awake,
-            awake_steps: journal.awake_steps,
-            thawed: journal.thawed,
+            peak_awake: totals.peak_awake,
+            awake_steps: totals.awake_steps,
+            thawed: totals.thawed,
             top_m: rubble.center.iter().map(|center| center.y).reduce(f32::max).unwrap_or(0.0),
             center_of_mass: if kg > 0.0 { (moment / kg).as_vec3() } else { Vec3::ZERO }.to_array(),
         }
     }
 
-    fn buildings(&self) -> BTreeMap<String, Building> {
-        let (structure, entities) = (self.state.structure.read(), self.state.entities.read());
-        let sum_up = |building: u32| {
-            let mut sum = Building::default();
-            let members = (0..).zip(&structure.buildings[building as usize].members);
-            for (index, member) in members.filter(|(_, member)| member.place == Place::Standing) {
-                let loads =
-                    self.member_loads(ObjectId(Thing::Member(MemberId { building, index }))).unwrap_or_default();
-                sum.weight_n += member.kg * f64::from(GRAVITY_M_S2);
-                sum.outside_load_n += f64::from(loads.outside_load_n);
-                sum.ground_reaction_n += f64::from(loads.ground_reaction_n);
-                sum.max_utilization = sum.max_utilization.max(loads.utilization);
-            }
-            sum
-        };
-        entities
-            .world
-            .query::<(&Name, &BuildingIndex)>()
-            .iter()
-            .map(|(name, index)| (name.0.clone(), sum_up(index.0)))
-            .collect()
+    fn sum_up(&self, building: u32) -> Building {
+        let (structure, mut sum) = (self.state.structure.read(), Building::default());
+        let members = (0..).zip(&structure.buildings[building].members);
+        for (index, member) in members.filter(|(_, member)| member.place == Place::Standing) {
+            let loads = self.loads_on(MemberId { building, index });
+            sum.weight_n += member.kg * f64::from(GRAVITY_M_S2);
+            sum.outside_load_n += f64::from(loads.outside_load_n);
+            sum.ground_reaction_n += f64::from(loads.ground_reaction_n);
+            sum.max_utilization = sum.max_utilization.max(loads.utilization);
+        }
+        sum
     }
 
     fn named(&self) -> BTreeMap<String, Named> {
         let (structure, rubble, entities) =
             (self.state.structure.read(), self.state.rubble.read(), self.state.entities.read());
         let mut named = BTreeMap::new();
-        for (name, &id) in &mut entities.world.query::<(&Name, &MemberId)>() {
+        for &id in &entities.watched {
+            let Some(name) = entities.names.of(Bearer::Thing(Thing::Member(id))) else { continue };
             let state =
                 if structure.member(id).place == Place::Standing { NamedState::Standing } else { NamedState::Detached };
-            let (center, loads) =
-                (structure.center(id, &rubble).to_array(), self.member_loads(ObjectId(Thing::Member(id))));
-            named.insert(name.0.clone(), Named { state, center, loads, peak_speed_m_s: None });
+            let (center, loads) = (structure.center(id, &rubble).to_array(), Some(self.loads_on(id)));
+            named.insert(name.to_owned(), Named { state, center, loads, peak_speed_m_s: None });
         }
-        for (name, trail) in &mut entities.world.query::<(&Name, &Trail)>() {
+        for trail in &mut entities.world.query::<&Trail>() {
             let state = match trail.fate {
                 None if rubble.loose_row(trail.id).is_some() => NamedState::Loose,
                 None => NamedState::Frozen,
@@ -174,7 +138,7 @@ impl World {
                 Some(Fate::Lost) => NamedState::Lost,
             };
             named.insert(
-                name.0.clone(),
+                trail.name.clone(),
                 Named {
                     state,
                     center: trail.center.to_array(),

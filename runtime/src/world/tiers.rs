@@ -3,7 +3,9 @@
 use std::time::Duration;
 
 use super::World;
+use crate::journal::list;
 use crate::report::TierChange;
+use crate::spec::{Input, TierSpec};
 use crate::{Error, Governor, Tier};
 
 impl World {
@@ -16,14 +18,14 @@ impl World {
     ///
     /// No rubble is deleted for it: the safety limit stays at the highest that the world has had.
     pub fn set_tier(&mut self, tier: Tier) -> Result<(), Error> {
-        tier.check().map_err(Error::Input)?;
+        if tier == self.tier() { Ok(()) } else { self.submit(Input::Tier(TierSpec::of(&tier))).map(drop) }
+    }
+
+    pub(super) fn change_tier(&mut self, tier: Tier) {
         let mut config = self.state.config.write();
-        if config.tier != tier {
-            (config.tier, config.live_pieces) = (tier, config.live_pieces.max(tier.live_pieces));
-            self.state.journal.write().tier_changes.push(TierChange { step: config.step, tier });
-            rubble_profiling::timeline::message(format_args!("tier: {}", tier.name));
-        }
-        Ok(())
+        (config.tier, config.live_pieces) = (tier, config.live_pieces.max(tier.live_pieces));
+        list(&mut self.state.journal.write().totals.tier_changes, TierChange { step: config.step, tier });
+        rubble_profiling::timeline::message(format_args!("tier: {}", tier.name));
     }
 
     /// Lets a governor set the tier after each step, or with `None` stops it.

@@ -35,7 +35,8 @@ fn a_large_section_lands_on_the_ground_on_an_obstacle_and_on_another_building() 
     let mut run = Run::new(&format!("{plinth}\n{towers}"));
     assert_eq!(run.to(16.0).pieces.frozen, 3);
     for (x, top_m) in [(9.0, 70.0), (109.0, 72.0), (209.0, 140.0)] {
-        let roof = run.0.raycast(rubble::Vec3::new(x, 200.0, 9.0), rubble::Vec3::NEG_Y).unwrap();
+        let roof =
+            run.0.raycast(rubble::Vec3::new(x, 200.0, 9.0), rubble::Vec3::NEG_Y, 300.0, |_| true).unwrap().unwrap();
         assert_within(roof.point.y, top_m, 0.05);
     }
 }

@@ -56,7 +56,7 @@ fn a_tower_cut_all_round_pancakes_and_no_storey_survives() {
         "{:?}",
         report.pieces
     );
-    let unbroken = run.0.objects().iter().filter(|object| run.0.member_loads(object.id).is_some()).count();
+    let unbroken = run.0.objects().iter().filter(|object| run.0.member_loads(object.id).is_ok()).count();
     assert!(unbroken < 9, "{unbroken} members are still in sections");
 }
 

@@ -2,7 +2,7 @@
 
 use glam::camera::rh::{proj::directx, view::look_at_mat4};
 use glam::{Mat4, Vec2, Vec3};
-use rubble::{State, World};
+use rubble::{Object, State, World};
 
 const FIELD_OF_VIEW: f32 = 0.62;
 /// This share of the objects may lie outside the frame on each side: a few strays do not shrink the rest.
@@ -28,6 +28,11 @@ impl Default for Camera {
     }
 }
 
+/// The corners of an object's triangles, in the world.
+pub fn corners(world: &World, object: Object) -> impl Iterator<Item = Vec3> + use<> {
+    world.mesh(object.id).into_iter().flatten().flatten().map(move |corner| object.position + object.rotation * corner)
+}
+
 impl Camera {
     pub fn aim(&mut self, yaw_deg: f32, pitch_deg: f32, zoom: f32) {
         (self.yaw, self.pitch, self.zoom) = (yaw_deg.to_radians(), pitch_deg.to_radians(), zoom);
@@ -39,15 +44,7 @@ impl Camera {
         if objects.iter().any(|object| object.state != State::Fixture) {
             objects.retain(|object| object.state != State::Fixture);
         }
-        let corners = objects.iter().flat_map(|object| {
-            world
-                .mesh(object.id)
-                .into_iter()
-                .flatten()
-                .flatten()
-                .map(|corner| object.position + object.rotation * corner)
-        });
-        let mut corners: Vec<Vec3> = corners.collect();
+        let mut corners: Vec<Vec3> = objects.into_iter().flat_map(|object| corners(world, object)).collect();
         if corners.is_empty() {
             return;
         }
@@ -58,7 +55,7 @@ impl Camera {
                 |place: usize| corners.select_nth_unstable_by(place, |a, b| a[axis].total_cmp(&b[axis])).1[axis];
             (low[axis], high[axis]) = (nth(skip), nth(last - skip));
         }
-        low.y = 0.0;
+        low.y = if world.has_flat_ground() { 0.0 } else { low.y };
         (self.target, self.radius_m) = ((low + high) / 2.0, (MARGIN * low.distance(high) / 2.0).max(2.0));
     }
 
@@ -70,7 +67,6 @@ impl Camera {
     pub fn pan(&mut self, share: Vec2) {
         let [right, up] = self.axes();
         self.target += (up * share.y - right * share.x) * self.distance_m() * FIELD_OF_VIEW;
-        self.target.y = self.target.y.max(0.0);
     }
 
     pub fn magnify(&mut self, factor: f32) {

@@ -32,13 +32,15 @@ struct Particle {
 
 pub struct Effects {
     pub enabled: bool,
+    /// No particle goes below this height.
+    pub floor_m: f32,
     particles: Vec<Particle>,
     random: fastrand::Rng,
 }
 
 impl Effects {
-    pub fn new(enabled: bool) -> Self {
-        Self { enabled, particles: Vec::new(), random: fastrand::Rng::with_seed(1) }
+    pub fn new(enabled: bool, floor_m: f32) -> Self {
+        Self { enabled, floor_m, particles: Vec::new(), random: fastrand::Rng::with_seed(1) }
     }
 
     fn scatter(&mut self) -> Vec3 {
@@ -122,8 +124,8 @@ impl Effects {
             };
             particle.velocity += (Vec3::Y * lift - particle.velocity * drag) * STEP_S;
             particle.position += particle.velocity * STEP_S;
-            if particle.position.y < 0.1 {
-                particle.position.y = 0.1;
+            if particle.position.y < self.floor_m + 0.1 {
+                particle.position.y = self.floor_m + 0.1;
                 particle.velocity *=
                     if particle.kind == Kind::Chip { Vec3::new(0.5, -0.3, 0.5) } else { Vec3::new(1.0, 0.0, 1.0) };
             }
@@ -171,7 +173,7 @@ mod tests {
 
     #[test]
     fn an_explosion_flashes_burns_leaves_dust_and_clears() {
-        let mut effects = Effects::new(true);
+        let mut effects = Effects::new(true, 0.0);
         effects.burst(Vec3::Y, 2.5);
         assert!(effects.light().w > 0.0 && effects.particles.iter().any(|particle| particle.kind == Kind::Fire));
         (0..140).for_each(|_| effects.step());

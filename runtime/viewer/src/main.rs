@@ -37,6 +37,9 @@ struct Options {
     /// A scene file, or the name of a built-in scene.
     #[arg(default_value = "office-collapse")]
     scene: PathBuf,
+    /// Go on from a save instead.
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["scene", "no_weight"])]
+    load: Option<PathBuf>,
     /// low, medium or high.
     #[arg(long, default_value = "high")]
     tier: Tier,
@@ -105,7 +108,12 @@ fn run(options: &Options) -> Outcome<()> {
     if let Some(threads) = options.threads {
         builder = builder.threads(threads);
     }
-    let setup = Setup { scene: options.scene.clone(), tier: options.tier, builder };
+    let setup = Setup {
+        scene: options.load.as_ref().unwrap_or(&options.scene).clone(),
+        save: options.load.clone(),
+        tier: options.tier,
+        builder,
+    };
     let mut show = show::Show::new(setup, options.view, !options.no_effects)?;
     show.camera.aim(options.yaw, options.pitch, options.zoom);
     match options {
@@ -119,8 +127,5 @@ fn run(options: &Options) -> Outcome<()> {
 fn main() -> ExitCode {
     let Err(error) = run(&Options::parse()) else { return ExitCode::SUCCESS };
     eprintln!("error: {error}");
-    match error.downcast_ref() {
-        Some(rubble::Error::Scene(_) | rubble::Error::Input(_)) => BAD_INPUT.into(),
-        _ => ExitCode::FAILURE,
-    }
+    if error.downcast_ref().is_some_and(rubble::Error::is_bad_input) { BAD_INPUT.into() } else { ExitCode::FAILURE }
 }

@@ -167,10 +167,10 @@ fn counts(ui: &mut Ui, show: &Show) {
 }
 
 fn selection(ui: &mut Ui, show: &Show) {
-    let Some(object) = show.selected.and_then(|id| show.world.object(id)) else { return };
+    let Some(object) = show.selected.and_then(|id| show.world.object(id).ok()) else { return };
     ui.separator();
     let mut rows = vec![("selected", format!("{:?}", object.state)), ("mass", format!("{:.0} kg", object.mass_kg))];
-    if let Some(loads) = show.world.member_loads(object.id) {
+    if let Ok(loads) = show.world.member_loads(object.id) {
         rows.push(("utilization", format!("{:.0}%", loads.utilization * 100.0)));
         let forces = [
             ("rubble on it", loads.outside_load_n, "kN"),

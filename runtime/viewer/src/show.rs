@@ -5,15 +5,20 @@ use std::path::PathBuf;
 
 use rubble::{Error, Event, Explosion, Object, ObjectId, Scene, State, Tier, World, WorldBuilder};
 
-use crate::camera::Camera;
+use crate::camera::{Camera, corners};
 use crate::effects::Effects;
 use crate::palette::{Palette, View};
 use crate::render::Store;
+
+/// A save has no length of its own, and is shown for this long.
+const SAVE_S: f32 = 10.0;
 
 /// What a world is built from.
 #[derive(Clone)]
 pub struct Setup {
     pub scene: PathBuf,
+    /// If `scene` is this, it is a save.
+    pub save: Option<PathBuf>,
     pub tier: Tier,
     pub builder: WorldBuilder,
 }
@@ -23,6 +28,8 @@ pub struct Show {
     pub world: World,
     /// The scene's own length.
     pub seconds: f32,
+    /// Times are counted from here.
+    first_step: u64,
     pub camera: Camera,
     pub view: View,
     pub effects: Effects,
@@ -37,23 +44,40 @@ pub struct Show {
     painted: Option<(View, Option<ObjectId>)>,
 }
 
+/// The height of the flat ground or, with none, one just below everything. A plain is drawn there.
+fn floor_m(world: &World) -> f32 {
+    if world.has_flat_ground() {
+        return 0.0;
+    }
+    let heights = world.objects().into_iter().flat_map(|object| corners(world, object)).map(|corner| corner.y);
+    heights.reduce(f32::min).map_or(0.0, |lowest| lowest - 0.5)
+}
+
 impl Show {
     pub fn new(setup: Setup, view: View, effects: bool) -> Result<Self, Error> {
-        let scene = Scene::find(&setup.scene)?;
-        let world = setup.builder.clone().tier(setup.tier).build(&scene)?;
-        let mut camera = Camera::default();
+        let builder = setup.builder.clone().tier(setup.tier);
+        let (world, seconds) = if setup.save.as_ref() == Some(&setup.scene) {
+            (builder.load(&setup.scene)?, SAVE_S)
+        } else {
+            let scene = Scene::find(&setup.scene)?;
+            (builder.build(&scene)?, scene.seconds() as f32)
+        };
+        let (mut camera, first_step) = (Camera::default(), world.steps());
         camera.frame(&world);
+        let (palette, floor_m) = (Palette::new(&world.materials()), floor_m(&world));
+        let members_down = world.report().members.detached;
         Ok(Self {
             setup,
             world,
-            seconds: scene.seconds() as f32,
+            seconds,
+            first_step,
             camera,
             view,
-            effects: Effects::new(effects),
+            effects: Effects::new(effects, floor_m),
             selected: None,
             unheard: Vec::new(),
-            members_down: 0,
-            palette: Palette::new(scene.materials()),
+            members_down,
+            palette,
             changed: HashMap::new(),
             painted: None,
         })
@@ -71,8 +95,7 @@ impl Show {
 
     pub fn step(&mut self) -> Result<(), Error> {
         self.world.step()?;
-        // Whatever is added is loose, and so is among the moved.
-        self.world.for_each_moved(|object| _ = self.changed.insert(object.id, Some(object)));
+        self.changed.extend(self.world.added().chain(self.world.moved()).map(|object| (object.id, Some(object))));
         self.changed.extend(self.world.removed().iter().map(|&id| (id, None)));
         for event in self.world.events() {
             match *event {
@@ -92,7 +115,7 @@ impl Show {
     }
 
     pub fn run_to(&mut self, seconds: f32) -> Result<(), Error> {
-        while self.world.steps() < (f64::from(seconds) * 60.0).round() as u64 {
+        while self.world.steps() - self.first_step < (f64::from(seconds) * 60.0).round() as u64 {
             self.step()?;
         }
         Ok(())

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use egui::{Key, PointerButton, Sense, Ui};
 use glam::{Vec2, Vec3};
-use rubble::STEP_S;
+use rubble::{Body, STEP_S};
 use winit::application::ApplicationHandler;
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, EventLoop};
@@ -182,15 +182,16 @@ fn steer(ui: &mut Ui, size: Vec2, controls: &mut Controls, show: &mut Show) {
 }
 
 fn click(ray: Vec3, controls: &Controls, show: &mut Show) -> Result<(), rubble::Error> {
-    let hit = show.world.raycast(show.camera.eye(), ray);
+    let hit = show.world.raycast(show.camera.eye(), ray, f32::INFINITY, |_| true)?;
     match (controls.tool, hit) {
         (Tool::Inspect, _) => show.selected = hit.and_then(|hit| hit.object),
         (Tool::Blast, Some(hit)) => show.world.blast(hit.point - ray * 0.2, controls.reach_m, BLAST_M_S)?,
         (Tool::Block, Some(hit)) => {
             // From above whatever is highest there, so that it does not appear inside a building.
-            let top = show.world.raycast(hit.point.with_y(4_000.0), Vec3::NEG_Y).map_or(hit.point, |top| top.point);
+            let top = show.world.raycast(hit.point.with_y(4_000.0), Vec3::NEG_Y, f32::INFINITY, |_| true)?;
             let side_m = (controls.block_kg / CONCRETE_KG_M3).cbrt();
-            show.world.drop_block(top + Vec3::Y * (DROP_M + side_m), Vec3::splat(side_m), controls.block_kg)?;
+            let block = Body::cuboid([side_m; 3]).at(top.unwrap_or(hit).point + Vec3::Y * (DROP_M + side_m));
+            show.world.add_prop(&block.mass_kg(controls.block_kg))?;
         }
         (_, None) => {}
     }

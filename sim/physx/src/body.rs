@@ -1,5 +1,6 @@
 //! Making, changing and reading bodies. Every method panics on the id of a body that was removed.
 
+use std::marker::PhantomData;
 use std::ptr::{null, without_provenance_mut};
 
 use glam::{Mat3, Vec3};
@@ -9,7 +10,7 @@ use crate::ballast::Footing;
 use crate::convert::{pose, px_pose, px_vec, vec};
 use crate::sdk::{Sdk, made};
 use crate::shape::{CONTACT_OFFSET_M, Shape};
-use crate::{Error, Handling, Mass, Motion, Part, Pose, Scene, filter};
+use crate::{Borrowed, Error, Geometry, Handling, Mass, Motion, Part, Pose, Scene, filter};
 
 /// A needle's spin about its own axis would otherwise be too quick for the solver.
 const MOST_INERTIA_RATIO: f32 = 20.0;
@@ -210,6 +211,19 @@ impl Scene {
         assert!(body.kind == Kind::Driven, "the body is driven");
         // SAFETY: a driven body's actor is a live kinematic PxRigidDynamic.
         unsafe { PxRigidDynamic_setKinematicTarget_mut(body.actor.cast(), &px_pose(pose)) }
+    }
+
+    /// Puts a body at `pose` at once, pushing nothing on the way.
+    pub fn teleport(&mut self, id: BodyId, pose: Pose) {
+        // SAFETY: as in `set_motion`.
+        unsafe { PxRigidActor_setGlobalPose_mut(self.body(id).actor, &px_pose(pose), true) }
+    }
+
+    /// The shape of a body's first part, in the body's frame.
+    pub fn geometry(&self, id: BodyId) -> Geometry<'_> {
+        let raw = self.body(id).shapes[0].raw;
+        // SAFETY: the shape lives, unchanged, for as long as the scene is borrowed.
+        Geometry::Borrowed(unsafe { Borrowed(PxShape_getGeometry(raw), pose(PxShape_getLocalPose(raw)), PhantomData) })
     }
 
     pub(crate) fn remove_all(&mut self) {

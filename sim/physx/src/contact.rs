@@ -7,8 +7,8 @@ use crate::convert::vec;
 
 /// Shapes further apart than this, which did not push each other, are not in contact.
 const TOUCH_M: f32 = 0.01;
-/// Convex pairs have at most six points.
-const MOST_POINTS: usize = 16;
+/// Convex pairs have at most six points, and a pair with terrain this many.
+const MOST_POINTS: usize = 64;
 
 /// Two parts that touched in the last step, with their contact points merged into one.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -83,11 +83,32 @@ impl Sdk {
     }
 }
 
+#[cfg(not(system_heap))]
+mod heap {
+    pub(super) use mimalloc::sys::{mi_free as free, mi_malloc_aligned as allocate};
+}
+
+/// A sanitizer watches only the system's heap, whose blocks are aligned enough on a 64-bit machine.
+#[cfg(system_heap)]
+mod heap {
+    use std::ffi::c_void;
+
+    unsafe extern "C" {
+        fn malloc(size: usize) -> *mut c_void;
+        pub(super) fn free(block: *mut c_void);
+    }
+
+    pub(super) unsafe fn allocate(size: usize, _: usize) -> *mut c_void {
+        // SAFETY: any size is allowed.
+        unsafe { malloc(size) }
+    }
+}
+
 static HEAP: Heap = Heap::new(c"PhysX");
 
 unsafe extern "C" fn allocate(size: u64, _: *const c_void, _: *const c_void, _: u32, _: *const c_void) -> *mut c_void {
     // SAFETY: any size is allowed. PhysX needs 16-byte alignment.
-    let block = unsafe { mimalloc::sys::mi_malloc_aligned(size as usize, 16) };
+    let block = unsafe { heap::allocate(size as usize, 16) };
     HEAP.allocated(block.cast(), size as usize);
     block
 }
@@ -95,7 +116,7 @@ unsafe extern "C" fn allocate(size: u64, _: *const c_void, _: *const c_void, _: 
 unsafe extern "C" fn deallocate(block: *const c_void, _: *const c_void) {
     HEAP.freed(block.cast());
     // SAFETY: PhysX passes null or what `allocate` returned.
-    unsafe { mimalloc::sys::mi_free(block.cast_mut()) }
+    unsafe { heap::free(block.cast_mut()) }
 }
 
 unsafe extern "C" fn report(code: PxErrorCode, message: *const i8, _: *const i8, _: u32, _: *const c_void) {

@@ -1,10 +1,10 @@
 //! One part of a body, as PhysX has it.
 
-use std::ptr::{from_ref, without_provenance_mut};
+use std::ptr::without_provenance_mut;
 
 use physx_sys::*;
 
-use crate::convert::{px_pose, px_vec};
+use crate::convert::px_pose;
 use crate::sdk::made;
 use crate::{Error, Geometry, Part, Scene, filter};
 
@@ -24,24 +24,14 @@ impl Shape {
         let material = scene.sdk.material(part.friction);
         // SAFETY: PhysX copies the geometry, and takes its own reference to a hull.
         unsafe {
-            let create = |geometry: *const PxGeometry| {
+            let raw = part.geometry.with_raw(|geometry| {
                 PxPhysics_createShape_mut(scene.sdk.physics, geometry, material, true, PxShapeFlags::SimulationShape)
-            };
-            let raw = match part.geometry {
-                Geometry::Box(half) | Geometry::Sensor(half) => {
-                    create(from_ref(&PxBoxGeometry_new_1(px_vec(half))).cast())
-                }
-                Geometry::HalfSpace => create(from_ref(&PxPlaneGeometry_new()).cast()),
-                Geometry::Hull(hull) => {
-                    let tight = PxConvexMeshGeometryFlags::TightBounds;
-                    create(from_ref(&PxConvexMeshGeometry_new(hull.0, &PxMeshScale_new(), tight)).cast())
-                }
-            };
+            });
             let raw = made(raw, "make a shape")?;
             if !scene.is_stock() {
                 PxShape_setContactOffset_mut(raw, CONTACT_OFFSET_M);
             }
-            PxShape_setLocalPose_mut(raw, &px_pose(part.pose));
+            PxShape_setLocalPose_mut(raw, &px_pose(part.geometry.raw_pose(part.pose)));
             (*raw).userData = without_provenance_mut(part.tag as usize);
             let senses = matches!(part.geometry, Geometry::Sensor(_));
             Ok(Self { raw, tag: part.tag, friction: part.friction, senses })

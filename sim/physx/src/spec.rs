@@ -2,23 +2,9 @@
 
 use glam::{Mat3, Vec3};
 
-use crate::{Hull, Pose};
+use crate::{Geometry, Pose};
 
-/// The shape of a part.
-#[derive(Clone, Copy, Debug)]
-pub enum Geometry<'a> {
-    /// A box with these half extents.
-    Box(Vec3),
-    /// A box with these half extents that pushes nothing. [`Scene::next_sensed`](crate::Scene::next_sensed) names it
-    /// after a step in which it met a part of another body, if either body moves.
-    Sensor(Vec3),
-    /// A convex hull.
-    Hull(&'a Hull),
-    /// Everything behind the part's plane x = 0. For fixed bodies only.
-    HalfSpace,
-}
-
-/// One convex part of a body.
+/// One part of a body.
 #[derive(Clone, Copy, Debug)]
 pub struct Part<'a> {
     /// Its shape.

@@ -1,6 +1,6 @@
 //! PhysX behind the safe face.
 
-use glam::{Mat3, Quat, Vec3};
+use glam::{Mat3, Vec3};
 use rubble_jobs::Pool;
 use rubble_physx::{BodyId, Geometry, Hull, Mass, Part, Pose, Scene};
 
@@ -16,8 +16,7 @@ fn cube_mass(kg: f32, side: f32) -> Mass {
 
 fn ground() -> Scene {
     let mut scene = Scene::new(Vec3::NEG_Y * 9.81).unwrap();
-    let up = Pose { position: Vec3::ZERO, rotation: Quat::from_rotation_arc(Vec3::X, Vec3::Y) };
-    scene.add_fixed(up, part(Geometry::HalfSpace, 0)).unwrap();
+    scene.add_fixed(Pose::default(), part(Geometry::HalfSpace, 0)).unwrap();
     scene
 }
 

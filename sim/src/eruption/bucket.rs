@@ -32,7 +32,7 @@ pub struct Grid {
     partial: Gathered<Square>,
     squares: Vec<Square>,
     /// Squares that erupted, with the step at which they may again.
-    quiet: Vec<([i32; 2], u64)>,
+    pub quiet: Vec<([i32; 2], u64)>,
     /// What the last run found. The caller takes them.
     pub eruptions: Vec<Eruption>,
 }

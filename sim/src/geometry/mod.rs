@@ -1,10 +1,16 @@
-//! Convex shapes.
+//! Shapes, and a tree of boxes to find them by.
 
+mod convex;
 mod cuboid;
 mod polytope;
+mod terrain;
+mod tree;
 
+pub use convex::{Convex, MOST_VERTICES};
 pub use cuboid::Cuboid;
 pub use polytope::{Bulk, Plane, Polytope};
+pub use terrain::Terrain;
+pub use tree::{Beam, Leaf, Tree};
 
 use glam::{Mat3, Vec3};
 

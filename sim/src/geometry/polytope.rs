@@ -34,9 +34,9 @@ impl Plane {
 /// A convex solid with flat faces.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Polytope {
-    vertices: Vec<Vec3>,
+    pub(super) vertices: Vec<Vec3>,
     /// For each face, its number of corners and then their vertices, anticlockwise from outside.
-    faces: Vec<u8>,
+    pub(super) faces: Vec<u8>,
 }
 
 /// The volume of a solid and how it is spread.
@@ -79,6 +79,38 @@ impl Polytope {
                 .flat_map(|[a, b, c, d]| [4, a, b, c, d])
                 .collect(),
         }
+    }
+
+    /// The polytope that gave these [`Self::parts`], unless they enclose nothing.
+    pub fn from_parts(vertices: Vec<Vec3>, faces: Vec<u8>) -> Option<Self> {
+        let mut rest = &faces[..];
+        while let Some((&count, tail)) = rest.split_first() {
+            let face;
+            (face, rest) = tail.split_at_checked(count.into()).filter(|_| count >= 3)?;
+            face.iter().all(|&corner| usize::from(corner) < vertices.len()).then_some(())?;
+        }
+        let sound = (4..=255).contains(&vertices.len()) && vertices.iter().all(|vertex| vertex.is_finite());
+        sound.then_some(Self { vertices, faces }).filter(|polytope| {
+            let Bulk { volume, inertia, .. } = polytope.bulk();
+            let moments = Vec3::new(inertia.x_axis.x, inertia.y_axis.y, inertia.z_axis.z);
+            let most_m3 = 1.01 * polytope.size().element_product();
+            (1e-10..=most_m3).contains(&volume) && inertia.is_finite() && moments.min_element() > 0.0
+        })
+    }
+
+    /// Its vertices, and for each face its number of corners and then their vertices.
+    pub fn parts(&self) -> (Vec<Vec3>, Vec<u8>) {
+        (self.vertices.clone(), self.faces.clone())
+    }
+
+    /// The planes of its faces.
+    pub fn planes(&self) -> impl Iterator<Item = Plane> {
+        self.faces().map(|face| {
+            let at = |corner: usize| self.vertices[usize::from(face[corner])];
+            let normal: Vec3 = (2..face.len()).map(|next| (at(next - 1) - at(0)).cross(at(next) - at(0))).sum();
+            let normal = normal.normalize_or(Vec3::Y);
+            Plane { normal, offset: self.span(normal).1 }
+        })
     }
 
     /// Its vertices.
@@ -130,24 +162,6 @@ impl Polytope {
         Bulk::of(self.triangles(), self.vertices[0])
     }
 
-    /// How far along a ray, in its own frame, it is first met. Zero from inside.
-    pub fn raycast(&self, origin: Vec3, direction: Vec3) -> Option<f32> {
-        let (mut enter, mut leave) = (0.0_f32, f32::INFINITY);
-        for face in self.faces() {
-            let at = |corner: usize| self.vertices[usize::from(face[corner])];
-            let normal: Vec3 = (2..face.len()).map(|next| (at(next - 1) - at(0)).cross(at(next) - at(0))).sum();
-            let (height, rate) = (normal.dot(origin - at(0)), normal.dot(direction));
-            if rate < 0.0 {
-                enter = enter.max(-height / rate);
-            } else if height > 0.0 {
-                return None;
-            } else if rate > 0.0 {
-                leave = leave.min(-height / rate);
-            }
-        }
-        (enter <= leave).then_some(enter)
-    }
-
     /// What of it lies inside `plane`, if anything.
     pub fn clip(&self, plane: Plane) -> Option<Self> {
         let snap = |height: f32| if height.abs() < ON_PLANE_M { 0.0 } else { height };
@@ -181,11 +195,12 @@ impl Polytope {
                         edges.len() - 1
                     });
                     kept.faces.push(index as u8);
-                    kept.faces[count_at] += 1;
+                    kept.faces[count_at] = kept.faces[count_at].checked_add(1)?;
                 }
             }
         }
-        kept.close(cap, plane.normal)
+        // Indices are bytes.
+        if edges.len() > 255 { None } else { kept.close(cap, plane.normal) }
     }
 
     /// Adds the face that a cut left open.
@@ -226,13 +241,5 @@ mod tests {
             let sides = [plane, plane.flipped()].map(|side| whole.clip(side).map_or(0.0, |part| part.bulk().volume));
             assert!((sides[0] + sides[1] - 8.0).abs() < 2e-3, "{plane:?}: {sides:?}");
         }
-    }
-
-    #[test]
-    fn a_ray_meets_the_nearest_face_or_nothing() {
-        let cube = Polytope::cuboid(Vec3::ONE);
-        assert_eq!(cube.raycast(Vec3::new(-5.0, 0.5, 0.0), Vec3::X), Some(4.0));
-        assert_eq!(cube.raycast(Vec3::new(-5.0, 1.5, 0.0), Vec3::X), None);
-        assert_eq!(cube.raycast(Vec3::new(-5.0, 0.5, 0.0), Vec3::NEG_X), None);
     }
 }

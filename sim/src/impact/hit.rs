@@ -14,12 +14,12 @@ use crate::{GRAVITY_M_S2, MemberId, PieceId, STEP_S, Thing};
 /// Two things that met at speed.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Hit {
-    things: [Thing; 2],
+    pub(super) things: [Thing; 2],
     holders: [Holder; 2],
-    point: Vec3,
+    pub(super) point: Vec3,
     /// The direction in which the first thing was pushed.
-    normal: Vec3,
-    closing_m_s: f32,
+    pub(super) normal: Vec3,
+    pub(super) closing_m_s: f32,
     /// The length of the contact.
     spread_m: f32,
     pub(super) impulse_n_s: f32,

@@ -20,7 +20,7 @@ use crate::load::{Knock, LoadGraph, Mode, PointLoad};
 use crate::rubble::Rubble;
 use crate::structure::Structure;
 use crate::weight::Supports;
-use crate::{MemberId, PieceId, Rules, Thing};
+use crate::{MemberId, PieceId, Rules, STEP_S, Slots, Thing};
 
 const CONTACTS_PER_CHUNK: usize = 256;
 const TRIALS_PER_CHUNK: usize = 8;
@@ -35,7 +35,7 @@ pub struct Arena<'a> {
     /// The buildings.
     pub structure: &'a Structure,
     /// Their load graphs.
-    pub graphs: &'a [LoadGraph],
+    pub graphs: &'a Slots<LoadGraph>,
     /// The support graph.
     pub supports: &'a Supports,
     /// The thresholds.
@@ -63,9 +63,24 @@ pub struct Break {
     pub severity: f32,
 }
 
+/// A hit, as the game is told of it.
+#[derive(Clone, Copy, Debug)]
+pub struct Impact {
+    /// What met.
+    pub things: [Thing; 2],
+    /// Where.
+    pub point: Vec3,
+    /// The force on the first that was really carried, over one step.
+    pub force_n: Vec3,
+    /// How fast they closed.
+    pub speed_m_s: f32,
+}
+
 /// What a step's hits come to. The runtime carries it out; the next run replaces it.
 #[derive(Debug, Default)]
 pub struct Outcome {
+    /// The hits that are hard enough to tell of.
+    pub impacts: Vec<Impact>,
     /// What breaks.
     pub breaks: Vec<Break>,
     /// Fragments that are crushed.
@@ -132,6 +147,12 @@ impl Impacts {
         impulses.clear();
         impulses.resize(rubble.loose(), (0.0, 0.0));
         for hit in hits.iter() {
+            let force_n = hit.impulse_n_s * hit.carried() / STEP_S;
+            // Something that gave way at once carried next to nothing, and was hit all the same.
+            if hit.impulse_n_s / STEP_S >= arena.rules.impact_event_n {
+                let Hit { things, point, normal, closing_m_s, .. } = *hit;
+                outcome.impacts.push(Impact { things, point, force_n: normal * force_n, speed_m_s: closing_m_s });
+            }
             for row in hit.loose_rows(rubble) {
                 impulses[row].0 += hit.impulse_n_s;
                 impulses[row].1 += hit.impulse_n_s * (1.0 - hit.carried());
@@ -186,6 +207,7 @@ impl Impacts {
 
 impl Outcome {
     fn clear(&mut self) {
+        self.impacts.clear();
         self.breaks.clear();
         self.crushes.clear();
         self.thaws.clear();

@@ -44,7 +44,7 @@ impl Trial {
     }
 
     fn member(id: MemberId, blows: &[Blow], arena: &Arena<'_>) -> Option<Self> {
-        let building = Some(&arena.structure.buildings[id.building as usize]).filter(|building| building.breakable)?;
+        let building = Some(&arena.structure.buildings[id.building]).filter(|building| building.breakable)?;
         let most = most_utilization(arena.structure.member(id), blows.iter().map(|blow| blow.force.length()).sum());
         let holds = Self { worth_a_wave: most > NEGLIGIBLE, ..Self::HOLDS };
         if most < SURE {
@@ -58,7 +58,7 @@ impl Trial {
             .row()
             .filter(|&row| row < arena.rubble.loose())
             .map_or(Vec3::ZERO, |row| total / -arena.rubble.piece[row].mass.kg);
-        let graph = &arena.graphs[id.building as usize];
+        let graph = &arena.graphs[id.building];
         let Some((strain, mut passed)) =
             graph.strike(building, &loads, pull).filter(|answer| answer.0.utilization > SURE)
         else {

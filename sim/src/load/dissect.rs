@@ -13,14 +13,35 @@ pub(super) struct Tree {
     pub(super) size: usize,
 }
 
-pub(super) fn dissect(model: &Model) -> Tree {
+/// The tree of a model's nodes, and about how many bytes its factorisation will take.
+pub(super) fn dissect(model: &Model) -> (Tree, f64) {
     let mut neighbours = vec![Vec::new(); model.nodes.len()];
     for [a, b] in model.links.iter().map(|link| link.nodes).filter(|nodes| nodes[1] != GROUND) {
         neighbours[a as usize].push(b);
         neighbours[b as usize].push(a);
     }
     let places = vec![None; model.nodes.len()];
-    Dissector { model, neighbours, places }.split((0..model.nodes.len() as u32).collect())
+    let mut dissector = Dissector { model, neighbours, places };
+    let (tree, mut bytes) = (dissector.split((0..model.nodes.len() as u32).collect()), 0.0);
+    tree.eliminate(&dissector.neighbours, &mut vec![false; model.nodes.len()], &mut bytes);
+    (tree, bytes)
+}
+
+impl Tree {
+    /// Adds up the dense fronts in it, and returns the later nodes that it touches.
+    fn eliminate(&self, neighbours: &[Vec<u32>], done: &mut [bool], bytes: &mut f64) -> Vec<u32> {
+        let mut touched: Vec<u32> =
+            self.branches.iter().flat_map(|branch| branch.eliminate(neighbours, done, bytes)).collect();
+        for &node in &self.nodes {
+            done[node as usize] = true;
+            touched.extend(&neighbours[node as usize]);
+        }
+        touched.retain(|&node| !done[node as usize]);
+        touched.sort_unstable();
+        touched.dedup();
+        *bytes += 8.0 * (6.0 * (self.nodes.len() + touched.len()) as f64).powi(2);
+        touched
+    }
 }
 
 struct Dissector<'a> {

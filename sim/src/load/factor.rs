@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use rubble_jobs::Pool;
 
 use super::block::{Block, Due};
-use super::dissect::{Tree, dissect};
+use super::dissect::Tree;
 use super::front::{Front, Layout};
 use super::model::{GROUND, Model};
 use super::wrench::Six;
@@ -28,9 +28,9 @@ pub(super) struct Factor {
 
 impl Factor {
     /// A factorisation in which nothing takes part yet.
-    pub(super) fn new(model: &Model) -> Self {
+    pub(super) fn new(model: &Model, tree: Tree) -> Self {
         let (mut order, mut blocks) = (Vec::new(), Vec::new());
-        add_block(dissect(model), &mut order, &mut blocks);
+        add_block(tree, &mut order, &mut blocks);
         let blocks = by_level(blocks);
         let mut ranks = vec![0; order.len()];
         (0..).zip(order).for_each(|(rank, node)| ranks[node as usize] = rank);

@@ -8,6 +8,7 @@ mod arm;
 mod block;
 mod case;
 mod dissect;
+mod equations;
 mod factor;
 mod front;
 mod local;
@@ -22,6 +23,7 @@ mod wave;
 mod wrench;
 
 pub use case::{Knock, PointLoad};
+pub use equations::Equations;
 pub use stress::{Mode, Strain};
 pub use verdict::{Failure, Verdict};
 pub use wave::{LoadGraph, Surroundings};

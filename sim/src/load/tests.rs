@@ -29,7 +29,7 @@ fn building(shapes: impl IntoIterator<Item = Cuboid>) -> Building {
 
 fn alone<R>(work: impl FnOnce(&Surroundings<'_>, &Pool) -> R) -> R {
     let mut burdens = Burdens::default();
-    burdens.add_building(100_000);
+    burdens.add_building(0, 100_000);
     work(
         &Surroundings { index: 0, rubble: &Rubble::default(), burdens: &burdens, rules: &Default::default(), step: 0 },
         &Pool::new(2).unwrap(),
@@ -37,7 +37,7 @@ fn alone<R>(work: impl FnOnce(&Surroundings<'_>, &Pool) -> R) -> R {
 }
 
 fn solved(building: &mut Building) -> LoadGraph {
-    alone(|around, pool| LoadGraph::new(building, None, around, pool))
+    alone(|around, pool| LoadGraph::new(super::Equations::of(building).unwrap(), building, None, around, pool))
 }
 
 #[track_caller]

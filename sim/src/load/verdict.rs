@@ -17,6 +17,9 @@ const TIE: f32 = 0.99;
 /// Past this many steps a piece has moved on, and the momentum that it lost cannot be given back.
 const REFUND_STEPS: u64 = 4;
 
+/// A member creaks again only after its utilization has been this far below the threshold.
+const RELIEVED: f32 = 0.05;
+
 /// A member that gave way.
 #[derive(Clone, Copy, Debug)]
 pub struct Failure {
@@ -39,6 +42,10 @@ pub struct Verdict {
     pub refunds: Vec<(PieceId, Motion)>,
     /// Columns that bent at once and left a mechanism. What they carried tips over on them, as one section.
     pub hinges: Vec<u32>,
+    /// Standing members that have come near to failing.
+    pub creaks: Vec<u32>,
+    /// Those that have creaked and not been relieved since.
+    strained: Vec<bool>,
     worst: Vec<f32>,
 }
 
@@ -87,6 +94,18 @@ impl Verdict {
             if !outdone && (strain.utilization >= BAND * self.worst[island] || excuse(member)) {
                 self.failures.push(Failure { member, place: case.islands[island].place, strain, struck });
             }
+        }
+    }
+
+    /// Notes the standing members whose resting `strains` have risen to `threshold`, and that still hold.
+    pub(super) fn listen(&mut self, case: &Case, strains: &[Strain], threshold: f32) {
+        self.strained.resize(strains.len(), false);
+        for (member, (strain, strained)) in (0..).zip(strains.iter().zip(&mut self.strained)) {
+            if !*strained && (threshold..=1.0).contains(&strain.utilization) {
+                *strained = true;
+                self.creaks.extend((case.island_of[member as usize] == Some(0)).then_some(member));
+            }
+            *strained &= strain.utilization > threshold - RELIEVED;
         }
     }
 

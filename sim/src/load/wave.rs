@@ -9,7 +9,7 @@ use super::model::{GROUND, Loading, Model};
 use super::sizing::size_members;
 use super::stress::Checker;
 use super::wrench::Six;
-use super::{Strain, Verdict};
+use super::{Equations, Strain, Verdict};
 use crate::rubble::Rubble;
 use crate::structure::{Building, Member};
 use crate::weight::Burdens;
@@ -102,17 +102,17 @@ pub struct LoadGraph {
 }
 
 impl LoadGraph {
-    /// Models `building` and works out its resting loads. With a `design_utilization`, sizes its members to that.
+    /// Works out the resting loads of `building`. With a `design_utilization`, sizes its members to that.
     pub fn new(
+        Equations { model, tree }: Equations,
         building: &mut Building,
         design_utilization: Option<f32>,
         around: &Surroundings<'_>,
         pool: &Pool,
     ) -> Self {
-        let model = Model::new(building);
         let strains = vec![Strain::default(); building.members.len()];
         let mut graph = Self {
-            factor: Factor::new(&model),
+            factor: Factor::new(&model, tree),
             case: Case::default(),
             phase: Phase::Idle,
             cursor: 0,
@@ -156,6 +156,11 @@ impl LoadGraph {
         self.waiting.push(knock);
     }
 
+    /// The impacts that have yet to be judged.
+    pub fn knocks(&self) -> impl Iterator<Item = &Knock> {
+        self.case.knocks.iter().filter(|_| self.phase != Phase::Idle).chain(&self.waiting)
+    }
+
     /// Whether [`Self::advance`] has anything to do.
     pub fn is_busy(&self, building: &Building, burdens_revision: u64) -> bool {
         self.phase != Phase::Idle || self.factor.rough || self.has_news(building, burdens_revision)
@@ -193,7 +198,7 @@ impl LoadGraph {
                 _ => self.factor.refresh(&self.model, &mut budget, pool),
             };
             if done {
-                (self.phase, self.cursor) = (self.conclude(building, around.step), 0);
+                (self.phase, self.cursor) = (self.conclude(building, around), 0);
                 self.longest_wait = self.longest_wait.max(around.step + 1 - self.answering);
             }
         }
@@ -232,7 +237,7 @@ impl LoadGraph {
     }
 
     /// Ends a phase, and says which comes next.
-    fn conclude(&mut self, building: &Building, step: u64) -> Phase {
+    fn conclude(&mut self, building: &Building, around: &Surroundings<'_>) -> Phase {
         match self.phase {
             // An answer that cannot be trusted breaks nothing.
             Phase::Factor if !self.factor.is_sound() => {
@@ -252,12 +257,13 @@ impl LoadGraph {
                 return Phase::Check;
             }
             Phase::Check if self.knocks_in_pass => {
-                self.verdict.judge_knocks(building, &self.case, &self.working, &self.resting, step);
+                self.verdict.judge_knocks(building, &self.case, &self.working, &self.resting, around.step);
                 return Phase::Idle;
             }
             Phase::Check => {
                 if building.breakable {
                     self.verdict.judge_resting(building, &self.case, &self.working, &self.resting);
+                    self.verdict.listen(&self.case, &self.working, around.rules.creak_utilization);
                 }
                 self.resting.clone_from(&self.working);
                 self.knocks_in_pass = true;

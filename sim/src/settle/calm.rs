@@ -3,8 +3,8 @@
 use rubble_physx::{Handling, Motion};
 
 use super::stride_m;
-use crate::geometry::Cuboid;
 use crate::rubble::Rubble;
+use crate::structure::Structure;
 use crate::{Allowance, Rules, STEP_S, Tier};
 
 /// A piece that lies on something and moves less than this is calm.
@@ -37,19 +37,19 @@ pub fn note_calm(rubble: &mut Rubble, row: usize) {
 /// How the solver should treat the loose piece in `row` in the next step.
 ///
 /// Looking ahead doubles the cost of a collapse. In a crowded world rubble does not look out for other rubble, but only
-/// for `fences`: boxes round all that must not be passed through.
+/// for standing members and fixtures.
 #[inline]
 pub fn handling(
     rubble: &Rubble,
     row: usize,
     tier: &Tier,
     allowance: &Allowance,
-    fences: &[Cuboid],
+    structure: &Structure,
     rules: &Rules,
 ) -> Handling {
     let (piece, speed_m_s) = (&rubble.piece[row], rubble.top_speed(row));
-    let near = |fence: &Cuboid| fence.distance(rubble.center[row]) < piece.radius_m + speed_m_s * STEP_S;
-    let matters = || !allowance.is_crowded() || speed_m_s > SHOT_M_S || fences.iter().any(near);
+    let near = || structure.is_near(rubble.center[row], piece.radius_m + speed_m_s * STEP_S);
+    let matters = || !allowance.is_crowded() || speed_m_s > SHOT_M_S || near();
     let calm_steps = rubble.calm_steps[row];
     Handling {
         look_ahead: speed_m_s * STEP_S > LOOK_AHEAD * piece.thickness_m && matters(),

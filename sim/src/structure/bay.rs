@@ -26,6 +26,7 @@ impl Building {
         let [bar, plate] = [bar, plate].map(|index| &self.members[index as usize]);
         let lean = (bar.shape.pose.rotation * Vec3::X).dot(plate.shape.pose.rotation * Vec3::Z);
         plate.is_plate()
+            && plate.convex.is_none()
             && bar.shape.half.y < NARROW * plate.shape.half.y
             && (bar.place, bar.material.index) == (plate.place, plate.material.index)
             && lean.abs() < IN_PLANE

@@ -2,11 +2,14 @@
 
 use glam::{Vec2, Vec3};
 
-use super::Member;
-use crate::geometry::{Cuboid, Plane, Polytope};
+use super::anchor::on_flat_ground;
+use super::{Building, Member};
+use crate::geometry::{Beam, Cuboid, Plane};
 
 /// A narrower patch is two edges that meet, not two faces.
 const NARROWEST_M: f32 = 0.004;
+/// On average. A brick in a solid block has 26.
+const MOST_NEIGHBOURS: usize = 200;
 
 /// The joint between two members, or between a member and the ground. All is in the building's frame.
 #[derive(Clone, Copy, Debug)]
@@ -40,78 +43,111 @@ impl Bond {
     }
 }
 
-pub(super) fn find_bonds(members: &[Member], ground_y: f32, gap_m: f32) -> Vec<Bond> {
-    let boxes: Vec<(Vec3, Vec3)> = members
-        .iter()
-        .map(|member| (member.shape.pose.position, member.shape.bounds() + gap_m))
-        .map(|(center, reach)| (center - reach, center + reach))
-        .collect();
-    let (low, high) = boxes.iter().fold((Vec3::MAX, Vec3::MIN), |(low, high), at| (low.min(at.0), high.max(at.1)));
-    let axis = (high - low).max_position();
-    let mut order: Vec<usize> = (0..members.len()).collect();
-    order.sort_by(|&a, &b| boxes[a].0[axis].total_cmp(&boxes[b].0[axis]));
+impl Building {
+    /// The joints between faces that are within `gap_m` of each other, or of `flat_ground`.
+    pub fn find_bonds(&self, flat_ground: bool, gap_m: f32) -> Vec<Bond> {
+        let corners = |member: &Member| {
+            let (center, reach) = (member.shape.pose.position, member.outline().bounds() + gap_m);
+            (center - reach, center + reach)
+        };
+        let boxes: Vec<(Vec3, Vec3)> = self.members.iter().map(corners).collect();
+        let (low, high) = boxes.iter().fold((Vec3::MAX, Vec3::MIN), |(low, high), at| (low.min(at.0), high.max(at.1)));
+        // Along the building's length, so that bonds which are near each other are also near in memory.
+        let axis = (high - low).max_position();
+        let by_place = |&a: &usize, &b: &usize| boxes[a].0[axis].total_cmp(&boxes[b].0[axis]).then(a.cmp(&b));
+        let mut order: Vec<usize> = (0..boxes.len()).collect();
+        order.sort_by(by_place);
 
-    let mut bonds = Vec::new();
-    for (at, &a) in order.iter().enumerate() {
-        if boxes[a].0.y <= ground_y {
-            bonds.extend(anchor(a as u32, &members[a].shape, ground_y, gap_m));
+        let mut bonds = Vec::new();
+        for a in order {
+            if flat_ground && boxes[a].0.y <= -self.origin.y {
+                bonds.extend(on_flat_ground(a as u32, &self.members[a], -self.origin.y, gap_m));
+            }
+            let mut later = self.members_near(a, 2.0 * gap_m);
+            later.retain(|b| by_place(&a, b).is_lt());
+            later.sort_by(by_place);
+            bonds.extend(later.into_iter().filter_map(|b| join([a.min(b), a.max(b)], &self.members, gap_m)));
         }
-        for &b in order[at + 1..].iter().take_while(|&&b| boxes[b].0[axis] <= boxes[a].1[axis]) {
-            if boxes[a].0.cmple(boxes[b].1).all() && boxes[b].0.cmple(boxes[a].1).all() {
-                bonds.extend(join([a.min(b), a.max(b)], members, gap_m));
+        bonds
+    }
+
+    fn members_near(&self, member: usize, gap_m: f32) -> Vec<usize> {
+        let (outline, mut near) = (self.members[member].outline(), Vec::new());
+        let beam = Beam::around(outline.pose.position, outline.bounds() + gap_m);
+        self.tree.search(&beam, &mut |other| near.push(other as usize));
+        near
+    }
+
+    /// Whether so many members' boxes meet, as in a pile of copies, that bonding them would take too long.
+    pub fn is_tangled(&self) -> bool {
+        let mut room = MOST_NEIGHBOURS * self.members.len();
+        (0..self.members.len()).any(|member| {
+            let near = self.members_near(member, 0.0).len();
+            room.checked_sub(near).map(|left| room = left).is_none()
+        })
+    }
+
+    /// The pairs of members that reach more than `gap_m` into each other, with the volume that they share.
+    pub fn overlaps(&self, gap_m: f32) -> Vec<([usize; 2], f32)> {
+        let mut found = Vec::new();
+        for (a, member) in self.members.iter().enumerate() {
+            let planes = member.planes();
+            for b in self.members_near(a, 0.0).into_iter().filter(|&b| b > a) {
+                let shared = |margin_m: f32| {
+                    let mut inside = planes.iter().map(|plane| Plane { offset: plane.offset - margin_m, ..*plane });
+                    inside.try_fold(self.members[b].solid(), |rest, plane| rest.clip(plane))
+                };
+                let margin_m = gap_m.min(member.shape.half.z / 2.0);
+                found.extend(shared(margin_m).and_then(|_| shared(0.0)).map(|shared| ([a, b], shared.bulk().volume)));
             }
         }
+        found.sort_by_key(|found| found.0);
+        found
     }
-    bonds
-}
-
-fn anchor(member: u32, shape: &Cuboid, ground_y: f32, gap_m: f32) -> Option<Bond> {
-    // Measured about the member, where floats are finest.
-    let origin = shape.pose.position;
-    let body = Polytope::cuboid(shape.half).map(|point| shape.pose.rotation * point);
-    let foot = body.clip(Plane { normal: Vec3::Y, offset: ground_y - origin.y + gap_m * 1.05 })?;
-    let bond = patch(&foot, Vec3::NEG_Y, shape, member, None)?;
-    Some(Bond { center: (bond.center + origin).with_y(ground_y), ..bond })
 }
 
 fn join(pair: [usize; 2], members: &[Member], gap_m: f32) -> Option<Bond> {
+    // Measured about the first member, where floats are finest.
     let origin = members[pair[0]].shape.pose.position;
-    let mut shapes = pair.map(|index| members[index].shape);
-    shapes.iter_mut().for_each(|shape| shape.pose.position -= origin);
+    let mut sides = pair.map(|index| members[index].clone());
+    sides.iter_mut().for_each(|side| side.shape.pose.position -= origin);
+    let planes = sides.each_ref().map(Member::planes);
     // The face that the other member is furthest outside of is the one that it touches.
-    let faces = (0..2).flat_map(|side| shapes[side].planes().enumerate().map(move |(face, plane)| (side, face, plane)));
+    let faces = (0..2).flat_map(|side| planes[side].iter().enumerate().map(move |(face, &plane)| (side, face, plane)));
     let clearance = |&(side, _, plane): &(usize, usize, Plane)| {
-        plane.height(shapes[1 - side].pose.position) - shapes[1 - side].reach(plane.normal)
+        plane.height(sides[1 - side].shape.pose.position) - sides[1 - side].reach(-plane.normal)
     };
     let nearest = faces.max_by(|a, b| clearance(a).total_cmp(&clearance(b)))?;
     if clearance(&nearest) > gap_m * 1.01 {
         return None;
     }
     let (side, touching, face) = nearest;
-    let shared = shapes[side].planes().enumerate().try_fold(shapes[1 - side].polytope(), |rest, (index, plane)| {
+    let shared = planes[side].iter().enumerate().try_fold(sides[1 - side].solid(), |rest, (index, &plane)| {
         rest.clip(Plane { offset: plane.offset + if index == touching { gap_m * 1.05 } else { 0.0 }, ..plane })
     })?;
 
-    let face_area = |shape: &Cuboid| shape.volume() as f32 / shape.reach(face.normal);
-    let claim = |side: usize| {
-        let member = &members[pair[side]];
-        face_area(&member.shape) * member.material.tensile_pa
-    };
-    let owner = usize::from(claim(1) <= claim(0) * 1.001);
+    let claim = |side: &Member| side.shape.volume() as f32 / side.shape.reach(face.normal) * side.material.tensile_pa;
+    let owner = usize::from(claim(&sides[1]) <= claim(&sides[0]) * 1.001);
     let normal = if owner == side { face.normal } else { -face.normal };
-    let bond = patch(&shared, normal, &shapes[owner], pair[owner] as u32, Some(pair[1 - owner] as u32))?;
+    let ends = (pair[owner] as u32, Some(pair[1 - owner] as u32));
+    let bond = patch(shared.triangles(), shared.vertices()[0], normal, &sides[owner].shape, ends)?;
     let center = bond.center + face.normal * (clearance(&nearest) / 2.0 - face.height(bond.center));
     Some(Bond { center: center + origin, ..bond })
 }
 
-/// The bond whose patch is the shadow of `shared` along `normal`.
-fn patch(shared: &Polytope, normal: Vec3, shape: &Cuboid, owner: u32, other: Option<u32>) -> Option<Bond> {
+/// The bond whose patch is the shadow of those `triangles` that face along `normal`, in the plane through `base`.
+pub(super) fn patch(
+    triangles: impl Iterator<Item = [Vec3; 3]>,
+    base: Vec3,
+    normal: Vec3,
+    shape: &Cuboid,
+    (owner, other): (u32, Option<u32>),
+) -> Option<Bond> {
     let in_plane = Vec3::AXES.map(|axis| (shape.pose.rotation * axis).reject_from_normalized(normal));
     let first = in_plane.into_iter().find(|axis| axis.length_squared() > 0.6)?.normalize();
     let axes = [first, normal.cross(first)];
-    let base = shared.vertices()[0];
     let (mut area, mut moment, mut spread) = (0.0, Vec2::ZERO, Vec2::ZERO);
-    for triangle in shared.triangles() {
+    for triangle in triangles {
         let [a, b, c] = triangle.map(|corner| Vec2::from(axes.map(|axis| axis.dot(corner - base))));
         let (part, sum) = ((b - a).perp_dot(c - a).max(0.0) / 2.0, a + b + c);
         area += part;
@@ -142,7 +178,7 @@ mod tests {
 
     fn bonds(shapes: &[Cuboid]) -> Vec<Bond> {
         let members: Vec<_> = shapes.iter().map(|&shape| Member::new(shape, Material::CONCRETE)).collect();
-        find_bonds(&members, 0.0, 0.01)
+        Building::new(Vec3::ZERO, members, true, 0.01).bonds
     }
 
     #[test]

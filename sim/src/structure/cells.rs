@@ -46,7 +46,7 @@ pub struct Cells {
 }
 
 fn bounds(members: &[Member], indices: &[u32]) -> Cuboid {
-    let shapes = indices.iter().map(|&index| &members[index as usize].shape);
+    let shapes = indices.iter().map(|&index| members[index as usize].outline());
     let (low, high) = shapes.fold((Vec3::MAX, Vec3::MIN), |(low, high), shape| {
         (low.min(shape.pose.position - shape.bounds()), high.max(shape.pose.position + shape.bounds()))
     });

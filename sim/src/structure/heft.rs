@@ -30,10 +30,12 @@ fn centered(kg: f64, moment: DVec3, inertia: DMat3) -> (f64, Mass) {
 }
 
 impl Heft {
-    pub(super) fn of(&Member { shape, kg, .. }: &Member) -> Self {
-        let center = shape.pose.position;
-        let inertia = (shape.inertia().as_dmat3() + point_inertia(center.as_dvec3())) * kg;
-        Self { kg, inertia, center, radius_m: shape.half.length(), thickness_m: 2.0 * shape.half.z }
+    pub(super) fn of(member: &Member) -> Self {
+        let &Member { shape, kg, .. } = member;
+        let (center, axes) = (shape.pose.position, glam::Mat3::from_quat(shape.pose.rotation));
+        let own = member.convex.as_ref().map(|convex| axes * convex.polytope.bulk().inertia * axes.transpose());
+        let inertia = (own.unwrap_or_else(|| shape.inertia()).as_dmat3() + point_inertia(center.as_dvec3())) * kg;
+        Self { kg, inertia, center, radius_m: member.outline().half.length(), thickness_m: 2.0 * shape.half.z }
     }
 }
 
@@ -62,7 +64,7 @@ impl Building {
             (reach_m.max(heft.center.distance(mass.center) + heft.radius_m), thickness_m.min(heft.thickness_m))
         });
         let shape = Shape::Section { building: index, members };
-        Piece { shape, kg, mass, radius_m, thickness_m, breakable: self.breakable, serial: 0 }
+        Piece { shape, kg, mass, radius_m, thickness_m, breakable: self.breakable, prop: false, serial: 0 }
     }
 
     /// Takes the ascending members `gone`, which are not all of them, from a section.
@@ -81,10 +83,8 @@ impl Building {
     }
 
     /// A box in the world round the members that stand, if any do.
-    pub fn standing_bounds(&mut self) -> Option<Cuboid> {
-        let known = self.bounds.filter(|known| known.0 == self.revision);
-        let now = known.unwrap_or_else(|| (self.revision, self.find_standing_bounds()));
-        self.bounds.insert(now).1
+    pub fn standing_bounds(&self) -> Option<Cuboid> {
+        *self.bounds.get_or_init(|| self.find_standing_bounds())
     }
 
     fn find_standing_bounds(&self) -> Option<Cuboid> {

@@ -1,25 +1,30 @@
-//! Buildings: their members, the bonds between them, and which of them still hang together.
+//! Buildings: their members, the bonds between them, and which of them still hang together. And fixtures.
 
+mod anchor;
 mod bay;
 mod bond;
 mod building;
 mod cells;
+mod fixtures;
 pub(crate) mod frame;
 mod groups;
 mod heft;
+mod member;
 
 pub use bay::Bay;
 pub use bond::Bond;
-pub use building::{Building, Member, Place};
+pub use building::Building;
 pub use cells::{Cell, Cells, FEW_MEMBERS, SENSED_M_S};
+pub use fixtures::{Fixture, Fixtures, Form};
 pub use frame::{Frame, FramePart, Role, Walls};
+pub use member::{Member, Place};
 
 use glam::Vec3;
 use rubble_physx::Pose;
 
-use crate::geometry::Cuboid;
+use crate::geometry::{Beam, Cuboid, Tree};
 use crate::rubble::Rubble;
-use crate::{MemberId, PieceId, Thing};
+use crate::{MemberId, PieceId, Slots, Thing};
 
 /// The rigid body that a thing is part of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,30 +47,83 @@ impl Holder {
     }
 }
 
-/// Every building of a world.
+/// Every building and fixture of a world.
 #[derive(Debug, Default)]
 pub struct Structure {
-    /// By index.
-    pub buildings: Vec<Building>,
+    /// By index. Use [`Self::add`] and [`Self::remove`].
+    pub buildings: Slots<Building>,
+    /// The terrain, obstacles and movers.
+    pub fixtures: Fixtures,
+    /// The buildings that were touched since the runtime last emptied this.
+    pub touched: Vec<u32>,
+    /// Where each building stood.
+    sites: Tree,
 }
 
 impl Structure {
+    /// Adds a building, under an index that has never had one.
+    pub fn add(&mut self, index: u32, mut building: Building) {
+        building.site =
+            building.standing_bounds().map(|site| self.sites.insert(site.pose.position, site.half, index.into()));
+        self.buildings.insert(index, building);
+        self.touched.push(index);
+    }
+
+    /// Forgets a building.
+    pub fn remove(&mut self, index: u32) {
+        self.buildings
+            .remove(index)
+            .and_then(|building| building.site)
+            .into_iter()
+            .for_each(|site| self.sites.remove(site));
+    }
+
+    /// Visits the buildings whose standing members `beam` may meet.
+    pub fn buildings_near(&self, beam: &Beam, visit: &mut dyn FnMut(u32)) {
+        self.sites.search(beam, &mut |index| visit(index as u32));
+    }
+
+    /// Whether a standing member or a fixture may be within `reach_m` of a point.
+    pub fn is_near(&self, point: Vec3, reach_m: f32) -> bool {
+        let (beam, mut near) = (Beam::around(point, Vec3::splat(reach_m)), false);
+        let within = |bounds: Cuboid| bounds.distance(point) < reach_m;
+        self.buildings_near(&beam, &mut |index| near |= self.buildings[index].standing_bounds().is_some_and(within));
+        self.fixtures
+            .near(&beam, &mut |index| near |= self.fixtures.get(index).map(Fixture::outline).is_some_and(within));
+        near
+    }
+
+    /// A member, unless its building was removed or never had it.
+    #[inline]
+    pub fn find(&self, id: MemberId) -> Option<&Member> {
+        self.buildings.get(id.building)?.members.get(id.index as usize)
+    }
+
     /// A member.
     #[inline]
     pub fn member(&self, id: MemberId) -> &Member {
-        &self.buildings[id.building as usize].members[id.index as usize]
+        &self.buildings[id.building].members[id.index as usize]
     }
 
     /// A member, to be changed.
     pub fn member_mut(&mut self, id: MemberId) -> &mut Member {
-        let building = &mut self.buildings[id.building as usize];
+        &mut self.touch(id.building).members[id.index as usize]
+    }
+
+    /// A building, whose loads are to be found anew.
+    pub fn touch(&mut self, index: u32) -> &mut Building {
+        if self.touched.last() != Some(&index) {
+            self.touched.push(index);
+        }
+        let building = &mut self.buildings[index];
         building.revision += 1;
-        &mut building.members[id.index as usize]
+        building.bounds.take();
+        building
     }
 
     /// Every member, whatever became of it.
     pub fn members(&self) -> impl Iterator<Item = (MemberId, &Member)> {
-        (0..).zip(&self.buildings).flat_map(|(building, Building { members, .. })| {
+        self.buildings.iter().flat_map(|(building, Building { members, .. })| {
             (0..).zip(members).map(move |(index, member)| (MemberId { building, index }, member))
         })
     }
@@ -74,9 +132,10 @@ impl Structure {
     #[inline]
     pub fn holder(&self, thing: Thing, rubble: &Rubble) -> Option<Holder> {
         let piece = match thing {
-            Thing::Ground | Thing::Fixture(_) => return Some(Holder::Fixed),
+            Thing::Ground => return Some(Holder::Fixed),
+            Thing::Fixture(index) => return self.fixtures.get(index).map(|_| Holder::Fixed),
             Thing::Piece(id) => id,
-            Thing::Member(id) => match self.member(id).place {
+            Thing::Member(id) => match self.find(id)?.place {
                 Place::Standing => return Some(Holder::Fixed),
                 Place::Section(piece) => piece,
                 Place::Gone => return None,
@@ -85,17 +144,25 @@ impl Structure {
         rubble.row(piece).map(|row| Holder::Piece(piece, row))
     }
 
+    /// The same, but the ground and whole sections, which a game never sees, count as gone.
+    pub fn holder_of_object(&self, thing: Thing, rubble: &Rubble) -> Option<Holder> {
+        self.holder(thing, rubble).filter(|&holder| match (thing, holder) {
+            (Thing::Piece(_), Holder::Piece(_, row)) => rubble.piece[row].solid().is_some(),
+            _ => thing != Thing::Ground,
+        })
+    }
+
     /// A member's box in the world, when its holder's rows have the poses `poses`.
     #[inline]
     pub fn placed(&self, id: MemberId, holder: Holder, poses: &[Pose]) -> Cuboid {
-        let frame = holder.row().map_or(Pose::at(self.buildings[id.building as usize].origin), |row| poses[row]);
+        let frame = holder.row().map_or(Pose::at(self.buildings[id.building].origin), |row| poses[row]);
         self.member(id).shape.within(frame)
     }
 
     /// Where a building's frame is for those of its members that are at `place`, unless they are gone.
     pub fn frame(&self, building: u32, place: Place, rubble: &Rubble) -> Option<Pose> {
         match place {
-            Place::Standing => Some(Pose::at(self.buildings[building as usize].origin)),
+            Place::Standing => Some(Pose::at(self.buildings[building].origin)),
             Place::Section(piece) => rubble.row(piece).map(|row| rubble.pose[row]),
             Place::Gone => None,
         }
@@ -106,6 +173,11 @@ impl Structure {
         let member = self.member(id);
         let as_heir = || member.heir.and_then(|heir| rubble.row(heir)).map(|row| rubble.center[row]);
         self.located(id, rubble).map(|shape| shape.pose.position).or_else(as_heir).unwrap_or(member.last_center)
+    }
+
+    /// A box in the world that holds a member, unless it is gone.
+    pub fn outline(&self, id: MemberId, rubble: &Rubble) -> Option<Cuboid> {
+        self.located(id, rubble).map(|shape| Cuboid { half: self.member(id).outline().half, ..shape })
     }
 
     /// A member's box in the world now, unless it is gone.

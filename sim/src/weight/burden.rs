@@ -3,7 +3,7 @@
 use glam::{DVec3, Vec3};
 
 use crate::structure::Member;
-use crate::{GRAVITY_M_S2, MemberId};
+use crate::{GRAVITY_M_S2, MemberId, Slots};
 
 const TOP_CELLS: usize = 16;
 const UNDER_CELLS: usize = 4;
@@ -58,26 +58,33 @@ struct BuildingBurdens {
 /// What rests on each member, and what each member of a section rests on.
 #[derive(Debug, Default)]
 pub struct Burdens {
-    buildings: Vec<BuildingBurdens>,
+    buildings: Slots<BuildingBurdens>,
     touched: Vec<MemberId>,
+    /// The buildings whose revisions the last review counted up.
+    pub revised: Vec<u32>,
 }
 
 impl Burdens {
-    /// Makes room for the next building.
-    pub fn add_building(&mut self, members: usize) {
-        self.buildings.push(BuildingBurdens { members: (0..members).map(|_| None).collect(), revision: 0 });
+    /// Makes room for a building.
+    pub fn add_building(&mut self, index: u32, members: usize) {
+        self.buildings.insert(index, BuildingBurdens { members: (0..members).map(|_| None).collect(), revision: 0 });
+    }
+
+    /// Forgets one.
+    pub fn remove_building(&mut self, index: u32) {
+        self.buildings.remove(index);
     }
 
     fn get(&self, id: MemberId) -> Option<&Burden> {
-        self.buildings[id.building as usize].members[id.index as usize].as_deref()
+        self.buildings[id.building].members[id.index as usize].as_deref()
     }
 
-    fn slot(&mut self, id: MemberId) -> &mut Option<Box<Burden>> {
-        &mut self.buildings[id.building as usize].members[id.index as usize]
+    fn get_mut(&mut self, id: MemberId) -> Option<&mut Burden> {
+        self.buildings.get_mut(id.building)?.members[id.index as usize].as_deref_mut()
     }
 
     pub(super) fn prepare(&mut self, id: MemberId, member: &Member) {
-        self.slot(id).get_or_insert_with(|| {
+        self.buildings[id.building].members[id.index as usize].get_or_insert_with(|| {
             Box::new(Burden {
                 top: Default::default(),
                 under: Default::default(),
@@ -93,7 +100,7 @@ impl Burdens {
 
     /// Adds a force at a point of a prepared member, or takes it back if negative.
     pub(super) fn add(&mut self, id: MemberId, side: Side, at: Vec3, force_n: f32) {
-        let Some(burden) = self.slot(id) else { return };
+        let Some(burden) = self.get_mut(id) else { return };
         let (cells, side_cells) = match side {
             Side::Top => (&mut burden.top[..], TOP_CELLS.isqrt()),
             Side::Under => (&mut burden.under[..], UNDER_CELLS.isqrt()),
@@ -117,8 +124,9 @@ impl Burdens {
 
     /// Looks over the members whose loads were touched, and counts a revision for each building where one changed.
     pub fn review(&mut self) {
+        self.revised.clear();
         for id in self.touched.drain(..) {
-            let building = &mut self.buildings[id.building as usize];
+            let Some(building) = self.buildings.get_mut(id.building) else { continue };
             let Some(burden) = &mut building.members[id.index as usize] else { continue };
             let now = [total(&burden.top), total(&burden.under)];
             let changed = |side: usize, share: f64| {
@@ -131,6 +139,7 @@ impl Burdens {
             if changed(0, NOTICED) || changed(1, NOTICED_UNDER) {
                 burden.noticed = now;
                 building.revision += 1;
+                self.revised.extend((self.revised.last() != Some(&id.building)).then_some(id.building));
             }
             (burden.touched, burden.peak_n) = (false, burden.peak_n.max(now[0].force_n as f32));
         }
@@ -138,16 +147,20 @@ impl Burdens {
 
     /// Notes an impact's downward force on a member, for its peak load.
     pub fn note_impact(&mut self, id: MemberId, member: &Member, down_n: f32) {
+        self.note_peak(id, member, self.load_n(id) + down_n);
+    }
+
+    /// Raises a member's peak load to `load_n`.
+    pub fn note_peak(&mut self, id: MemberId, member: &Member, load_n: f32) {
         self.prepare(id, member);
-        let load_n = self.load_n(id) + down_n;
-        if let Some(burden) = self.slot(id) {
+        if let Some(burden) = self.get_mut(id) {
             burden.peak_n = burden.peak_n.max(load_n);
         }
     }
 
     /// Counts the changes to a building's loads.
     pub fn revision(&self, building: u32) -> u64 {
-        self.buildings[building as usize].revision
+        self.buildings[building].revision
     }
 
     /// The weight that rests on a member.

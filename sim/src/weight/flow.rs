@@ -115,7 +115,7 @@ impl Supports {
         }
     }
 
-    fn deliver(&mut self, rest: &Rest, sent: &Sent, sign: f32) {
+    pub(super) fn deliver(&mut self, rest: &Rest, sent: &Sent, sign: f32) {
         if let Some(id) = rest.holder.filter(|&id| self.node(id).id == Some(id)) {
             let node = self.node_mut(id);
             node.carried_n += f64::from(sign * sent.force_n);

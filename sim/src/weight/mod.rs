@@ -6,14 +6,18 @@
 
 mod burden;
 mod flow;
+mod kept;
 mod order;
 mod rest;
 mod riders;
 mod shares;
+mod tread;
 
 pub use burden::Burdens;
 pub use flow::Weighing;
+pub use kept::{Kept, KeptRest};
 pub use riders::Support;
+pub use tread::Tread;
 
 use std::collections::HashMap;
 
@@ -76,6 +80,8 @@ pub struct Supports {
     order: order::Order,
     /// The supports that a release has yet to take away.
     falling: Vec<Support>,
+    /// What movers press on.
+    treads: Vec<(Tread, Rest)>,
     /// What rests on members.
     pub burdens: Burdens,
     /// Frozen pieces that their load would now tip. The runtime thaws them and empties this.

@@ -153,21 +153,12 @@ impl Supports {
         false
     }
 
-    /// A frozen piece from which no chain of rests leads to the ground, a standing member or a fixture that `exists`.
-    pub fn find_floating(
-        &self,
-        structure: &Structure,
-        rubble: &Rubble,
-        exists: impl Fn(u32) -> bool,
-    ) -> Option<PieceId> {
+    /// A frozen piece from which no chain of rests leads to the ground, a standing member or a fixture.
+    pub fn find_floating(&self, structure: &Structure, rubble: &Rubble) -> Option<PieceId> {
         let (mut above, mut reached) = (vec![Vec::new(); self.nodes.len()], Vec::new());
         for &id in &rubble.id {
             for rest in self.node(id).rests.iter().filter(|rest| rest.usable && rest.stands(structure, rubble)) {
-                match (rest.on, rest.holder) {
-                    (_, Some(below)) => above[below.slot as usize].push(id),
-                    (Thing::Fixture(index), _) if !exists(index) => {}
-                    _ => reached.push(id),
-                }
+                rest.holder.map_or(&mut reached, |below| &mut above[below.slot as usize]).push(id);
             }
         }
         let mut grounded = vec![false; self.nodes.len()];
@@ -178,12 +169,8 @@ impl Supports {
         rubble.id[rubble.loose()..].iter().copied().find(|id| !grounded[id.slot as usize])
     }
 
-    /// Takes a fixture that is gone from under the loose pieces too, which nothing else would tell of it.
-    pub fn forget_fixture(&mut self, index: u32, rubble: &Rubble) {
-        for &id in &rubble.id[..rubble.loose()] {
-            if self.node(id).rests.iter().any(|rest| rest.on == Thing::Fixture(index)) {
-                self.drop_rests(id, Support::Part(Thing::Fixture(index)));
-            }
-        }
+    /// Forgets a member or a fixture that is gone, after its riders were released.
+    pub fn forget_part(&mut self, thing: Thing) {
+        self.riders.remove(&thing);
     }
 }

@@ -71,7 +71,7 @@ impl Globals {
             eye: camera.eye().extend(5.0 * camera.distance_m().max(camera.radius_m)),
             to_sun: to_sun.extend(2.0 * half_m / SHADOW_TEXELS as f32),
             right: right.extend(square_m),
-            up: up.extend(0.0),
+            up: up.extend(show.effects.floor_m),
             flash: show.effects.light(),
             sky: SKY.extend(1.0),
         }

@@ -9,6 +9,7 @@ struct Globals {
     to_sun: vec4<f32>,
     // w: the side of the grid's squares, or zero.
     right: vec4<f32>,
+    // w: the height of the floor.
     up: vec4<f32>,
     // w: its brightness.
     flash: vec4<f32>,
@@ -81,7 +82,7 @@ fn quad(index: u32) -> vec2<f32> {
 @vertex
 fn ground_vertex(@builtin(vertex_index) index: u32) -> Surface {
     let corner = quad(index) * 3.0 * globals.eye.w;
-    let sight = vec3(corner.x, -globals.eye.y, -corner.y);
+    let sight = vec3(corner.x, globals.up.w - globals.eye.y, -corner.y);
     return Surface(globals.camera * vec4(sight + globals.eye.xyz, 1.0), sight, vec3(0.50, 0.52, 0.47));
 }
 
@@ -108,7 +109,7 @@ fn sprite_vertex(@builtin(vertex_index) index: u32, @location(0) sphere: vec4<f3
     let corner = quad(index);
     let center = sphere.xyz + normalize(globals.eye.xyz - sphere.xyz) * 0.5 * sphere.w;
     let point = center + (globals.right.xyz * corner.x + globals.up.xyz * corner.y) * sphere.w;
-    return Puff(globals.camera * vec4(point, 1.0), corner, color, shape, point.y / sphere.w);
+    return Puff(globals.camera * vec4(point, 1.0), corner, color, shape, (point.y - globals.up.w) / sphere.w);
 }
 
 @fragment

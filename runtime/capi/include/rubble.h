@@ -1,0 +1,525 @@
+// Rubble for C. cbindgen writes this file: see runtime/capi/tests/c.rs.
+//
+// - Every pointer is null or valid, and text is UTF-8 that ends in a zero. Rubble keeps no pointer past the call.
+// - A result that you do not want may be given a null pointer.
+// - A list is written into your array. `count` gets its whole length, though only `capacity` items are written.
+// - Start a structure that you pass in from zeros: a zero field means the default. `reserved` is room to grow.
+// - One thread at a time may change a world; while none does, any number may read it.
+// - Later releases add kinds of events, objects and states. Pass over those that you do not know.
+
+#ifndef RUBBLE_H
+#define RUBBLE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+// Buildings, their rubble, and the threads that simulate them.
+typedef struct RubbleWorld RubbleWorld;
+
+// A box of the full extents `size`.
+#define RUBBLE_SHAPE_BOX 0
+
+// An upright capsule, `size.x` across and `size.y` from tip to tip.
+#define RUBBLE_SHAPE_CAPSULE 1
+
+// The convex hull of `points`.
+#define RUBBLE_SHAPE_HULL 2
+
+// A prop that can break.
+#define RUBBLE_BREAKABLE 1
+
+// A piece or a building that cannot.
+#define RUBBLE_UNBREAKABLE 2
+
+// A member that has a gas line.
+#define RUBBLE_GAS_LINE 4
+
+// How a call went. After any but `OK`, `rubble_last_error` says why.
+typedef enum RubbleStatus {
+  // It was done.
+  RUBBLE_STATUS_OK = 0,
+  // An argument was refused, and nothing changed.
+  RUBBLE_STATUS_INPUT = 1,
+  // An id names something that is gone.
+  RUBBLE_STATUS_STALE = 2,
+  // A scene, a model, a save or a replay is missing or damaged.
+  RUBBLE_STATUS_READ = 3,
+  // A file could not be written.
+  RUBBLE_STATUS_WRITE = 4,
+  // Rubble, PhysX or the system failed. A world that failed can only be freed.
+  RUBBLE_STATUS_INTERNAL = 5,
+} RubbleStatus;
+
+// A step's events come in this order. Each says which fields of a `RubbleEvent` it fills in.
+typedef enum RubbleEventKind {
+  RUBBLE_EVENT_KIND_OTHER,
+  // A member stopped standing: `object`, `point`.
+  RUBBLE_EVENT_KIND_DETACH,
+  // Something broke: `object`, `point`, `material`, and its fragments as `count`.
+  RUBBLE_EVENT_KIND_FRACTURE,
+  // Two things met: `object`, `other`, `point`, the force on `object` as `vector`, and their closing speed as `amount`.
+  RUBBLE_EVENT_KIND_IMPACT,
+  // A fragment was crushed: `object`, `point`.
+  RUBBLE_EVENT_KIND_CRUSH,
+  // Chips and dust: `point`, `material`, their velocity as `vector` and their mass as `amount`.
+  RUBBLE_EVENT_KIND_DUST,
+  // `object` came to rest.
+  RUBBLE_EVENT_KIND_FREEZE,
+  // `object` came loose.
+  RUBBLE_EVENT_KIND_THAW,
+  // `object` was past the safety limit.
+  RUBBLE_EVENT_KIND_RETIRE,
+  // `point`, `cause`, the reach as `amount`, and an eruption's pieces as `count`.
+  RUBBLE_EVENT_KIND_EXPLOSION,
+  // A member came near to failing: `object`, `point`, and its utilization as `amount`.
+  RUBBLE_EVENT_KIND_CREAK,
+  // A member's load was too much: `object`, the rubble's weight on it as `amount`, and a `count` of 1 if it was struck.
+  RUBBLE_EVENT_KIND_OVERLOAD,
+  // `object` left the world or became non-finite.
+  RUBBLE_EVENT_KIND_LOST,
+} RubbleEventKind;
+
+// What set off an explosion.
+typedef enum RubbleCause {
+  RUBBLE_CAUSE_OTHER,
+  RUBBLE_CAUSE_CHARGE,
+  RUBBLE_CAUSE_BLAST,
+  RUBBLE_CAUSE_GAS_LINE,
+  // Show it as a gas line; it pushes nothing.
+  RUBBLE_CAUSE_ERUPTION,
+} RubbleCause;
+
+// What an object is.
+typedef enum RubbleKind {
+  RUBBLE_KIND_OTHER,
+  RUBBLE_KIND_MEMBER,
+  RUBBLE_KIND_PIECE,
+  RUBBLE_KIND_PROP,
+  RUBBLE_KIND_OBSTACLE,
+  RUBBLE_KIND_MOVER,
+  RUBBLE_KIND_TERRAIN,
+} RubbleKind;
+
+// Whether and why an object stays where it is.
+typedef enum RubbleState {
+  RUBBLE_STATE_OTHER,
+  RUBBLE_STATE_STANDING,
+  RUBBLE_STATE_LOOSE,
+  RUBBLE_STATE_FROZEN,
+  RUBBLE_STATE_FIXTURE,
+} RubbleState;
+
+// Queues commands for a world. Any number of threads may use one at once, and it may outlive its world.
+typedef struct RubbleSender RubbleSender;
+
+// The settings of worlds that are yet to be made. Wherever these are asked for, null gives the defaults.
+typedef struct RubbleSettings RubbleSettings;
+
+// Text from C, or null.
+typedef const char *RubbleText;
+
+// What something is made of. Here a zero is taken as it is, and not for a default.
+typedef struct RubbleMaterial {
+  float density_kg_m3;
+  float young_pa;
+  float compressive_pa;
+  float tensile_pa;
+  float shear_pa;
+  float friction;
+  uint64_t reserved[4];
+} RubbleMaterial;
+
+// A point or a vector, in SI units, with y up.
+typedef struct RubbleVec3 {
+  float x;
+  float y;
+  float z;
+} RubbleVec3;
+
+// A rotation. All zeros are taken for none.
+typedef struct RubbleQuat {
+  float x;
+  float y;
+  float z;
+  float w;
+} RubbleQuat;
+
+// A convex shape somewhere. What does not apply where it is used is ignored.
+typedef struct RubbleBody {
+  // One of `RUBBLE_SHAPE_`.
+  uint32_t shape;
+  // Any of `RUBBLE_BREAKABLE`, `RUBBLE_UNBREAKABLE` and `RUBBLE_GAS_LINE`.
+  uint32_t flags;
+  struct RubbleVec3 size;
+  struct RubbleVec3 position;
+  struct RubbleQuat rotation;
+  struct RubbleVec3 velocity;
+  // In place of the material's. For a mover, the weight that it puts on floors.
+  float mass_kg;
+  const struct RubbleVec3 *points;
+  size_t point_count;
+  RubbleText material;
+  RubbleText name;
+  uint64_t reserved[6];
+} RubbleBody;
+
+// A frame if `storeys` is above zero, or else the model `gltf` if there is one; and any `members`.
+typedef struct RubbleBuilding {
+  RubbleText name;
+  struct RubbleVec3 origin;
+  struct RubbleQuat rotation;
+  // Sizes each member so that the intact building runs at this share of its capacity.
+  float design_utilization;
+  // Zero, or `RUBBLE_UNBREAKABLE`.
+  uint32_t flags;
+  uint32_t storeys;
+  float storey_m;
+  // Along x and z.
+  uint32_t bays[2];
+  float bay_m[2];
+  // The share of a frame's beams that have one.
+  float gas_lines;
+  // The material of a frame's walls, if it is to have any.
+  RubbleText walls;
+  // The path of a `.gltf` or `.glb` file.
+  RubbleText gltf;
+  // The material of members that name none, and of a model's whose material is not known.
+  RubbleText material;
+  const struct RubbleBody *members;
+  size_t member_count;
+  uint64_t reserved[6];
+} RubbleBuilding;
+
+// Something that happened. The fields that its kind does not use are zero.
+typedef struct RubbleEvent {
+  enum RubbleEventKind kind;
+  enum RubbleCause cause;
+  uint64_t object;
+  // Zero for the flat ground.
+  uint64_t other;
+  struct RubbleVec3 point;
+  struct RubbleVec3 vector;
+  float amount;
+  uint32_t count;
+  uint32_t material;
+  uint32_t reserved[5];
+} RubbleEvent;
+
+// Something that can be drawn.
+typedef struct RubbleObject {
+  uint64_t id;
+  // The building that it is a member of, or zero.
+  uint64_t building;
+  enum RubbleKind kind;
+  enum RubbleState state;
+  // Of its mesh.
+  struct RubbleVec3 position;
+  struct RubbleQuat rotation;
+  struct RubbleVec3 velocity;
+  uint32_t material;
+  float mass_kg;
+  uint64_t reserved[3];
+} RubbleObject;
+
+// Where a ray or a sweep first met something.
+typedef struct RubbleHit {
+  // Zero for the flat ground.
+  uint64_t object;
+  struct RubbleVec3 point;
+  struct RubbleVec3 normal;
+  // Zero if it began inside.
+  float distance_m;
+  // Whether it met anything at all.
+  bool met;
+  uint64_t reserved[3];
+} RubbleHit;
+
+// The forces on a member under the loads that rest on it.
+typedef struct RubbleLoads {
+  // The share of its capacity in use. Above 1 it fails.
+  float utilization;
+  // The weight of the rubble and the movers on it.
+  float outside_load_n;
+  // The most that there has been, impacts included.
+  float peak_outside_load_n;
+  float ground_reaction_n;
+  float ground_moment_nm;
+  // Tension is positive.
+  float axial_n;
+  float shear_n;
+  float moment_nm;
+  uint64_t reserved[4];
+} RubbleLoads;
+
+// A world's steps, and where every piece went: `created` is the sum of the fields after it.
+typedef struct RubbleCounts {
+  uint64_t steps;
+  uint64_t created;
+  uint64_t loose;
+  uint64_t frozen;
+  uint64_t chipped;
+  uint64_t consumed;
+  uint64_t retired;
+  uint64_t lost;
+  uint64_t reserved[4];
+} RubbleCounts;
+
+// Is called once, on the thread that steps the world. It may do anything to the world but step or free it, and must
+// not throw. If the world is freed first, it is never called.
+typedef void (*RubbleCommand)(RubbleWorld *world, void *user);
+
+#ifdef __cplusplus
+extern "C" {
+#endif // __cplusplus
+
+// Why the last call that failed on this thread did. It stays valid until the next one fails.
+const char *rubble_last_error(void);
+
+// Adds a material, or changes one that nothing has been made of.
+enum RubbleStatus rubble_world_define_material(RubbleWorld *world,
+                                               RubbleText name,
+                                               const struct RubbleMaterial *material,
+                                               uint32_t *index);
+
+// Adds a building: bonds its members, anchors them and works out its loads.
+enum RubbleStatus rubble_world_add_building(RubbleWorld *world, const struct RubbleBuilding *building, uint64_t *id);
+
+// Quietly takes away all that is left of a building's members. The pieces that it made stay.
+enum RubbleStatus rubble_world_remove_building(RubbleWorld *world, uint64_t building);
+
+// Adds a grid of heights, in rows of `columns` along x. Only buildings that are added later are anchored on it.
+enum RubbleStatus rubble_world_add_heightfield(RubbleWorld *world,
+                                               const float *heights,
+                                               uint32_t columns,
+                                               uint32_t rows,
+                                               float cell_x_m,
+                                               float cell_z_m,
+                                               struct RubbleVec3 position,
+                                               RubbleText material,
+                                               uint64_t *id);
+
+// Adds terrain of triangles, each three `indices` that run anticlockwise from the open side.
+enum RubbleStatus rubble_world_add_mesh(RubbleWorld *world,
+                                        const struct RubbleVec3 *vertices,
+                                        size_t vertex_count,
+                                        const uint32_t *indices,
+                                        size_t triangle_count,
+                                        struct RubbleVec3 position,
+                                        RubbleText material,
+                                        uint64_t *id);
+
+// Adds something fixed that never breaks.
+enum RubbleStatus rubble_world_add_obstacle(RubbleWorld *world, const struct RubbleBody *body, uint64_t *id);
+
+// Adds a player or a vehicle, which goes where it is driven and pushes rubble aside.
+enum RubbleStatus rubble_world_add_mover(RubbleWorld *world, const struct RubbleBody *body, uint64_t *id);
+
+// Adds a piece of rubble.
+enum RubbleStatus rubble_world_add_piece(RubbleWorld *world, const struct RubbleBody *body, uint64_t *id);
+
+// Adds one of the game's own loose things, which is never retired.
+enum RubbleStatus rubble_world_add_prop(RubbleWorld *world, const struct RubbleBody *body, uint64_t *id);
+
+// Quietly takes an object away.
+enum RubbleStatus rubble_world_remove(RubbleWorld *world, uint64_t object);
+
+// Moves a mover there in the course of the next step or advance.
+enum RubbleStatus rubble_world_drive(RubbleWorld *world,
+                                     uint64_t mover,
+                                     struct RubbleVec3 position,
+                                     struct RubbleQuat rotation);
+
+// Puts a mover, a prop or a piece there at once.
+enum RubbleStatus rubble_world_teleport(RubbleWorld *world,
+                                        uint64_t object,
+                                        struct RubbleVec3 position,
+                                        struct RubbleQuat rotation);
+
+// Gives a prop or rubble an impulse at a point of the world.
+enum RubbleStatus rubble_world_push(RubbleWorld *world,
+                                    uint64_t object,
+                                    struct RubbleVec3 impulse_n_s,
+                                    struct RubbleVec3 point);
+
+// Sets off a blast at the start of the next step.
+enum RubbleStatus rubble_world_blast(RubbleWorld *world, struct RubbleVec3 center, float reach_m, float speed_m_s);
+
+// Lays a charge, which destroys the members in its reach after `delay_s`.
+enum RubbleStatus rubble_world_charge(RubbleWorld *world,
+                                      struct RubbleVec3 center,
+                                      float reach_m,
+                                      float speed_m_s,
+                                      float delay_s);
+
+// Takes a `share` of their strength from the members in reach, and throws nothing.
+enum RubbleStatus rubble_world_damage(RubbleWorld *world, struct RubbleVec3 center, float reach_m, float share);
+
+// Lists what happened in the last step or advance.
+enum RubbleStatus rubble_world_events(const RubbleWorld *world,
+                                      struct RubbleEvent *events,
+                                      size_t capacity,
+                                      size_t *count);
+
+// Lists the objects that came to be in it. After the first, that is all that the world was made with.
+enum RubbleStatus rubble_world_added(const RubbleWorld *world,
+                                     struct RubbleObject *objects,
+                                     size_t capacity,
+                                     size_t *count);
+
+// Lists the objects that are on the move or came to rest in it, posed for what `rubble_world_advance` gave as `between`.
+enum RubbleStatus rubble_world_moved(const RubbleWorld *world,
+                                     float between,
+                                     struct RubbleObject *objects,
+                                     size_t capacity,
+                                     size_t *count);
+
+// Lists the objects that ceased to be in it.
+enum RubbleStatus rubble_world_removed(const RubbleWorld *world, uint64_t *ids, size_t capacity, size_t *count);
+
+// Lists every object.
+enum RubbleStatus rubble_world_objects(const RubbleWorld *world,
+                                       struct RubbleObject *objects,
+                                       size_t capacity,
+                                       size_t *count);
+
+// Gives an object as it is now.
+enum RubbleStatus rubble_world_object(const RubbleWorld *world, uint64_t id, struct RubbleObject *object);
+
+// Lists the corners of an object's triangles, three to each, anticlockwise from outside. They never change.
+enum RubbleStatus rubble_world_mesh(const RubbleWorld *world,
+                                    uint64_t id,
+                                    struct RubbleVec3 *corners,
+                                    size_t capacity,
+                                    size_t *count);
+
+// Gives the id of whatever has this name, or zero.
+enum RubbleStatus rubble_world_find(const RubbleWorld *world, RubbleText name, uint64_t *id);
+
+// Lists the name of the material that objects and events give as `index`, with its ending zero.
+enum RubbleStatus rubble_world_material_name(const RubbleWorld *world,
+                                             uint32_t index,
+                                             char *name,
+                                             size_t capacity,
+                                             size_t *count);
+
+// Gives the first thing that a ray meets, passing through the object `ignored`.
+enum RubbleStatus rubble_world_raycast(const RubbleWorld *world,
+                                       struct RubbleVec3 origin,
+                                       struct RubbleVec3 direction,
+                                       float reach_m,
+                                       uint64_t ignored,
+                                       struct RubbleHit *hit);
+
+// The same for a body that is moved along `direction`.
+enum RubbleStatus rubble_world_sweep(const RubbleWorld *world,
+                                     const struct RubbleBody *body,
+                                     struct RubbleVec3 direction,
+                                     float reach_m,
+                                     uint64_t ignored,
+                                     struct RubbleHit *hit);
+
+// Lists the objects that a body overlaps.
+enum RubbleStatus rubble_world_overlap(const RubbleWorld *world,
+                                       const struct RubbleBody *body,
+                                       uint64_t *ids,
+                                       size_t capacity,
+                                       size_t *count);
+
+// Lists all the members that a building was built with, gone or not.
+enum RubbleStatus rubble_world_members(const RubbleWorld *world,
+                                       uint64_t building,
+                                       uint64_t *ids,
+                                       size_t capacity,
+                                       size_t *count);
+
+// Gives the loads on a member.
+enum RubbleStatus rubble_world_member_loads(const RubbleWorld *world, uint64_t member, struct RubbleLoads *loads);
+
+// Gives the world's counts. It is cheap enough for every frame.
+enum RubbleStatus rubble_world_counts(const RubbleWorld *world, struct RubbleCounts *counts);
+
+// Makes a sender, to be freed with `rubble_sender_free`.
+enum RubbleStatus rubble_world_sender(const RubbleWorld *world, struct RubbleSender **sender);
+
+// Has `command` run at the start of the world's next step or advance. It never waits: a full queue refuses it.
+enum RubbleStatus rubble_sender_send(const struct RubbleSender *sender, RubbleCommand command, void *user);
+
+// Frees a sender. What it queued still runs.
+void rubble_sender_free(struct RubbleSender *sender);
+
+// The release, such as "0.1.0".
+const char *rubble_version(void);
+
+// The default settings, to be freed with `rubble_settings_free`.
+struct RubbleSettings *rubble_settings_new(void);
+
+// Frees settings. The worlds that were made with them go on.
+void rubble_settings_free(struct RubbleSettings *settings);
+
+// Starts from the tier "low", "medium" or "high". Set single budgets after this.
+enum RubbleStatus rubble_settings_tier(struct RubbleSettings *settings, RubbleText name);
+
+// Sets "threads", "seed" or "catch_up_steps"; "weight", "flat_ground", "eruptions" or "record" to 0 or 1; or any field
+// of the rules or the tier.
+enum RubbleStatus rubble_settings_set(struct RubbleSettings *settings, RubbleText name, double value);
+
+// Makes a world from a scene file or a built-in scene, or with a null `scene` an empty one.
+enum RubbleStatus rubble_world_new(const struct RubbleSettings *settings, RubbleText scene, RubbleWorld **world);
+
+// Makes the world that was saved in a file.
+enum RubbleStatus rubble_world_load(const struct RubbleSettings *settings, RubbleText path, RubbleWorld **world);
+
+// The same from what `rubble_world_save_bytes` gave.
+enum RubbleStatus rubble_world_load_bytes(const struct RubbleSettings *settings,
+                                          const uint8_t *bytes,
+                                          size_t count,
+                                          RubbleWorld **world);
+
+// Plays a replay file to its end, and gives the world that it ends with. `first_difference` gets the first step that
+// was not as recorded, or -1.
+enum RubbleStatus rubble_world_replay(const struct RubbleSettings *settings,
+                                      RubbleText path,
+                                      int64_t *first_difference,
+                                      RubbleWorld **world);
+
+// Frees a world, and ends its threads.
+void rubble_world_free(RubbleWorld *world);
+
+// Runs one step of 1/60 s.
+enum RubbleStatus rubble_world_step(RubbleWorld *world);
+
+// Runs the steps that a frame of `seconds` makes due. `between` gets how far time has come toward the next, from 0 to 1.
+enum RubbleStatus rubble_world_advance(RubbleWorld *world,
+                                       float seconds,
+                                       float *between);
+
+// Changes the tier to "low", "medium" or "high".
+enum RubbleStatus rubble_world_set_tier(RubbleWorld *world, RubbleText name);
+
+// Lets a governor choose the tier that keeps steps within `seconds`, or with zero stops it.
+enum RubbleStatus rubble_world_govern(RubbleWorld *world, float seconds);
+
+// Writes a save, whole or not at all.
+enum RubbleStatus rubble_world_save(const RubbleWorld *world, RubbleText path);
+
+// Lists the bytes of a save.
+enum RubbleStatus rubble_world_save_bytes(const RubbleWorld *world, uint8_t *bytes, size_t capacity, size_t *count);
+
+// Writes what a world that was made with "record" has recorded so far.
+enum RubbleStatus rubble_world_save_replay(const RubbleWorld *world, RubbleText path);
+
+// Gives a digest of the world's state.
+enum RubbleStatus rubble_world_state_hash(const RubbleWorld *world, uint64_t *hash);
+
+// Checks every invariant, slowly.
+enum RubbleStatus rubble_world_validate(const RubbleWorld *world);
+
+// Lists the report of `rubble run --json`, with its ending zero.
+enum RubbleStatus rubble_world_report(const RubbleWorld *world, char *json, size_t capacity, size_t *count);
+
+#ifdef __cplusplus
+}  // extern "C"
+#endif  // __cplusplus
+
+#endif  /* RUBBLE_H */

@@ -1,0 +1,162 @@
+// Calls every function of the header, rightly and wrongly.
+
+#include <assert.h>
+#include <math.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "rubble.h"
+
+#define IS(status, call) \
+    if ((call) != RUBBLE_STATUS_##status) { fprintf(stderr, "line %d: %s\n", __LINE__, rubble_last_error()); exit(1); }
+#define OK(call) IS(OK, call)
+#define REFUSED(status, call, word) IS(status, call) assert(strstr(rubble_last_error(), word))
+#define V(x, y, z) ((RubbleVec3){x, y, z})
+
+static const RubbleQuat UNTURNED = {0};
+
+static void add_crate(RubbleWorld *world, void *id) {
+    RubbleBody crate = {.size = {1, 1, 1}, .position = {20, 0.5f, 0}, .material = "Timber", .name = "crate"};
+    OK(rubble_world_add_prop(world, &crate, id));
+    REFUSED(INPUT, rubble_world_step(world), "cannot step");
+}
+
+static uint64_t crate;
+
+static void *send(void *sender) {
+    OK(rubble_sender_send(sender, add_crate, &crate));
+    return NULL;
+}
+
+int main(void) {
+    RubbleWorld *world, *other;
+    RubbleSettings *settings = rubble_settings_new();
+    assert(strchr(rubble_version(), '.') && !*rubble_last_error());
+    OK(rubble_settings_set(settings, "threads", 2));
+    OK(rubble_settings_set(settings, "freeze_after_s", 0.5));
+    REFUSED(INPUT, rubble_settings_set(settings, "stil_m", 1), "`still_m`");
+    REFUSED(INPUT, rubble_settings_set(settings, "threads", NAN), "whole number");
+    REFUSED(INPUT, rubble_settings_tier(settings, "ultra"), "ultra");
+    REFUSED(INPUT, rubble_settings_tier(settings, "\xff"), "UTF-8");
+    REFUSED(READ, rubble_world_new(settings, "no-such-scene", &world), "no-such-scene");
+    assert(!world);
+    REFUSED(INPUT, rubble_world_step(NULL), "`world`");
+    OK(rubble_world_new(settings, NULL, &world));
+
+    uint32_t foam;
+    char name[4];
+    size_t count;
+    RubbleMaterial material = {.density_kg_m3 = 100, .young_pa = 1e9f, .compressive_pa = 1e6f, .tensile_pa = 1e6f, .shear_pa = 1e6f};
+    OK(rubble_world_define_material(world, "foam", &material, &foam));
+    OK(rubble_world_material_name(world, foam, name, sizeof name, &count));
+    assert(count == 5 && !strcmp(name, "foa"));
+
+    float heights[] = {2, 2, 2, 2};
+    RubbleVec3 corners[] = {{0, 0, 0}, {0, 0, 4}, {4, 0, 0}, {0, 3, 0}};
+    uint32_t indices[] = {0, 1, 2};
+    uint64_t hill, ramp, table, player, piece, found, ids[8];
+    OK(rubble_world_add_heightfield(world, heights, 2, 2, 10, 10, V(-5, 0, -5), NULL, &hill));
+    OK(rubble_world_add_mesh(world, corners, 3, indices, 1, V(30, 1, 0), "steel", &ramp));
+    REFUSED(INPUT, rubble_world_add_mesh(world, corners, 2, indices, 1, V(0, 0, 0), NULL, NULL), "vertex 2");
+    REFUSED(INPUT, rubble_world_add_heightfield(world, heights, 1 << 30, 1 << 30, 1, 1, V(0, 0, 0), NULL, NULL), "limit");
+    REFUSED(INPUT, rubble_world_add_heightfield(world, NULL, 2, 2, 1, 1, V(0, 0, 0), NULL, NULL), "null");
+
+    RubbleBody members[] = {{.size = {1, 2, 1}, .position = {0, 1, 0}}, {.size = {3, 0.4f, 3}, .position = {0, 2.2f, 0}, .name = "top"}};
+    RubbleBuilding building = {.origin = {0, 2, 0}, .members = members, .member_count = 2};
+    OK(rubble_world_add_building(world, &building, &table));
+    REFUSED(INPUT, rubble_world_add_building(world, &building, NULL), "`top` is in use");
+    REFUSED(READ, rubble_world_add_building(world, &(RubbleBuilding){.gltf = "none.glb"}, NULL), "none.glb");
+    OK(rubble_world_members(world, table, ids, 8, &count));
+    OK(rubble_world_find(world, "top", &found));
+    assert(count == 2 && found == ids[1]);
+
+    RubbleBody body = {.shape = RUBBLE_SHAPE_CAPSULE, .size = {0.6f, 1.8f, 0}, .position = {0, 9, 0}, .mass_kg = 80};
+    OK(rubble_world_add_mover(world, &body, &player));
+    OK(rubble_world_teleport(world, player, V(0, 5.3f, 0), UNTURNED));
+    OK(rubble_world_drive(world, player, V(0.1f, 5.3f, 0), UNTURNED));
+    OK(rubble_world_add_piece(world, &(RubbleBody){.shape = RUBBLE_SHAPE_HULL, .points = corners, .point_count = 4, .position = {-20, 0, 0}}, &piece));
+    OK(rubble_world_add_obstacle(world, &(RubbleBody){.size = {1, 1, 1}, .position = {0, 0, 20}}, NULL));
+    REFUSED(INPUT, rubble_world_add_piece(world, &(RubbleBody){.size = {1, NAN, 1}}, NULL), "`size`");
+    REFUSED(INPUT, rubble_world_add_piece(world, &(RubbleBody){.shape = 9}, NULL), "`shape`");
+    REFUSED(INPUT, rubble_world_add_piece(world, &(RubbleBody){.reserved = {1}}, NULL), "`reserved`");
+    REFUSED(INPUT, rubble_world_add_piece(world, NULL, NULL), "`body`");
+
+    RubbleSender *sender;
+    pthread_t thread;
+    OK(rubble_world_sender(world, &sender));
+    pthread_create(&thread, NULL, send, sender);
+    pthread_join(thread, NULL);
+    OK(rubble_world_step(world));
+    OK(rubble_world_added(world, NULL, 0, &count));
+    assert(crate && count == 8);
+    for (int step = 0; step < 90; step++) OK(rubble_world_step(world));
+
+    RubbleLoads loads;
+    RubbleHit hit;
+    RubbleObject object, objects[2];
+    OK(rubble_world_member_loads(world, found, &loads));
+    assert(fabsf(loads.outside_load_n - 80 * 9.81f) < 1);
+    OK(rubble_world_raycast(world, V(0.1f, 20, 0), V(0, -1, 0), 50, player, &hit));
+    assert(hit.met && hit.object == found && fabsf(hit.point.y - 4.4f) < 1e-3f && hit.normal.y > 0.99f);
+    RubbleBody probe = {.size = {1, 1, 1}, .position = {31, 5, 1}};
+    OK(rubble_world_sweep(world, &probe, V(0, -1, 0), 50, 0, &hit));
+    assert(hit.object == ramp && fabsf(hit.distance_m - 3.5f) < 1e-2f);
+    probe.position = V(20, 1, 0);
+    OK(rubble_world_overlap(world, &probe, ids, 8, &count));
+    assert(count == 1 && ids[0] == crate);
+    OK(rubble_world_object(world, crate, &object));
+    assert(object.kind == RUBBLE_KIND_PROP && object.state == RUBBLE_STATE_FROZEN && object.mass_kg == 420);
+    OK(rubble_world_mesh(world, piece, NULL, 0, &count));
+    assert(count == 12);
+    OK(rubble_world_objects(world, objects, 2, &count));
+    assert(count == 8);
+
+    RubbleEvent events[64];
+    OK(rubble_world_push(world, crate, V(0, 2100, 0), object.position));
+    OK(rubble_world_damage(world, V(1, 4.2f, 1), 0.1f, 1));
+    OK(rubble_world_blast(world, V(90, 0, 0), 2, 10));
+    OK(rubble_world_step(world));
+    OK(rubble_world_events(world, events, 64, &count));
+    assert(events[0].kind == RUBBLE_EVENT_KIND_DETACH && events[0].object == found);
+    assert(events[count - 1].cause == RUBBLE_CAUSE_BLAST && events[count - 1].amount == 2);
+    OK(rubble_world_removed(world, ids, 8, &count));
+    assert(count == 1 && ids[0] == found);
+    REFUSED(STALE, rubble_world_object(world, found, &object), "gone");
+    REFUSED(STALE, rubble_world_remove(world, 0), "gone");
+    REFUSED(INPUT, rubble_world_remove(world, hill), "stands on");
+    OK(rubble_world_remove_building(world, table));
+    OK(rubble_world_remove(world, hill));
+    OK(rubble_world_set_tier(world, "LOW"));
+    OK(rubble_world_govern(world, 0.01f));
+    REFUSED(INPUT, rubble_world_govern(world, -1), "`seconds`");
+    OK(rubble_world_validate(world));
+
+    uint64_t hash, again;
+    OK(rubble_world_save_bytes(world, NULL, 0, &count));
+    uint8_t *bytes = malloc(count);
+    OK(rubble_world_save_bytes(world, bytes, count, NULL));
+    REFUSED(READ, rubble_world_load_bytes(NULL, bytes, count - 1, &other), "cut short");
+    OK(rubble_world_load_bytes(NULL, bytes, count, &other));
+    OK(rubble_world_state_hash(world, &hash));
+    OK(rubble_world_state_hash(other, &again));
+    assert(hash == again);
+    REFUSED(WRITE, rubble_world_save(world, "no/such/folder"), "no/such");
+    REFUSED(READ, rubble_world_load(NULL, "no/such/file", &(RubbleWorld *){0}), "no/such");
+    REFUSED(INPUT, rubble_world_save_replay(world, "unrecorded"), "record");
+
+    static char json[1 << 16];
+    OK(rubble_world_report(other, json, sizeof json, NULL));
+    assert(strstr(json, "\"tier\":\"low\""));
+
+    free(bytes);
+    rubble_world_free(other);
+    rubble_world_free(world);
+    rubble_world_free(NULL);
+    REFUSED(STALE, rubble_sender_send(sender, add_crate, NULL), "gone");
+    rubble_sender_free(sender);
+    rubble_settings_free(settings);
+    puts("done");
+    return 0;
+}

@@ -1,0 +1,144 @@
+//! `rubble run`.
+
+use std::fmt::Display;
+use std::fs::File;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use clap::Args;
+use rubble::profiling::Trace;
+use rubble::{Error, Scene, Tier, World, WorldBuilder};
+
+use crate::terminal::{self, Progress};
+use crate::{Common, DONE, INTERRUPTED, Outcome, plot};
+
+const LONGEST_RUN_S: f64 = 1e6;
+
+#[derive(Args)]
+pub struct Options {
+    /// A scene file, or the name of a built-in scene. With --load, it only says when to stop.
+    #[arg(required_unless_present = "load")]
+    scene: Option<PathBuf>,
+    /// low, medium or high [default: high, or the save's].
+    #[arg(long)]
+    tier: Option<Tier>,
+    /// Simulated time, from the save's if there is one [default: to the scene's end].
+    #[arg(long, value_name = "S", value_parser = parse_seconds, allow_negative_numbers = true)]
+    #[arg(required_unless_present = "scene")]
+    seconds: Option<f64>,
+    /// Replace the scene's seed.
+    #[arg(long, value_name = "N", conflicts_with = "load")]
+    seed: Option<u64>,
+    /// Keep rubble's weight and impacts off the structure, for comparison.
+    #[arg(long, conflicts_with = "load")]
+    no_weight: bool,
+    #[command(flatten)]
+    common: Common,
+    /// Go on from a save.
+    #[arg(long, value_name = "FILE")]
+    load: Option<PathBuf>,
+    /// Save the world at the end.
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
+    /// Write a recording, for `rubble replay`.
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
+    /// Write every zone, PhysX's too, as Chrome trace JSON.
+    #[arg(long, value_name = "FILE")]
+    trace: Option<PathBuf>,
+    /// Draw the step times and piece counts, as SVG.
+    #[arg(long, value_name = "FILE.svg", value_parser = parse_svg_path)]
+    plot: Option<PathBuf>,
+}
+
+fn parse_seconds(text: &str) -> Result<f64, String> {
+    let seconds = text.trim().parse().ok().filter(|seconds| (0.0..=LONGEST_RUN_S).contains(seconds));
+    seconds.ok_or_else(|| format!("expected a number from 0 to {LONGEST_RUN_S}"))
+}
+
+fn parse_svg_path(text: &str) -> Result<PathBuf, String> {
+    let path = PathBuf::from(text);
+    let is_svg = path.extension().is_none_or(|extension| extension.eq_ignore_ascii_case("svg"));
+    is_svg.then_some(path).ok_or_else(|| "the plot is SVG, so its name should end in .svg".to_owned())
+}
+
+fn unwritten(path: &Path, cause: impl Display) -> Error {
+    Error::Write(format!("could not write {}: {cause}", path.display()))
+}
+
+fn create(path: &Path) -> Result<File, Error> {
+    File::create(path).map_err(|error| unwritten(path, error))
+}
+
+impl Options {
+    /// Refuses a path that would fail only after the whole run, or that would replace another of its files.
+    fn check_outputs(&self) -> Result<(), Error> {
+        let mut taken: Vec<PathBuf> = self.scene.iter().filter_map(|scene| scene.canonicalize().ok()).collect();
+        let loaded = self.load.as_ref().and_then(|load| load.canonicalize().ok());
+        for path in [&self.save, &self.record, &self.trace, &self.plot].into_iter().flatten() {
+            let folder = Path::new(".").join(path).parent().map(Path::canonicalize);
+            let folder = folder.and_then(Result::ok).ok_or_else(|| unwritten(path, "there is no such folder"))?;
+            let whole = path.canonicalize().unwrap_or_else(|_| folder.join(path.file_name().unwrap_or_default()));
+            if whole.is_dir() {
+                return Err(unwritten(path, "it is a folder"));
+            }
+            let replaces_save = Some(&whole) == loaded.as_ref() && Some(path) != self.save.as_ref();
+            if (taken.contains(&whole) || replaces_save) && (whole.is_file() || !whole.exists()) {
+                return Err(Error::Input(format!("{} is named twice, and would be written over", path.display())));
+            }
+            taken.push(whole);
+        }
+        Ok(())
+    }
+
+    /// The world, and how many steps it is to run.
+    fn world(&self) -> Result<(World, u64), Error> {
+        let scene = self.scene.as_ref().map(Scene::find).transpose()?.unwrap_or_default();
+        let builder = self.common.builder()?.weight(!self.no_weight).record(self.record.is_some());
+        let builder =
+            self.seed.into_iter().fold(self.tier.into_iter().fold(builder, WorldBuilder::tier), WorldBuilder::seed);
+        let world = self.load.as_ref().map_or_else(|| builder.build(&scene), |save| builder.load(save))?;
+        let seconds = self.seconds.unwrap_or(scene.seconds() - world.seconds());
+        Ok((world, (seconds * 60.0).round() as u64))
+    }
+}
+
+pub fn run(options: &Options) -> Outcome {
+    options.check_outputs()?;
+    let (mut world, steps) = options.world()?;
+    let progress = Progress::new(steps);
+    let mut plot = match &options.plot {
+        Some(path) => Some((path, create(path)?, plot::History::default())),
+        None => None,
+    };
+    let trace = match &options.trace {
+        Some(path) => Some((path, Trace::start(create(path)?).map_err(|error| unwritten(path, error))?)),
+        None => None,
+    };
+    for _ in (0..steps).take_while(|_| !terminal::is_interrupted()) {
+        let start = Instant::now();
+        world.step()?;
+        plot.iter_mut().for_each(|(_, _, history)| history.note(&world, start.elapsed()));
+        progress.note_step(&world);
+    }
+    drop(progress);
+
+    // One file's failure does not cost the others.
+    let (report, interrupted, mut written) = (world.report(), terminal::is_interrupted(), Vec::new());
+    written.extend(trace.map(|(path, trace)| trace.finish().map_err(|error| unwritten(path, error))));
+    written.extend(plot.map(|(path, mut file, history)| {
+        let source = options.load.as_ref().or(options.scene.as_ref()).map(|source| source.display().to_string());
+        let title = format!("{}, {} tier, threads {}", source.unwrap_or_default(), report.tier, report.threads);
+        let svg = history.svg(&terminal::plain(&title)).map_err(|error| unwritten(path, error))?;
+        file.write_all(svg.as_bytes()).map_err(|error| unwritten(path, error))
+    }));
+    if interrupted {
+        terminal::say(&format!("interrupted at {:.2} s; nothing was saved or recorded", world.seconds()));
+        return Ok((String::new(), INTERRUPTED));
+    }
+    written.extend(options.save.as_ref().map(|path| world.save(path)));
+    written.extend(options.record.as_ref().map(|path| world.replay()?.save(path)));
+    written.into_iter().collect::<Result<(), _>>()?;
+    Ok((options.common.show(&report)?, DONE))
+}

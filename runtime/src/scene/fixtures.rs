@@ -1,0 +1,68 @@
+//! Reads a scene's terrain, obstacles and movers.
+
+use glam::Vec3;
+
+use super::fields::{Field, Read, Table};
+use super::names::Target;
+use super::read::{BOX, Reader, at, step};
+use crate::limits::{CELL_M, POSITION_M};
+use crate::spec::{Course, FixtureSpec, Input, Terrain};
+
+const TERRAIN: &[&str] = &["name", "origin", "material", "heights", "cell_m", "vertices", "triangles"];
+
+fn heightfield(heights: Field<'_>, table: &Table<'_>) -> Read<Terrain> {
+    let (mut all, mut columns) = (Vec::new(), None);
+    for row in heights.list()? {
+        let items = row.list()?;
+        let wanted = *columns.get_or_insert(items.len());
+        if items.len() != wanted {
+            return Err(row.fault(format!("this row of `heights` has {}, and the first has {wanted}", items.len())));
+        }
+        items.iter().try_for_each(|item| item.real(&POSITION_M).map(|height| all.push(height as f32)))?;
+    }
+    Ok(Terrain::heightfield(columns.unwrap_or(0), all, table.need("cell_m")?.reals(&CELL_M)?))
+}
+
+fn mesh(vertices: Field<'_>, table: &Table<'_>) -> Read<Terrain> {
+    let vertex = |field: &Field<'_>| field.reals(&POSITION_M).map(Vec3::from);
+    let triangle = |field: &Field<'_>| field.array(|corner| corner.whole(0, u32::MAX.into()).map(|index| index as u32));
+    Ok(Terrain::mesh(
+        vertices.list()?.iter().map(vertex).collect::<Read<Vec<_>>>()?,
+        table.need("triangles")?.list()?.iter().map(triangle).collect::<Read<Vec<_>>>()?,
+    ))
+}
+
+impl Reader<'_> {
+    /// Says whether there is any.
+    pub(super) fn terrain(&mut self, top: &Table<'_>) -> Read<bool> {
+        let tables = top.tables("terrain", &[TERRAIN])?;
+        for table in &tables {
+            let mut terrain = match (table.get("heights"), table.get("vertices")) {
+                (Some(heights), None) => heightfield(heights, table),
+                (None, Some(vertices)) => mesh(vertices, table),
+                _ => Err(table.fault("a terrain needs either `heights` or `vertices`".to_owned())),
+            }?;
+            terrain.position = table.vector("origin", &POSITION_M)?;
+            terrain.material = self.material(table, "material")?;
+            terrain.name = self.names.claim(table, Target::Terrain)?;
+            self.add(table, Input::Fixture(FixtureSpec::Terrain(terrain)))?;
+        }
+        Ok(!tables.is_empty())
+    }
+
+    pub(super) fn fixtures(&mut self, top: &Table<'_>) -> Read<()> {
+        for table in top.tables("obstacle", &[BOX])? {
+            let body = self.body(&table, Target::Fixture)?;
+            self.add(&table, Input::Fixture(FixtureSpec::Obstacle(body)))?;
+        }
+        for table in top.tables("mover", &[BOX, &["velocity", "at_s", "until_s", "mass_kg"]])? {
+            let course = Course { from: at(&table)?, until: step(&table, "until_s")?.unwrap_or(u64::MAX) };
+            if course.until < course.from {
+                return Err(table.fault("a mover's `until_s` must not come before its `at_s`".to_owned()));
+            }
+            let body = self.body(&table, Target::Fixture)?;
+            self.add(&table, Input::Fixture(FixtureSpec::Mover(body, course)))?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,133 @@
+//! Checks every number in a save. A checksum finds accidents, but anyone can write a file that has the right one.
+//!
+//! The ranges are far wider than those for input, since rubble gets to where nobody could put it.
+
+use glam::Vec3;
+
+use super::saved::{Building, Figure, Member, Motion, Piece, Polytope, Pose, Save, Shape};
+use crate::limits::{self, Checked, Range, check, check_count, check_vector, require};
+
+const PLACE_M: Range = -1e6..=1e6;
+const HALF_M: Range = 1e-4..=4_000.0;
+const CORNER_M: Range = -4_000.0..=4_000.0;
+const SPEED: Range = -1e6..=1e6;
+const MASS_KG: Range = 1e-9..=1e16;
+const FORCE: Range = -1e24..=1e24;
+const AMOUNT: Range = 0.0..=1e24;
+/// Counts and steps, so that adding to them never overflows.
+const COUNT: Range = 0.0..=1e15;
+
+fn pose((position, rotation): Pose) -> Checked {
+    check_vector("position", position, &PLACE_M)?;
+    require((rotation.length() - 1.0).abs() < 1e-3, || format!("{rotation} is not a rotation"))
+}
+
+fn motion(motion: Motion) -> Checked {
+    motion.into_iter().try_for_each(|part| check_vector("velocity", part, &SPEED))
+}
+
+fn polytope((vertices, _): &Polytope) -> Checked {
+    vertices.iter().try_for_each(|&vertex| check_vector("vertex", vertex, &CORNER_M))
+}
+
+fn counts(counts: impl IntoIterator<Item = u64>) -> Checked {
+    counts.into_iter().try_for_each(|count| check("count", count as f64, &COUNT))
+}
+
+fn ascend(what: &str, indices: impl Iterator<Item = u32>, next: u32) -> Checked {
+    require(indices.chain([next]).is_sorted_by(|a, b| a < b), || format!("its {what} are out of order"))
+}
+
+impl Save {
+    /// Whether its parts fit together is found as they are put back.
+    pub(crate) fn check(&self) -> Checked {
+        check("live_pieces", self.live_pieces, &(1.0..=limits::PIECES as f64))?;
+        counts([self.step].into_iter().chain(self.totals.counts.iter().copied()))?;
+        counts(self.recent.iter().map(|recent| self.step.wrapping_sub(recent.step)))?;
+        self.totals.masses_kg.iter().try_for_each(|&kg| check("mass", kg, &FORCE))?;
+        for (name, material, _) in &self.materials {
+            limits::check_name(name).and(material.check())?;
+        }
+        ascend("fixtures", self.fixtures.iter().map(|fixture| fixture.index), self.next_fixture)?;
+        for fixture in &self.fixtures {
+            fixture.spec.check()?;
+            fixture.mover.iter().flat_map(|&(at, _, goal)| goal.into_iter().chain([at])).try_for_each(pose)?;
+        }
+        check_count("buildings", self.next_building as usize, limits::BUILDINGS)?;
+        ascend("buildings", self.buildings.iter().map(|building| building.index), self.next_building)?;
+        check_count("members", self.buildings.iter().map(|building| building.members.len()).sum(), limits::MEMBERS)?;
+        for building in &self.buildings {
+            building.check().map_err(|cause| format!("building {}: {cause}", building.index))?;
+        }
+        require(self.pieces.is_sorted_by_key(|piece| piece.loose.is_none()), || {
+            "its pieces are out of order".to_owned()
+        })?;
+        self.pieces.iter().try_for_each(|piece| piece.check().map_err(|cause| format!("{:?}: {cause}", piece.id)))?;
+        self.agenda.iter().try_for_each(|(_, deed)| deed.check())?;
+        self.breaks.iter().try_for_each(|waiting| {
+            check_vector("at", waiting.at, &PLACE_M)?;
+            check("pulverised_m", waiting.pulverised_m, &(0.0..=1.0))?;
+            check("severity", waiting.severity, &(0.0..=f32::MAX.into()))
+        })
+    }
+}
+
+impl Building {
+    fn check(&self) -> Checked {
+        let is_member =
+            |index: u32| require((index as usize) < self.members.len(), || format!("it has no member {index}"));
+        is_member(0)?;
+        check_vector("origin", self.origin, &limits::POSITION_M)?;
+        self.members.iter().try_for_each(Member::check)?;
+        for bond in &self.bonds {
+            bond.other.into_iter().chain([bond.owner]).try_for_each(is_member)?;
+            let is_unit = |axis: &Vec3| (axis.length() - 1.0).abs() < 0.01;
+            require(bond.other != Some(bond.owner) && [bond.normal].iter().chain(&bond.axes).all(is_unit), || {
+                format!("a bond of member {} is misshapen", bond.owner)
+            })?;
+            check_vector("center", bond.center, &PLACE_M)?;
+            [bond.size.x, bond.size.y, bond.area_m2]
+                .into_iter()
+                .try_for_each(|size| check("size", size, &(1e-6..=1e8)))?;
+        }
+        self.knocks.iter().try_for_each(|knock| {
+            is_member(knock.member).and(counts([knock.step]))?;
+            check_vector("at", knock.at, &PLACE_M).and(check_vector("force_n", knock.force_n, &FORCE))?;
+            knock.source.into_iter().try_for_each(|(_, lost)| motion(lost))
+        })
+    }
+}
+
+impl Member {
+    fn check(&self) -> Checked {
+        pose(self.pose).and(check_vector("half", self.half, &HALF_M))?;
+        self.convex.iter().try_for_each(polytope)?;
+        check("kg", self.kg, &MASS_KG).and(check("sizing", self.sizing, &AMOUNT))?;
+        check("damage", self.damage, &AMOUNT).and(check("peak_load_n", self.peak_load_n, &FORCE))?;
+        check_vector("last_center", self.last_center, &PLACE_M)
+    }
+}
+
+impl Piece {
+    fn check(&self) -> Checked {
+        pose(self.pose)?;
+        self.loose.iter().flat_map(|loose| [loose.motion, loose.last_motion]).try_for_each(motion)?;
+        if let Shape::Solid { figure, kg, .. } = &self.shape {
+            check("kg", *kg, &MASS_KG)?;
+            match *figure {
+                Figure::Box(half) => check_vector("half", half, &HALF_M),
+                Figure::Hull(ref hull) => polytope(hull),
+                Figure::Capsule(radius_m, half_m) => {
+                    check("radius", radius_m, &HALF_M).and(check("half", half_m, &(0.0..=4e3)))
+                }
+            }?;
+        }
+        check("overhang_m", self.overhang_m, &(f32::MIN.into()..=f32::MAX.into()))?;
+        self.rests.iter().try_for_each(|rest| {
+            [rest.point, rest.plan[0].extend(0.0), rest.plan[1].extend(rest.upward)]
+                .into_iter()
+                .try_for_each(|point| check_vector("point", point, &PLACE_M))?;
+            check("impulse_n_s", rest.impulse_n_s, &FORCE).and(check("lift_n_s", rest.lift_n_s, &AMOUNT))
+        })
+    }
+}

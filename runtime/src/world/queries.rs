@@ -1,0 +1,130 @@
+//! Asks what is where.
+
+use glam::Vec3;
+use rubble_sim::Thing;
+use rubble_sim::geometry::Beam;
+
+use super::{Object, World};
+use crate::error::guarded;
+use crate::limits::{self, Checked};
+use crate::probe::{Shape, beam, placed};
+use crate::{Body, Error, ObjectId};
+
+/// A longer reach is cut to this, which spans the largest world.
+const LONGEST_M: f32 = 400_000.0;
+
+/// Where a ray or a sweep first met something.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Hit {
+    /// What it met; none for the flat ground.
+    pub object: Option<ObjectId>,
+    /// Where. If it began inside, where it began.
+    pub point: Vec3,
+    /// Out of the surface, toward where it came from.
+    pub normal: Vec3,
+    /// How far it had come; zero if it began inside.
+    pub distance_m: f32,
+}
+
+/// A square of the ground plan in which pieces are rising with no explosion to explain them.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct RisingSquare {
+    /// Its middle, on the ground.
+    pub center: Vec3,
+    /// The length of its side.
+    pub side_m: f32,
+    /// How many pieces.
+    pub pieces: u32,
+}
+
+/// The unit direction and the reach of a query.
+fn path(direction: Vec3, reach_m: f32) -> Checked<(Vec3, f32)> {
+    limits::require(reach_m >= 0.0, || format!("`reach_m` must be zero or more, not {reach_m}"))?;
+    let unit = (direction / direction.abs().max_element()).try_normalize();
+    Ok((
+        unit.ok_or_else(|| format!("`direction` must be finite and not zero, not {direction}"))?,
+        reach_m.min(LONGEST_M),
+    ))
+}
+
+impl World {
+    /// The first thing that a ray meets within `reach_m`, of the flat ground and the objects that `keep` accepts.
+    pub fn raycast(
+        &self,
+        origin: impl Into<Vec3>,
+        direction: impl Into<Vec3>,
+        reach_m: f32,
+        keep: impl FnMut(&Object) -> bool,
+    ) -> Result<Option<Hit>, Error> {
+        let origin = origin.into();
+        limits::check_vector("origin", origin, &limits::WORLD_M).map_err(Error::Input)?;
+        let (direction, reach_m) = path(direction.into(), reach_m).map_err(Error::Input)?;
+        guarded("a raycast", || self.cast(&Beam::new(origin, direction, Vec3::ZERO, reach_m), None, keep))
+    }
+
+    /// The same for a body that is moved along `direction` without turning. A hull is cooked for each call.
+    pub fn sweep(
+        &self,
+        body: &Body,
+        direction: impl Into<Vec3>,
+        reach_m: f32,
+        keep: impl FnMut(&Object) -> bool,
+    ) -> Result<Option<Hit>, Error> {
+        let (direction, reach_m) = path(direction.into(), reach_m).map_err(Error::Input)?;
+        with_shape(body, |shape| self.cast(&beam(shape, direction, reach_m), Some(shape), keep))
+    }
+
+    /// The objects that a body overlaps, in the order of their ids.
+    pub fn overlap(&self, body: &Body) -> Result<Vec<ObjectId>, Error> {
+        self.check_sound()?;
+        with_shape(body, |shape| {
+            let mut found = Vec::new();
+            self.state.probe(|probe| {
+                probe.near(&beam(shape, Vec3::X, 0.0), |thing, target| {
+                    found.extend(ObjectId::unless_ground(thing).filter(|_| target.overlaps(&placed(shape))));
+                });
+            });
+            found.sort_unstable();
+            Ok(found)
+        })
+    }
+
+    fn cast(
+        &self,
+        beam: &Beam,
+        shape: Option<Shape<'_>>,
+        mut keep: impl FnMut(&Object) -> bool,
+    ) -> Result<Option<Hit>, Error> {
+        self.check_sound()?;
+        let first = self.state.probe(|probe| {
+            let kept =
+                |thing: Thing| Object::of(thing, probe.structure, probe.rubble).is_none_or(|object| keep(&object));
+            probe.cast(beam, shape, kept)
+        });
+        Ok(first.map(|(thing, touch)| Hit {
+            object: ObjectId::unless_ground(thing),
+            point: touch.point,
+            normal: if touch.normal.dot(beam.direction) > 0.0 { -touch.normal } else { touch.normal },
+            distance_m: touch.distance_m,
+        }))
+    }
+
+    /// What the last scan for eruptions counted.
+    pub fn rising_squares(&self) -> Vec<RisingSquare> {
+        let side_m = self.state.config.read().rules.eruption_square_m;
+        let middle = |[x, z]: [i32; 2]| Vec3::new(x as f32 + 0.5, 0.0, z as f32 + 0.5) * side_m;
+        self.state
+            .grid
+            .read()
+            .squares()
+            .iter()
+            .map(|square| RisingSquare { center: middle(square.index), side_m, pieces: square.pieces })
+            .collect()
+    }
+}
+
+fn with_shape<T>(body: &Body, ask: impl FnOnce(Shape<'_>) -> Result<T, Error>) -> Result<T, Error> {
+    guarded("a query", || ask((&body.check().and_then(|()| body.form()).map_err(Error::Input)?, body.pose())))
+}

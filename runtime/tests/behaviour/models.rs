@@ -1,0 +1,196 @@
+//! Buildings from glTF.
+
+use std::path::{Path, PathBuf};
+
+use base64::Engine;
+use rubble::{Building, Error, Scene, Vec3, World};
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+/// The triangles of an outline in x and y, drawn out from z = -0.5 to 0.5. Its first corner sees all the others.
+fn prism(outline: &[[f32; 2]]) -> Vec<Vec3> {
+    let (count, at) = (outline.len(), |corner: usize, z: f32| Vec3::new(outline[corner][0], outline[corner][1], z));
+    let caps =
+        (2..count).flat_map(|i| [at(0, -0.5), at(i, -0.5), at(i - 1, -0.5), at(0, 0.5), at(i - 1, 0.5), at(i, 0.5)]);
+    let side = |i: usize| {
+        [(i, -0.5), (i + 1, -0.5), (i + 1, 0.5), (i, -0.5), (i + 1, 0.5), (i, 0.5)].map(|(i, z)| at(i % count, z))
+    };
+    caps.chain((0..count).flat_map(side)).collect()
+}
+
+/// Mesh 0 is a unit cube of steel, 1 a wedge, 2 an L, and 3 a flat triangle. Accessor 4 has three translations.
+fn model(nodes: Value) -> (Value, Vec<u8>) {
+    let lists = [
+        prism(&[[-0.5, -0.5], [0.5, -0.5], [0.5, 0.5], [-0.5, 0.5]]),
+        prism(&[[0.0, 0.0], [3.0, 0.0], [0.0, 3.0]]),
+        prism(&[[0.0, 0.0], [4.0, 0.0], [4.0, 1.0], [1.0, 1.0], [1.0, 4.0], [0.0, 4.0]]),
+        vec![Vec3::ZERO, Vec3::X, Vec3::Y],
+        [0.5, 1.5, 2.5].map(|y| Vec3::Y * y).into(),
+    ];
+    let (mut bytes, mut accessors) = (Vec::new(), Vec::new());
+    for list in &lists {
+        accessors.push(json!({ "bufferView": 0, "byteOffset": bytes.len(), "componentType": 5126, "type": "VEC3", "count": list.len() }));
+        bytes.extend(list.iter().flat_map(Vec3::to_array).flat_map(f32::to_le_bytes));
+    }
+    let mut meshes: Vec<_> =
+        (0..4).map(|mesh| json!({ "primitives": [{ "attributes": { "POSITION": mesh } }] })).collect();
+    meshes[0]["primitives"][0]["material"] = 0.into();
+    let root = json!({
+        "asset": { "version": "2.0" }, "nodes": nodes, "meshes": meshes, "accessors": accessors,
+        "materials": [{ "name": "Steel.001" }], "bufferViews": [{ "buffer": 0, "byteLength": bytes.len() }],
+        "buffers": [{ "byteLength": bytes.len() }],
+    });
+    (root, bytes)
+}
+
+fn embedded((mut root, bytes): (Value, Vec<u8>)) -> Vec<u8> {
+    let text = base64::engine::general_purpose::STANDARD.encode(bytes);
+    root["buffers"][0]["uri"] = format!("data:application/octet-stream;base64,{text}").into();
+    root.to_string().into()
+}
+
+fn binary((root, bytes): (Value, Vec<u8>)) -> Vec<u8> {
+    let header = gltf::binary::Header { magic: *b"glTF", version: 2, length: 0 };
+    gltf::Glb { header, json: root.to_string().into_bytes().into(), bin: Some(bytes.into()) }.to_vec().unwrap()
+}
+
+fn raise(bytes: &[u8]) -> Result<World, Error> {
+    let mut world = one_thread().empty()?;
+    world.add_building(&Building::from_gltf_bytes(bytes)?.named("m")).map(|_| world)
+}
+
+fn file(name: &str, bytes: &[u8]) -> PathBuf {
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("modèles à moi");
+    std::fs::create_dir_all(&folder).and_then(|()| std::fs::write(folder.join(name), bytes)).unwrap();
+    folder.join(name)
+}
+
+#[test]
+fn nested_mirrored_and_instanced_nodes_are_where_the_model_puts_them() {
+    let half = std::f32::consts::FRAC_1_SQRT_2;
+    let world = raise(&embedded(model(json!([
+        { "translation": [10, 0, 0], "rotation": [0, half, 0, half], "children": [1] },
+        { "name": "post", "mesh": 0, "translation": [2, 1.5, 0], "scale": [1, 3, 0.5] },
+        { "name": "wedge", "mesh": 1 },
+        { "name": "wedge", "mesh": 1, "matrix": [-2, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1] },
+        { "name": "stack", "mesh": 0, "translation": [0, 0, 9], "extensions": { "EXT_mesh_gpu_instancing": { "attributes": { "TRANSLATION": 4 } } } },
+    ]))))
+    .unwrap();
+    for (name, center, kg) in [
+        ("m.post", [10.0, 1.5, -2.0], 1.5 * 7850.0),
+        ("m.wedge", [1.0, 1.0, 0.0], 4.5 * 2400.0),
+        ("m.wedge#2", [-2.0, 1.0, 0.0], 9.0 * 2400.0),
+        ("m.stack.2", [0.0, 2.5, 9.0], 7850.0),
+    ] {
+        let object = world.object(world.find(name).unwrap()).unwrap();
+        assert!(object.position.abs_diff_eq(center.into(), 1e-3), "{name}: {object:?}");
+        assert_near(object.mass_kg, kg, 1e-3);
+        assert!(world.mesh(object.id).unwrap().iter().all(|&[a, b, c]| (b - a).cross(c - a).dot(a) > 0.0));
+    }
+    assert_eq!(world.check(world.buildings()[0].0).unwrap(), Default::default());
+    assert_in_balance(&world.report());
+}
+
+#[test]
+fn the_three_forms_of_file_read_alike_from_a_scene_beside_them() {
+    let made = || model(json!([{ "mesh": 1 }, { "mesh": 0, "translation": [-0.5, 2, 0] }]));
+    let (mut root, bytes) = made();
+    root["buffers"][0]["uri"] = "my%20numbers.bin".into();
+    file("my numbers.bin", &bytes);
+    let marked = format!("\u{feff}{root:#}").replace('\n', "\r\n");
+    for (name, bytes) in [("a b.gltf", embedded(made())), ("é.GLB", binary(made())), ("c.gltf", marked.into())] {
+        file(name, &bytes);
+        let path = file(
+            "scene.toml",
+            format!(
+                "format = 1\nseconds = 1\nwatch = [\"b.node1\"]\nbuilding = [{{ name = \"b\", model = {name:?} }}]"
+            )
+            .as_bytes(),
+        );
+        let report = Run(one_thread().build(&Scene::load(path).unwrap()).unwrap()).to(0.2);
+        assert!(report.members.standing == 2 && report.loads("b.node1").utilization > 0.0);
+    }
+}
+
+#[test]
+fn a_bad_model_is_refused_with_its_node_and_cause() {
+    let edited = |pointer: &str, value: Value| {
+        let (mut root, bytes) = model(json!([{ "name": "Wall", "mesh": 0, "scale": [1, 1, 1], "children": [] }]));
+        *root.pointer_mut(pointer).unwrap() = value;
+        embedded((root, bytes))
+    };
+    for (bytes, cause) in [
+        (edited("/nodes/0/mesh", 2.into()), "node `Wall`: its mesh is far from convex, and fills 61%"),
+        (edited("/nodes/0/mesh", 3.into()), "node `Wall`: its mesh is flat"),
+        (edited("/nodes/0/mesh", 9.into()), "there is no mesh 9"),
+        (edited("/nodes/0/scale/1", 0.into()), "node `Wall`: its transform flattens it"),
+        (edited("/nodes/0/scale/1", 1e9.into()), "must be from -5000"),
+        (edited("/nodes/0/children", json!([0])), "no node with a mesh"),
+        (
+            edited("/nodes", json!([{ "children": [1] }, { "name": "loop", "children": [1] }])),
+            "`loop`: it has two parents",
+        ),
+        (edited("/accessors/0/count", 9999.into()), "past the end"),
+        (edited("/accessors/0/count", u64::MAX.into()), "past the limit"),
+        (edited("/accessors/0/byteOffset", u64::MAX.into()), "past the end"),
+        (edited("/accessors/0/type", "VEC2".into()), "accessor 0 must have 3"),
+        (edited("/meshes/0/primitives/0/attributes/POSITION", 77.into()), "there is no accessor 77"),
+        (edited("/materials/0/name", "Steal".into()), "member `Wall`: unknown material `Steal`; did you mean `steel`?"),
+        (edited("/asset/version", "1.0".into()), "not glTF 2"),
+        (br#"{"asset":{"version":"2.0"},"buffers":[{"byteLength":1,"uri":"/x"}]}"#.into(), "beside it"),
+        (
+            br#"{"asset":{"version":"2.0"},"extensionsRequired":["KHR_draco_mesh_compression"]}"#.into(),
+            "without compression",
+        ),
+        (b"glTF\x02\0\0\0\x03\0\0\0".into(), "its header"),
+        (b"[".repeat(100_000), "is not glTF 2"),
+    ] {
+        let error = raise(&bytes).unwrap_err();
+        assert!(error.is_bad_input() && error.to_string().contains(cause), "{cause}: {error}");
+    }
+}
+
+#[test]
+fn a_fallback_material_serves_for_those_that_are_not_known() {
+    let (mut root, bytes) = model(json!([{ "mesh": 0, "translation": [0, 0.5, 0] }]));
+    root["materials"][0]["name"] = "Ivy".into();
+    let mut world = one_thread().empty().unwrap();
+    world.add_building(&Building::from_gltf_bytes(&binary((root, bytes))).unwrap().material("brick")).unwrap();
+    assert_near(world.report().mass_kg.standing, 1900.0, 1e-4);
+}
+
+#[test]
+fn the_arch_bridge_stands_evenly_and_falls_without_its_pier() {
+    let mut run = Run(one_thread().build(&Scene::builtin("arch-bridge").unwrap()).unwrap());
+    assert_eq!(run.0.check(run.0.buildings()[0].0).unwrap(), Default::default());
+    let reactions =
+        ["east", "west"].map(|side| run.0.member_loads(run.0.find(&format!("bridge.{side}.pier")).unwrap()).unwrap());
+    assert_near(reactions[0].ground_reaction_n, reactions[1].ground_reaction_n, 0.01);
+    let before = run.to(0.9);
+    assert_in_balance(&before);
+    let after = hurry(&mut run.0, 6.0);
+    assert!(before.members.detached == 0 && after.members.detached > after.members.total / 2 && after.ledger.lost == 0);
+}
+
+#[test]
+fn a_check_lists_floating_overlapping_and_overloaded_members() {
+    let world = Run::new(
+        r#"building = [{ member = [
+            { name = "post", center = [0, 2, 0], size = [1, 4, 1] },
+            { name = "arm", center = [10.5, 3.9, 0], size = [20, 0.2, 0.2] },
+            { name = "stub", center = [-0.75, 1, 0], size = [1, 0.4, 0.5] },
+            { name = "cloud", center = [0, 9, 0], size = [1, 1, 1] },
+        ] }]"#,
+    )
+    .0;
+    let (check, id) = (world.check(world.buildings()[0].0).unwrap(), |name| world.find(name).unwrap());
+    assert!(!check.stands() && check.floating == [id("cloud")]);
+    assert!(
+        matches!(check.overloaded[..], [(arm, share)] if arm == id("arm") && (share - 9.42).abs() < 0.1),
+        "{check:?}"
+    );
+    assert!(
+        matches!(check.overlapping[..], [(pair, m3)] if pair == [id("post"), id("stub")] && (m3 - 0.05).abs() < 1e-3)
+    );
+}

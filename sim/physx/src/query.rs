@@ -1,0 +1,80 @@
+//! Rays, sweeps and overlaps against one shape at a time. Finding the shapes worth trying is the caller's affair.
+
+use std::ptr::null_mut;
+
+use glam::Vec3;
+use physx_sys::*;
+
+use crate::convert::{px_pose, px_vec, vec};
+use crate::{Geometry, Pose};
+
+pub(crate) const GUARD: PxGeometryQueryFlags = PxGeometryQueryFlags::SimdGuard;
+const WANTED: PxHitFlags = PxHitFlags::Position.union(PxHitFlags::Normal);
+
+/// A shape somewhere.
+#[derive(Clone, Copy, Debug)]
+pub struct Placed<'a> {
+    /// The shape.
+    pub geometry: Geometry<'a>,
+    /// Where it is.
+    pub pose: Pose,
+}
+
+/// Where a ray or a sweep first met a shape.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Touch {
+    /// How far it had come; zero if it began inside.
+    pub distance_m: f32,
+    /// The place; where it began, if that was inside.
+    pub point: Vec3,
+    /// Out of the shape; against the direction of travel, if it began inside.
+    pub normal: Vec3,
+}
+
+impl Touch {
+    fn new(distance_m: f32, point: PxVec3, normal: PxVec3, origin: Vec3, direction: Vec3) -> Self {
+        if distance_m > 0.0 {
+            Self { distance_m, point: vec(point), normal: vec(normal) }
+        } else {
+            Self { distance_m: 0.0, point: origin, normal: -direction }
+        }
+    }
+}
+
+impl Placed<'_> {
+    pub(crate) fn with_raw<R>(&self, work: impl FnOnce(*const PxGeometry, &PxTransform) -> R) -> R {
+        self.geometry.with_raw(|raw| work(raw, &px_pose(self.geometry.raw_pose(self.pose))))
+    }
+
+    /// Where a ray along the unit `direction` meets this within `reach_m`. It meets terrain from either side.
+    pub fn raycast(&self, origin: Vec3, direction: Vec3, reach_m: f32) -> Option<Touch> {
+        // SAFETY: there is room for the one hit that is asked for.
+        self.with_raw(|raw, pose| unsafe {
+            let (mut hit, size) = (PxGeomRaycastHit_new(), size_of::<PxGeomRaycastHit>() as u32);
+            let (from, along, flags) = (px_vec(origin), px_vec(direction), WANTED | PxHitFlags::MeshBothSides);
+            let hits =
+                PxGeometryQuery_raycast(&from, &along, raw, pose, reach_m, flags, 1, &mut hit, size, GUARD, null_mut());
+            (hits > 0).then(|| Touch::new(hit.distance, hit.position, hit.normal, origin, direction))
+        })
+    }
+
+    /// Where the convex `probe` meets this, if it moves up to `reach_m` along the unit `direction`.
+    pub fn sweep(&self, probe: &Placed<'_>, direction: Vec3, reach_m: f32) -> Option<Touch> {
+        self.with_raw(|raw, pose| {
+            // SAFETY: both geometries are alive, and the hit is written to this stack.
+            probe.with_raw(|moved, from| unsafe {
+                let (mut hit, along) = (PxGeomSweepHit_new(), px_vec(direction));
+                PxGeometryQuery_sweep(&along, reach_m, moved, from, raw, pose, &mut hit, WANTED, 0.0, GUARD, null_mut())
+                    .then(|| Touch::new(hit.distance, hit.position, hit.normal, probe.pose.position, direction))
+            })
+        })
+    }
+
+    /// Whether the convex `probe` overlaps this.
+    pub fn overlaps(&self, probe: &Placed<'_>) -> bool {
+        self.with_raw(|raw, pose| {
+            // SAFETY: both geometries are alive.
+            probe.with_raw(|other, at| unsafe { PxGeometryQuery_overlap(other, at, raw, pose, GUARD, null_mut()) })
+        })
+    }
+}

@@ -1,0 +1,50 @@
+//! Ground that is not flat.
+
+use glam::{Vec2, Vec3};
+use rubble_physx::{Error, Geometry, Placed, Pose, Surface};
+
+use super::Cuboid;
+
+/// A heightfield or a triangle mesh, in its own frame.
+#[derive(Debug)]
+pub struct Terrain {
+    /// The same in PhysX.
+    pub surface: Surface,
+    /// The unturned box round it.
+    pub bounds: Cuboid,
+}
+
+impl Terrain {
+    fn new(surface: Surface, corners: impl Iterator<Item = Vec3>) -> Self {
+        let (low, high) = corners.fold((Vec3::MAX, Vec3::MIN), |(low, high), at| (low.min(at), high.max(at)));
+        Self { surface, bounds: Cuboid::upright((low + high) / 2.0, high - low) }
+    }
+
+    /// See [`Surface::heightfield`].
+    pub fn heightfield(columns: usize, heights: &[f32], cell_m: Vec2) -> Result<Self, Error> {
+        let corner =
+            |(at, &y): (usize, &f32)| Vec3::new((at % columns) as f32 * cell_m.x, y, (at / columns) as f32 * cell_m.y);
+        Ok(Self::new(Surface::heightfield(columns, heights, cell_m)?, heights.iter().enumerate().map(corner)))
+    }
+
+    /// See [`Surface::mesh`].
+    pub fn mesh(vertices: &[Vec3], triangles: &[[u32; 3]]) -> Result<Self, Error> {
+        Ok(Self::new(Surface::mesh(vertices, triangles)?, vertices.iter().copied()))
+    }
+
+    /// Its triangles that may meet a box.
+    pub fn triangles_near(&self, shape: Cuboid) -> Vec<[Vec3; 3]> {
+        self.surface.triangles_near(&Placed { geometry: Geometry::Box(shape.half), pose: shape.pose })
+    }
+
+    /// Whether a point is under it. One in a cave is not: the first thing over that is a ceiling, which faces down.
+    pub fn covers(&self, point: Vec3) -> bool {
+        let whole = Placed { geometry: Geometry::Surface(&self.surface), pose: Pose::default() };
+        let reach_m = self.bounds.pose.position.y + self.bounds.half.y + 1.0 - point.y;
+        let above = (reach_m > 0.0).then(|| whole.raycast(point, Vec3::Y, reach_m)).flatten();
+        above.is_some_and(|above| {
+            let near = self.triangles_near(Cuboid::upright(above.point, Vec3::splat(0.01)));
+            near.iter().map(|&[a, b, c]| (b - a).cross(c - a).normalize_or_zero().y).sum::<f32>() > 0.0
+        })
+    }
+}

@@ -1,0 +1,241 @@
+//! A tree of boxes that things enter and leave one at a time, without allocating once it has grown.
+
+use std::cell::Cell;
+
+use glam::Vec3;
+
+const NONE: u32 = u32::MAX;
+
+/// The space that an unturned box passes through on a straight path.
+#[derive(Clone, Debug)]
+pub struct Beam {
+    /// Where its centre starts.
+    pub origin: Vec3,
+    /// A unit vector.
+    pub direction: Vec3,
+    /// Its half extents.
+    pub half: Vec3,
+    /// How far it goes. Whoever wants only the first thing shortens it at each find.
+    pub length_m: Cell<f32>,
+    per_m: Vec3,
+}
+
+impl Beam {
+    /// A box on its way.
+    pub fn new(origin: Vec3, direction: Vec3, half: Vec3, length_m: f32) -> Self {
+        let per_m = direction.map(|part| part.abs().max(1e-20).copysign(part).recip());
+        Self { origin, direction, half, length_m: length_m.into(), per_m }
+    }
+
+    /// A box that stays where it is.
+    pub fn around(center: Vec3, half: Vec3) -> Self {
+        Self::new(center, Vec3::X, half, 0.0)
+    }
+
+    /// How far it has come when it meets the unturned box round `center`, if it does.
+    #[inline]
+    pub fn meets(&self, center: Vec3, half: Vec3) -> Option<f32> {
+        self.meets_between(center - half, center + half)
+    }
+
+    #[inline]
+    fn meets_between(&self, low: Vec3, high: Vec3) -> Option<f32> {
+        let [a, b] = [low - self.half, high + self.half].map(|corner| (corner - self.origin) * self.per_m);
+        let enter = a.min(b).max_element().max(0.0);
+        (enter <= a.max(b).min_element().min(self.length_m.get())).then_some(enter)
+    }
+}
+
+/// Names an entry of a tree, until it is removed.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Leaf(u32);
+
+#[derive(Clone, Copy, Debug)]
+struct Node {
+    low: Vec3,
+    high: Vec3,
+    /// For a free node, the next free one.
+    parent: u32,
+    /// Zero for a leaf.
+    height: u32,
+    children: [u32; 2],
+    tag: u64,
+}
+
+/// Tags, each with a box.
+#[derive(Clone, Debug)]
+pub struct Tree {
+    nodes: Vec<Node>,
+    root: u32,
+    free: u32,
+}
+
+impl Default for Tree {
+    fn default() -> Self {
+        Self { nodes: Vec::new(), root: NONE, free: NONE }
+    }
+}
+
+fn area(low: Vec3, high: Vec3) -> f32 {
+    let size = high - low;
+    size.dot(Vec3::new(size.y, size.z, size.x))
+}
+
+impl Tree {
+    /// Makes room for so many entries in all.
+    pub fn reserve(&mut self, entries: usize) {
+        self.nodes.reserve((2 * entries).saturating_sub(self.nodes.len()));
+    }
+
+    /// Enters the unturned box round `center`.
+    pub fn insert(&mut self, center: Vec3, half: Vec3, tag: u64) -> Leaf {
+        let (low, high) = (center - half, center + half);
+        let node = Node { low, high, parent: NONE, height: 0, children: [NONE; 2], tag };
+        let (leaf, mut sibling) = (self.take(node), self.root);
+        if sibling == NONE {
+            self.root = leaf;
+            return Leaf(leaf);
+        }
+        while self.nodes[sibling as usize].height > 0 {
+            let cost = |child: u32| {
+                let node = &self.nodes[child as usize];
+                2.0 * area(node.low.min(low), node.high.max(high)) - area(node.low, node.high)
+            };
+            let [a, b] = self.nodes[sibling as usize].children;
+            sibling = if cost(a) <= cost(b) { a } else { b };
+        }
+        let fork = self.take(Node { children: [sibling, leaf], ..node });
+        self.hang(fork, self.nodes[sibling as usize].parent, sibling);
+        (self.nodes[sibling as usize].parent, self.nodes[leaf as usize].parent) = (fork, fork);
+        self.mend(fork);
+        Leaf(leaf)
+    }
+
+    /// Takes an entry out.
+    pub fn remove(&mut self, Leaf(leaf): Leaf) {
+        let fork = self.nodes[leaf as usize].parent;
+        self.give_back(leaf);
+        if fork == NONE {
+            self.root = NONE;
+            return;
+        }
+        let Node { parent, children: [a, b], .. } = self.nodes[fork as usize];
+        self.hang(if a == leaf { b } else { a }, parent, fork);
+        self.give_back(fork);
+        self.mend(parent);
+    }
+
+    /// Visits the tags whose boxes `beam` meets, the nearer branches first.
+    pub fn search(&self, beam: &Beam, visit: &mut dyn FnMut(u64)) {
+        if self.root != NONE
+            && beam.meets_between(self.nodes[self.root as usize].low, self.nodes[self.root as usize].high).is_some()
+        {
+            self.descend(self.root, beam, visit);
+        }
+    }
+
+    fn descend(&self, at: u32, beam: &Beam, visit: &mut dyn FnMut(u64)) {
+        if self.nodes[at as usize].height == 0 {
+            return visit(self.nodes[at as usize].tag);
+        }
+        let entry = |child: u32| {
+            (
+                beam.meets_between(self.nodes[child as usize].low, self.nodes[child as usize].high)
+                    .unwrap_or(f32::INFINITY),
+                child,
+            )
+        };
+        let [a, b] = self.nodes[at as usize].children.map(entry);
+        for (distance_m, child) in if a.0 <= b.0 { [a, b] } else { [b, a] } {
+            if distance_m <= beam.length_m.get() {
+                self.descend(child, beam, visit);
+            }
+        }
+    }
+
+    fn take(&mut self, node: Node) -> u32 {
+        let index = self.free;
+        if index == NONE {
+            self.nodes.push(node);
+            return self.nodes.len() as u32 - 1;
+        }
+        self.free = std::mem::replace(&mut self.nodes[index as usize], node).parent;
+        index
+    }
+
+    fn give_back(&mut self, index: u32) {
+        self.nodes[index as usize].parent = std::mem::replace(&mut self.free, index);
+    }
+
+    /// Hangs `node` under `parent`, in the place of `old`.
+    fn hang(&mut self, node: u32, parent: u32, old: u32) {
+        self.nodes[node as usize].parent = parent;
+        if parent == NONE {
+            self.root = node;
+        } else {
+            let side = usize::from(self.nodes[parent as usize].children[1] == old);
+            self.nodes[parent as usize].children[side] = node;
+        }
+    }
+
+    fn by_height(&self, fork: u32) -> [u32; 2] {
+        let [a, b] = self.nodes[fork as usize].children;
+        if self.nodes[a as usize].height <= self.nodes[b as usize].height { [a, b] } else { [b, a] }
+    }
+
+    /// Refits the forks from `fork` up. Where one side is two levels deeper, its deeper half changes places with the other side.
+    fn mend(&mut self, mut fork: u32) {
+        while fork != NONE {
+            let [short, tall] = self.by_height(fork);
+            if self.nodes[tall as usize].height > self.nodes[short as usize].height + 1 {
+                let deepest = self.by_height(tall)[1];
+                self.hang(deepest, fork, short);
+                self.hang(short, tall, deepest);
+                self.refit(tall);
+            }
+            self.refit(fork);
+            fork = self.nodes[fork as usize].parent;
+        }
+    }
+
+    fn refit(&mut self, fork: u32) {
+        let [a, b] = self.nodes[fork as usize].children.map(|child| self.nodes[child as usize]);
+        let node = &mut self.nodes[fork as usize];
+        (node.low, node.high, node.height) = (a.low.min(b.low), a.high.max(b.high), 1 + a.height.max(b.height));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::geometry::scatter;
+
+    #[test]
+    fn it_finds_what_a_plain_loop_finds_and_stays_shallow() {
+        let (mut tree, mut random, mut entries) = (Tree::default(), fastrand::Rng::with_seed(1), Vec::new());
+        for tag in 0..6_000 {
+            // In order along x, which would make an unbalanced tree a list.
+            let (center, half) = (scatter(&mut random) * 9.0 + Vec3::X * tag as f32 / 50.0, Vec3::splat(random.f32()));
+            entries.push((tag, center, half, tree.insert(center, half, tag)));
+            if random.u32(..3) == 0 {
+                tree.remove(entries.swap_remove(random.usize(..entries.len())).3);
+            }
+        }
+        entries.sort_by_key(|entry| entry.0);
+        let mut total = 0;
+        for length_m in (0..200).map(|try_| (try_ % 40) as f32) {
+            let origin = scatter(&mut random) * 9.0 + Vec3::X * random.f32() * 120.0;
+            let (beam, mut found) = (Beam::new(origin, scatter(&mut random).normalize(), Vec3::ONE, length_m), vec![]);
+            tree.search(&beam, &mut |tag| found.push(tag));
+            found.sort_unstable();
+            let met = entries.iter().filter(|entry| beam.meets(entry.1, entry.2).is_some());
+            assert_eq!(found, met.map(|entry| entry.0).collect::<Vec<_>>());
+            total += found.len();
+        }
+        assert!(
+            total > 1_000 && tree.nodes[tree.root as usize].height < 20,
+            "{total}, {}",
+            tree.nodes[tree.root as usize].height
+        );
+    }
+}

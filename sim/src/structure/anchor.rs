@@ -1,0 +1,93 @@
+//! Finds the joints between members and the ground.
+
+use glam::Vec3;
+
+use super::bond::patch;
+use super::{Bond, Building, Fixture, Form, Member};
+use crate::geometry::{Cuboid, Plane, Terrain};
+
+/// A member's face is its underside if it leans this far down.
+const UNDER: f32 = -0.5;
+
+/// The surface of a member about its own centre, where floats are finest, in the building's axes.
+fn centered(member: &Member) -> crate::geometry::Polytope {
+    member.polytope().map(|point| member.shape.pose.rotation * point)
+}
+
+/// The joint of whatever of a member is below `ground_y`.
+pub(super) fn on_flat_ground(index: u32, member: &Member, ground_y: f32, gap_m: f32) -> Option<Bond> {
+    let origin = member.shape.pose.position;
+    let foot = centered(member).clip(Plane { normal: Vec3::Y, offset: ground_y - origin.y + gap_m * 1.05 })?;
+    let bond = patch(foot.triangles(), foot.vertices()[0], Vec3::NEG_Y, &member.shape, (index, None))?;
+    Some(Bond { center: (bond.center + origin).with_y(ground_y), ..bond })
+}
+
+/// What of a convex polygon lies inside `plane`.
+fn clip(polygon: Vec<Vec3>, plane: &Plane) -> Vec<Vec3> {
+    let mut kept = Vec::new();
+    for (&from, &to) in polygon.iter().zip(polygon.iter().cycle().skip(1)) {
+        let (here, there) = (plane.height(from), plane.height(to));
+        kept.extend((here <= 0.0).then_some(from));
+        kept.extend((here * there < 0.0).then(|| from.lerp(to, here / (here - there))));
+    }
+    kept
+}
+
+/// The joint where terrain passes through a member, or just under it. `terrains` are given with the member's centre
+/// in their frames. One that is buried whole is held all along.
+fn on_terrain(index: u32, member: &Member, terrains: &[(&Terrain, Vec3)], gap_m: f32) -> Option<Bond> {
+    let lowered =
+        |plane: Plane| Plane { offset: plane.offset + gap_m * 1.05 * f32::from(plane.normal.y < UNDER), ..plane };
+    let (planes, outline) = (centered(member).planes().map(lowered).collect::<Vec<_>>(), member.outline());
+    let mut shared = Vec::new();
+    for &(terrain, center) in terrains {
+        let mut near = Cuboid { half: outline.half + 2.0 * gap_m, ..outline };
+        near.pose.position = center;
+        for triangle in terrain.triangles_near(near) {
+            let inside = planes.iter().fold(triangle.map(|corner| corner - center).to_vec(), clip);
+            // Turned over, to face out of the member.
+            shared.extend((2..inside.len()).map(|next| [inside[0], inside[next], inside[next - 1]]));
+        }
+    }
+    let facing = |&[a, b, c]: &[Vec3; 3]| (b - a).cross(c - a);
+    let origin = member.shape.pose.position;
+    let cut = shared.iter().map(facing).sum::<Vec3>().try_normalize().and_then(|normal| {
+        let area = |triangle: &[Vec3; 3]| facing(triangle).length();
+        let moment: Vec3 = shared.iter().map(|triangle| triangle.iter().sum::<Vec3>() * area(triangle)).sum();
+        let base = moment / (3.0 * shared.iter().map(area).sum::<f32>());
+        patch(shared.iter().copied(), base, normal, &member.shape, (index, None))
+    });
+    let buried = || {
+        terrains.iter().any(|&(terrain, center)| terrain.covers(center)).then_some(())?;
+        patch(centered(member).triangles(), Vec3::ZERO, Vec3::NEG_Y, &member.shape, (index, None))
+    };
+    cut.or_else(buried).map(|bond| Bond { center: bond.center + origin, ..bond })
+}
+
+impl Building {
+    /// Anchors the members that have no anchor yet and touch or reach into the terrain among `fixtures`.
+    pub fn anchor_on<'a>(&mut self, fixtures: impl Iterator<Item = (u32, &'a Fixture)>, gap_m: f32) {
+        let terrain = |(index, fixture): (u32, &'a Fixture)| match &fixture.form {
+            Form::Terrain(terrain) => Some((index, &**terrain, self.origin - fixture.pose.position)),
+            _ => None,
+        };
+        let (terrains, mut bonds): (Vec<_>, _) = (fixtures.filter_map(terrain).collect(), Vec::new());
+        let mut used = Vec::new();
+        for (index, member) in (0..).zip(&self.members).filter(|&(index, _)| !self.is_anchored(index)) {
+            let under = terrains.iter().filter(|(_, terrain, offset)| {
+                let apart = member.shape.pose.position + *offset - terrain.bounds.pose.position;
+                apart.abs().with_y(apart.y).cmple(terrain.bounds.half + member.outline().bounds() + gap_m).all()
+            });
+            let near: Vec<_> =
+                under.clone().map(|&(_, terrain, offset)| (terrain, member.shape.pose.position + offset)).collect();
+            if let Some(bond) = (!near.is_empty()).then(|| on_terrain(index, member, &near, gap_m)).flatten() {
+                bonds.push(bond);
+                used.extend(under.map(|terrain| terrain.0));
+            }
+        }
+        used.sort_unstable();
+        used.dedup();
+        self.terrains = used;
+        self.bond(bonds);
+    }
+}

@@ -1,0 +1,131 @@
+//! What never breaks and is never pushed: terrain, obstacles and movers.
+
+use std::collections::BTreeMap;
+
+use glam::Vec3;
+use rubble_physx::{BodyId, Geometry, Pose};
+
+use crate::Material;
+use crate::geometry::{Beam, Convex, Cuboid, Leaf, Polytope, Terrain, Tree};
+
+/// The shape of a fixture or a query.
+#[derive(Debug)]
+pub enum Form {
+    /// A box with these half extents.
+    Box(Vec3),
+    /// A capsule along y, with this radius and half this length between its caps.
+    Capsule(f32, f32),
+    /// Any convex shape.
+    Convex(Box<Convex>),
+    /// Terrain, which is never turned.
+    Terrain(Box<Terrain>),
+}
+
+impl Form {
+    /// The same for PhysX.
+    pub fn geometry(&self) -> Geometry<'_> {
+        match *self {
+            Self::Box(half) => Geometry::Box(half),
+            Self::Capsule(radius_m, half_m) => Geometry::Capsule { radius_m, half_m },
+            Self::Convex(ref convex) => Geometry::Hull(&convex.hull),
+            Self::Terrain(ref terrain) => Geometry::Surface(&terrain.surface),
+        }
+    }
+
+    /// The box round it when it is at `pose`.
+    pub fn outline(&self, pose: Pose) -> Cuboid {
+        match *self {
+            Self::Box(half) => Cuboid { pose, half },
+            Self::Capsule(radius_m, half_m) => Cuboid { pose, half: Vec3::Y * half_m + radius_m },
+            Self::Convex(ref convex) => Cuboid { pose, half: convex.half },
+            Self::Terrain(ref terrain) => terrain.bounds.within(pose),
+        }
+    }
+
+    /// Its surface, anticlockwise from outside.
+    pub fn triangles(&self) -> Vec<[Vec3; 3]> {
+        match *self {
+            Self::Box(half) => Polytope::cuboid(half).triangles().collect(),
+            Self::Capsule(radius_m, half_m) => Polytope::capsule(radius_m, half_m).triangles().collect(),
+            Self::Convex(ref convex) => convex.polytope.triangles().collect(),
+            Self::Terrain(ref terrain) => terrain.surface.triangles(),
+        }
+    }
+}
+
+/// Terrain, an obstacle or a mover.
+#[derive(Debug)]
+pub struct Fixture {
+    /// Its shape.
+    pub form: Form,
+    /// Where it is.
+    pub pose: Pose,
+    /// Where it was before the last step.
+    pub last_pose: Pose,
+    /// What it is made of.
+    pub material: Material,
+    /// Its body in PhysX.
+    pub body: BodyId,
+    /// Whether it is a mover.
+    pub moves: bool,
+}
+
+impl Fixture {
+    /// The box round it.
+    pub fn outline(&self) -> Cuboid {
+        self.form.outline(self.pose)
+    }
+}
+
+/// A world's fixtures, by indices that are never used twice.
+#[derive(Debug, Default)]
+pub struct Fixtures {
+    all: BTreeMap<u32, (Fixture, Leaf)>,
+    tree: Tree,
+    /// The lowest index that has never been used.
+    pub next_index: u32,
+}
+
+impl Fixtures {
+    /// Adds a fixture under the next index.
+    pub fn add(&mut self, fixture: Fixture) {
+        let outline = fixture.outline();
+        let leaf = self.tree.insert(outline.pose.position, outline.bounds(), self.next_index.into());
+        self.all.insert(self.next_index, (fixture, leaf));
+        self.next_index += 1;
+    }
+
+    /// Takes one out.
+    pub fn remove(&mut self, index: u32) -> Option<Fixture> {
+        self.all.remove(&index).map(|(fixture, leaf)| {
+            self.tree.remove(leaf);
+            fixture
+        })
+    }
+
+    /// Puts one at `pose`, having come from `last_pose`.
+    pub fn shift(&mut self, index: u32, last_pose: Pose, pose: Pose) {
+        let Some((fixture, leaf)) = self.all.get_mut(&index) else { return };
+        fixture.last_pose = last_pose;
+        if std::mem::replace(&mut fixture.pose, pose) != pose {
+            self.tree.remove(*leaf);
+            *leaf = self.tree.insert(pose.position, fixture.outline().bounds(), index.into());
+        }
+    }
+
+    /// One of them, unless it was removed.
+    #[inline]
+    pub fn get(&self, index: u32) -> Option<&Fixture> {
+        self.all.get(&index).map(|entry| &entry.0)
+    }
+
+    /// All of them.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = (u32, &Fixture)> {
+        self.all.iter().map(|(&index, entry)| (index, &entry.0))
+    }
+
+    /// Visits those that `beam` may meet.
+    pub fn near(&self, beam: &Beam, visit: &mut dyn FnMut(u32)) {
+        self.tree.search(beam, &mut |index| visit(index as u32));
+    }
+}
