@@ -6,6 +6,7 @@ mod collapse;
 mod contention;
 mod field;
 mod graph;
+mod growth;
 mod loads;
 mod machine;
 mod peers;
@@ -51,6 +52,8 @@ enum Benchmark {
     Scan,
     /// The step graph with empty jobs.
     Graph,
+    /// A city block of 100,000 members, against one of 10,000.
+    Growth,
     /// The governor, while other threads take the cores.
     Contention,
     /// What comes down in a partial collapse, with rubble's weight and without. It times nothing.
@@ -62,7 +65,7 @@ enum Benchmark {
 struct Options {
     /// Which to run.
     #[arg(value_enum, default_values = [
-        "field", "heap", "poke", "rain", "office", "tower", "loads", "scan", "graph", "contention",
+        "field", "heap", "poke", "rain", "office", "tower", "loads", "scan", "graph", "growth", "contention",
     ])]
     benchmarks: Vec<Benchmark>,
     /// Threads that compute, on both sides [default: 1, and one a performance core up to 8].
@@ -135,6 +138,7 @@ fn run(Options { benchmarks, mut threads, tiers, out, scene }: Options) -> Outco
             Benchmark::Loads => loads::run(bench),
             Benchmark::Scan => scan::run(bench),
             Benchmark::Graph => graph::run(bench),
+            Benchmark::Growth => growth::run(bench),
             Benchmark::Contention => contention::run(bench),
             Benchmark::Weight => weight::run(&scene, threads),
         })?;

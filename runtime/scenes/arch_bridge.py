@@ -1,4 +1,4 @@
-"""Writes arch-bridge.gltf beside this file: a brick arch with piers, spandrels, a stone deck and parapets.
+"""Writes arch-bridge.gltf beside this file: a stone arch and deck, with brick spandrels and parapets.
 
 One half is modelled, and the other is its mirror image. Meshes that repeat are instanced.
 """
@@ -13,7 +13,8 @@ from typing import Any
 Point = tuple[float, float]
 
 INNER_M, OUTER_M, SPRING_M, DECK_M, END_M = 5.0, 5.6, 1.5, 7.4, 9.0
-VOUSSOIRS, RINGS, RING_M = 8, 3, 1.5
+# A quarter circle has eight voussoirs, and the pier takes the place of the first two.
+VOUSSOIRS, SKEWBACK, RINGS, RING_M = 8, 2, 3, 1.5
 MATERIALS = ["Brick", "Stone"]
 
 data = bytearray()
@@ -62,7 +63,7 @@ def half() -> list[dict[str, Any]]:
     width_m = RINGS * RING_M
     wedge = prism([on_arch(INNER_M, 0), on_arch(OUTER_M, 0), on_arch(OUTER_M, 1), on_arch(INNER_M, 1)], RING_M, "Stone")
     rings = [(ring, (ring - (RINGS - 1) / 2) * RING_M) for ring in range(RINGS)]
-    for joint in range(VOUSSOIRS):
+    for joint in range(SKEWBACK, VOUSSOIRS):
         turn = joint * math.pi / 4 / VOUSSOIRS
         rotation = [0, 0, math.sin(turn), math.cos(turn)]
         (right, low), (left, high) = on_arch(OUTER_M, joint), on_arch(OUTER_M, joint + 1)
@@ -72,14 +73,18 @@ def half() -> list[dict[str, Any]]:
             at = [0, SPRING_M, z]
             parts.append({"name": f"voussoir.{joint}.{ring}", "mesh": wedge, "translation": at, "rotation": rotation})
             parts.append({"name": f"spandrel.{joint}.{ring}", "mesh": fill, "translation": at})
-    parts.append({"name": "pier", "mesh": prism(block(INNER_M, END_M, 0, SPRING_M), width_m, "Stone")})
-    course_m = (DECK_M - SPRING_M) / 4
-    course = prism(block(OUTER_M, END_M, 0, course_m), RING_M, "Brick")
-    for level in range(4):
+    inner, outer = ((x, y + SPRING_M) for x, y in (on_arch(INNER_M, SKEWBACK), on_arch(OUTER_M, SKEWBACK)))
+    pier = [(inner[0], 0.0), (END_M, 0.0), (END_M, outer[1]), outer, inner]
+    parts.append({"name": "pier", "mesh": prism(pier, width_m, "Stone")})
+    course_m = (DECK_M - outer[1]) / 3
+    course = prism(block(outer[0], END_M, 0, course_m), RING_M, "Brick")
+    for level in range(3):
         for ring, z in rings:
-            at = [0, SPRING_M + level * course_m, z]
+            at = [0, outer[1] + level * course_m, z]
             parts.append({"name": f"abutment.{level}.{ring}", "mesh": course, "translation": at})
-    slab, parapet = prism(block(0, 1.5, 0, 0.3), width_m, "Stone"), prism(block(0, 1.5, 0.3, 1.2), 0.35, "Brick")
+    # Open joints keep the deck from tying the arch's two sides together.
+    slab = prism(block(0.015, 1.485, 0, 0.3), width_m, "Stone")
+    parapet = prism(block(0.015, 1.485, 0.3, 1.2), 0.35, "Brick")
     for bay in range(6):
         parts.append({"name": f"deck.{bay}", "mesh": slab, "translation": [1.5 * bay, DECK_M, 0]})
         for side, z in (("north", 0.175 - width_m / 2), ("south", width_m / 2 - 0.175)):

@@ -29,6 +29,12 @@ mod step;
 mod store;
 mod world;
 
+/// Compiles and runs the manual's Rust.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/embedding.md")]
+#[doc = include_str!("../../docs/tiers.md")]
+struct Manual;
+
 pub use error::Error;
 pub use event::{Cause, Event, Explosion};
 pub use glam::{Quat, Vec3};

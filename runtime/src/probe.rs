@@ -80,16 +80,11 @@ impl<'a> Probe<'a> {
     /// Whether a sphere is clear of the flat ground, and above all terrain.
     pub(crate) fn is_off_the_ground(&self, center: Vec3, radius_m: f32) -> bool {
         let ball = Placed { geometry: Geometry::Capsule { radius_m, half_m: 0.0 }, pose: Pose::at(center) };
-        let mut clear = !self.flat_ground || center.y >= radius_m;
-        self.structure.fixtures.near(&Beam::new(center, Vec3::Y, Vec3::splat(radius_m), f32::MAX), &mut |index| {
-            if let Some(fixture) = self.structure.fixtures.get(index)
-                && let Form::Terrain(terrain) = &fixture.form
-            {
-                clear = clear
-                    && !terrain.covers(center - fixture.pose.position)
-                    && !placed((&fixture.form, fixture.pose)).overlaps(&ball);
-            }
+        let (fixtures, mut clear) = (&self.structure.fixtures, !self.flat_ground || center.y >= radius_m);
+        fixtures.near(&Beam::around(center, Vec3::splat(radius_m)), &mut |index| {
+            let terrain = fixtures.get(index).filter(|fixture| fixture.terrain().is_some());
+            clear = clear && terrain.is_none_or(|terrain| !placed((&terrain.form, terrain.pose)).overlaps(&ball));
         });
-        clear
+        clear && fixtures.covering(center).is_none()
     }
 }

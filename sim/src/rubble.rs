@@ -380,6 +380,12 @@ impl Rubble {
         (motion.velocity.length_squared() + spin.dot(mass.inertia * spin) / mass.kg).sqrt()
     }
 
+    /// Whether the place and the motion of the piece in `row` are finite.
+    #[inline]
+    pub fn is_finite(&self, row: usize) -> bool {
+        (self.center[row] + self.motion[row].velocity + self.motion[row].spin).is_finite()
+    }
+
     /// Whether the piece in `row` is at rest, or was until this step. Its velocity is then only the solver's residue,
     /// which deep in a pile is many times its true speed.
     #[inline]

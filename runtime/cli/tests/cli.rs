@@ -143,3 +143,125 @@ fn a_file_that_cannot_be_written_is_named() {
         assert!(status == Some(expected) && error.contains(path), "{error}");
     }
 }
+
+fn json(arguments: &[&str], eruptions: &str) -> Value {
+    let (status, json, errors) = rubble(&[arguments, &["--json"]].concat(), eruptions);
+    assert_eq!(status, Some(0), "{errors}");
+    serde_json::from_str(&json).unwrap()
+}
+
+#[test]
+fn check_says_whether_each_building_stands_and_keeps_names_as_text() {
+    let (status, said, _) = rubble(&["check", "arch-bridge"], "");
+    assert!(status == Some(0) && said.starts_with("bridge: stands; 128 members"), "{said}");
+    let scene = r#"format = 1
+seconds = 1
+        building = [{ name = "é\u001b[2J\n", member = [
+            { name = "post", center = [0, 2, 0], size = [1, 4, 1] },
+            { name = "arm", center = [10.4, 3.9, 0], size = [20, 0.2, 0.2] },
+            { center = [0, 9, 0], size = [1, 1, 1] },
+        ] }]"#;
+    let path = file("unsound.toml", scene);
+    let (status, said, _) = rubble(&["check", path.to_str().unwrap()], "");
+    assert_eq!(status, Some(1));
+    for part in
+        [r"é\u{1b}[2J\n: does not stand", "floating     member 2", "overlapping  post and arm", "overloaded   arm"]
+    {
+        assert!(said.contains(part), "{said}");
+    }
+    assert!(json(&["run", path.to_str().unwrap()], "")["buildings"]["é\u{1b}[2J\n"].is_object());
+    let path = file("steering.toml", "format = 1\nseconds = 1\n\"\\u001b]0;x\" = 1");
+    assert!(rubble(&["run", path.to_str().unwrap()], "").2.contains(r"`\u{1b}]0;x`"));
+}
+
+#[test]
+fn a_recording_replays_with_eruptions_off_on_other_threads() {
+    let path = file("a run.replay", "");
+    let path = path.to_str().unwrap();
+    let recorded =
+        json(&["run", "deep-heap", "--seconds", "3.2", "--threads", "2", "--tier", "medium", "--record", path], "");
+    let replayed = json(&["replay", path, "--threads", "1"], "0");
+    assert!(recorded["explosions"] != replayed["explosions"] && recorded["state_hash"] == replayed["state_hash"]);
+
+    let mut bytes = std::fs::read(path).unwrap();
+    bytes[40] ^= 1;
+    std::fs::write(path, bytes).unwrap();
+    let (status, _, error) = rubble(&["replay", path], "");
+    assert!(status == Some(2) && error.contains("a run.replay is damaged: its checksum"), "{error}");
+}
+
+#[test]
+fn a_save_goes_on_to_the_scenes_end_or_for_the_time_that_is_asked() {
+    let scene = file("short.toml", "format = 1\nseconds = 1\npiece = [{ center = [0, 9, 0], size = [1, 1, 1] }]");
+    let (scene, save) = (scene.to_str().unwrap(), file("short.save", ""));
+    let save = save.to_str().unwrap();
+    let saved = json(&["run", scene, "--seconds", "0.5", "--tier", "low", "--save", save], "");
+    let loaded = json(&["run", "--load", save, "--seconds", "0"], "");
+    assert_eq!([&loaded["state_hash"], &loaded["tier"]], [&saved["state_hash"], &saved["tier"]]);
+    assert_eq!(json(&["run", scene, "--load", save], "")["steps"], 60);
+    assert_eq!(json(&["run", "--load", save, "--save", save, "--seconds", "2", "--tier", "high"], "")["steps"], 150);
+    for arguments in [
+        &["--load", scene, "--seconds", "1"][..],
+        &["--load", save],
+        &[scene, "--save", scene],
+        &[scene, "--load", save, "--record", save],
+    ] {
+        assert_eq!(rubble(&[&["run"], arguments].concat(), "").0, Some(2), "{arguments:?}");
+    }
+}
+
+#[cfg(unix)]
+mod endings {
+    use std::process::Stdio;
+
+    use super::*;
+
+    /// Runs a line of shell in a folder that has only an old `save`, which must be as it was afterwards.
+    fn spares_the_save(name: &str, line: &str) -> (Option<i32>, String) {
+        let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
+        _ = std::fs::remove_dir_all(&folder);
+        std::fs::create_dir(&folder).and_then(|()| std::fs::write(folder.join("save"), "old")).unwrap();
+        let output =
+            Command::new("sh").args(["-c", line, env!("CARGO_BIN_EXE_rubble")]).current_dir(&folder).output().unwrap();
+        assert_eq!(
+            (folder.read_dir().unwrap().count(), std::fs::read(folder.join("save")).unwrap()),
+            (1, b"old".into())
+        );
+        (output.status.code(), String::from_utf8(output.stderr).unwrap())
+    }
+
+    #[test]
+    fn a_disk_that_fills_up_in_the_middle_of_a_save_leaves_the_old_one() {
+        let (status, error) =
+            spares_the_save("full", r#"trap '' XFSZ; ulimit -f 2; "$0" run two-bay-office --seconds 0 --save save"#);
+        assert!(status == Some(1) && error.starts_with("error: could not write save"), "{error}");
+    }
+
+    #[test]
+    fn ctrl_c_ends_a_run_with_a_whole_trace_and_no_save() {
+        let trace = file("interrupted.json", "");
+        let line = format!(
+            r#"(until [ -s '{0}' ]; do sleep 0.05; done; kill -INT $$) & exec "$0" run deep-heap --seconds 9999 --save save --trace '{0}'"#,
+            trace.display()
+        );
+        let (status, error) = spares_the_save("interrupted", &line);
+        assert!(status == Some(130) && error.starts_with("interrupted at"), "{status:?}: {error}");
+        assert!(serde_json::from_slice::<Value>(&std::fs::read(trace).unwrap()).is_ok());
+    }
+
+    #[test]
+    fn a_closed_pipe_is_no_error_and_a_full_output_is() {
+        let run = |out: Stdio| {
+            let output = Command::new(env!("CARGO_BIN_EXE_rubble"))
+                .args(["run", "two-bay-office"])
+                .stdout(out)
+                .output()
+                .unwrap();
+            (output.status.code(), String::from_utf8(output.stderr).unwrap())
+        };
+        assert_eq!(run(std::io::pipe().map(|(_, writer)| writer).unwrap().into()), (Some(0), String::new()));
+        if let Ok(full) = std::fs::File::options().write(true).open("/dev/full") {
+            assert!(matches!(run(full.into()), (Some(1), error) if error.contains("could not write the output")));
+        }
+    }
+}

@@ -104,8 +104,7 @@ impl Edit<'_> {
             }
             Thing::Member(id) => self.structure.outline(id, rubble).into_iter().for_each(|shape| room.avoid_box(shape)),
             Thing::Fixture(index) => {
-                let solid =
-                    self.structure.fixtures.get(index).filter(|fixture| !matches!(fixture.form, Form::Terrain(_)));
+                let solid = self.structure.fixtures.get(index).filter(|fixture| fixture.terrain().is_none());
                 solid.into_iter().for_each(|fixture| room.avoid_box(fixture.outline()));
             }
             Thing::Ground => {}

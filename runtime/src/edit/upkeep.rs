@@ -3,14 +3,17 @@
 use rubble_sim::eruption::Grid;
 use rubble_sim::ledger::Fate;
 use rubble_sim::settle::Settler;
-use rubble_sim::steps;
 use rubble_sim::weight::Support;
+use rubble_sim::{Thing, steps};
 
 use super::backlog::Upset;
 use super::{Done, Edit};
 use crate::entities::{Recent, Trail};
 use crate::state::seconds;
 use crate::{Cause, Eruptions, Explosion};
+
+/// A loose piece is asked whether it is under terrain once in this many steps.
+const BURIAL_STEPS: u32 = 4;
 
 impl Edit<'_> {
     pub(crate) fn conclude(&mut self, settler: &mut Settler, grid: &mut Grid) -> Done {
@@ -19,6 +22,7 @@ impl Edit<'_> {
         self.thaw_in_turn();
         self.mend()?;
         self.freeze_in_turn(settler)?;
+        self.freeze_the_buried()?;
         self.retire_the_oldest();
         self.thaw_the_floating()?;
         self.follow_the_named();
@@ -30,12 +34,29 @@ impl Edit<'_> {
 
     pub(super) fn drop_the_lost(&mut self) {
         for row in (0..self.rubble.loose()).rev() {
-            let (motion, center) = (self.rubble.motion[row], self.rubble.center[row]);
-            let sound = center.is_finite() && motion.velocity.is_finite() && motion.spin.is_finite();
-            if !sound || center.abs().max_element() > self.config.rules.world_m {
+            if !self.rubble.is_finite(row) || self.rubble.center[row].abs().max_element() > self.config.rules.world_m {
                 self.end(self.rubble.id[row], Fate::Lost);
             }
         }
+    }
+
+    /// Terrain is only a skin. A piece that breaks off under it, or is pressed through it, stays there in the earth.
+    fn freeze_the_buried(&mut self) -> Done {
+        if !self.structure.fixtures.has_terrain() {
+            return Ok(());
+        }
+        for row in (0..self.rubble.loose()).rev() {
+            let (id, center, steps) = (self.rubble.id[row], self.rubble.center[row], self.rubble.loose_steps[row]);
+            let is_due = steps <= 1 || steps.is_multiple_of(BURIAL_STEPS);
+            let Some(terrain) = is_due.then(|| self.structure.fixtures.covering(center)).flatten() else { continue };
+            let is_under =
+                |member| self.structure.fixtures.covering(self.structure.center(member, self.rubble)).is_some();
+            if self.rubble.things(row).filter_map(Thing::member).all(is_under) {
+                self.supports.bed(id, Thing::Fixture(terrain), center, self.rubble.piece[row].radius_m);
+                self.freeze(row)?;
+            }
+        }
+        Ok(())
     }
 
     fn retire_the_oldest(&mut self) {

@@ -1,9 +1,10 @@
 //! The `read_back` job.
 
 use rubble_jobs::{Gathered, Pool};
-use rubble_physx::{Contact, Motion, Pose};
+use rubble_physx::{Contact, Motion, Pose, Scene};
 use rubble_sim::rubble::Rubble;
 
+use crate::Error;
 use crate::state::Physics;
 
 const ROWS_PER_CHUNK: usize = 128;
@@ -38,4 +39,34 @@ pub(super) fn read_back(
         }
         rubble.loose_steps[row] = rubble.loose_steps[row].saturating_add(1);
     }
+    if !(0..rubble.loose()).all(|row| rubble.is_finite(row)) {
+        contacts.clear();
+        physics.stepped = Some(contain(&mut physics.scene, rubble));
+    }
+}
+
+/// The solver passes one body's non-finite numbers to all that it solves beside it, touching or not. The fastest of
+/// them is taken for the cause, and left to be counted as lost. The rest are put back as they were before the step.
+fn contain(scene: &mut Scene, rubble: &mut Rubble) -> Result<(), Error> {
+    let spoilt: Vec<usize> = (0..rubble.loose()).filter(|&row| !rubble.is_finite(row)).collect();
+    let pace = |&row: &usize| rubble.last_motion[row].velocity.length().abs();
+    let cause = spoilt.iter().copied().max_by(|a, b| pace(a).total_cmp(&pace(b)));
+    for row in spoilt {
+        let (body, pose, motion) = (rubble.body[row], rubble.last_pose[row], rubble.last_motion[row]);
+        scene.teleport(body, pose);
+        if Some(row) != cause {
+            rubble.put(row, pose);
+            // A new actor has none of the old one's contacts.
+            scene.thaw(body, &rubble.piece[row].mass)?;
+            rubble.set_motion(
+                row,
+                if motion.velocity.is_finite() && motion.spin.is_finite() { motion } else { Motion::default() },
+            );
+            scene.set_motion(body, rubble.motion[row]);
+        }
+    }
+    // With no contacts, each piece keeps the rests that it had.
+    let loose = rubble.loose();
+    rubble.loose_steps[..loose].fill(0);
+    Ok(())
 }

@@ -3,7 +3,7 @@
 use glam::{Quat, Vec3};
 use rubble_physx::Pose;
 use rubble_sim::rubble::Rubble;
-use rubble_sim::structure::{Form, Holder, Structure};
+use rubble_sim::structure::{Holder, Structure};
 use rubble_sim::{STEP_S, Thing};
 
 use super::World;
@@ -81,7 +81,7 @@ impl Object {
         let (kind, [last, pose], material, kg) = match thing {
             Thing::Fixture(index) => {
                 let fixture = structure.fixtures.get(index)?;
-                let still = if matches!(fixture.form, Form::Terrain(_)) { Kind::Terrain } else { Kind::Obstacle };
+                let still = if fixture.terrain().is_some() { Kind::Terrain } else { Kind::Obstacle };
                 (
                     if fixture.moves { Kind::Mover } else { still },
                     [fixture.last_pose, fixture.pose],

@@ -77,17 +77,15 @@ mod tests {
             let [spoilt, _, _] = [[2.0, height_m, 2.0], [2.0, 3.5, 2.0], [20.0, 1.0, 0.0]]
                 .map(|at| world.add_prop(&Body::cuboid([1.0; 3]).at(at).mass_kg(100.0)).unwrap());
             (0..20).for_each(|_| world.step().unwrap());
+            world.push(spoilt, [0.0, -50.0, 0.0], [2.0, height_m, 2.0]).unwrap();
             let motion = Motion { velocity: Vec3::splat(bad), spin: Vec3::ZERO };
             world.state.physics.write().scene.set_motion(world.state.rubble.read().body[0], motion);
             world.step().unwrap();
-            assert!(world.events().contains(&Event::Lost { object: spoilt }));
+            assert!(world.events().contains(&Event::Lost { object: spoilt }), "{bad} at {height_m}");
             (0..200).for_each(|_| world.step().and(world.validate()).unwrap());
             let report = world.report();
             let building = report.buildings["building0"];
-            assert!(
-                report.members.detached == 0 && report.pieces.frozen >= 1 && report.pieces.loose == 0,
-                "{report:?}"
-            );
+            assert!(report.members.detached == 0 && report.pieces.frozen == 2 && report.ledger.lost == 1, "{report:?}");
             assert!((building.ground_reaction_n / (building.weight_n + building.outside_load_n) - 1.0).abs() < 1e-3);
             assert!(World::builder().threads(1).load_bytes(&world.save_bytes().unwrap()).is_ok());
         }

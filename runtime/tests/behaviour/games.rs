@@ -39,10 +39,10 @@ fn a_movers_weight_goes_down_through_frozen_rubble_which_stays_frozen() {
 }
 
 #[test]
-fn a_heavy_vehicle_breaks_the_floor_and_a_weightless_one_does_not() {
-    for (kg, down) in [(None, false), (Some(60_000.0), true)] {
-        let mut run = Run::new(TABLE);
-        let body = kg.into_iter().fold(Body::cuboid([3.0, 2.0, 2.0]).at([0.0, 4.3, 0.0]), Body::mass_kg);
+fn a_heavy_vehicle_breaks_the_floor_and_a_light_one_does_not() {
+    for (kg, down) in [(None, false), (Some(2_000.0), false), (Some(60_000.0), true)] {
+        let mut run = Run::new(OFFICE);
+        let body = kg.into_iter().fold(Body::cuboid([3.0, 2.0, 2.0]).at([3.0, 4.55, 3.0]), Body::mass_kg);
         run.0.add_mover(&body).unwrap();
         assert_eq!(run.to(1.0).members.detached > 0, down);
     }

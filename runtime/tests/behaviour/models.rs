@@ -161,7 +161,7 @@ fn a_fallback_material_serves_for_those_that_are_not_known() {
 }
 
 #[test]
-fn the_arch_bridge_stands_evenly_and_falls_without_its_pier() {
+fn the_arch_bridge_stands_evenly_and_falls_when_it_is_cut() {
     let mut run = Run(one_thread().build(&Scene::builtin("arch-bridge").unwrap()).unwrap());
     assert_eq!(run.0.check(run.0.buildings()[0].0).unwrap(), Default::default());
     let reactions =

@@ -43,17 +43,26 @@ fn a_building_is_anchored_where_it_reaches_into_terrain_and_its_rubble_stays_on_
         run.0.charge([5.0, -27.5, 2.5], 6.0, 3.0, 0.0).unwrap();
         let report = run.to(20.0);
         assert!(report.members.detached > 20 && report.pieces.loose == 0, "{:?}", report.pieces);
-        for piece in run.0.objects().iter().filter(|object| object.state == State::Frozen) {
-            let corners = run
-                .0
-                .mesh(piece.id)
-                .unwrap()
-                .concat()
-                .into_iter()
-                .map(|corner| piece.position + piece.rotation * corner);
-            assert!(corners.map(|corner| corner.y - height(corner)).all(|above| above > -0.1));
-        }
+        // The feet of the uphill columns stay in the earth, and the rest lies on top.
+        let frozen = run.0.objects().into_iter().filter(|object| object.state == State::Frozen);
+        let depths: Vec<f32> = frozen.map(|piece| height(piece.position) - piece.position.y).collect();
+        assert!(
+            depths.iter().all(|&depth| depth < 3.0)
+                && depths.iter().filter(|&&depth| depth > 0.0).count() < depths.len() / 8
+        );
     }
+}
+
+#[test]
+fn a_piece_under_terrain_stays_there_but_one_under_a_roof_of_it_falls() {
+    let mut run = on(&slopes()[1]);
+    run.0.add_terrain(&Terrain::heightfield(2, [-20.0; 4], [5.0; 2])).unwrap();
+    let pieces = [-35.0, -24.0].map(|y| run.0.add_piece(&Body::cuboid([0.5; 3]).at([2.0, y, 2.0])).unwrap());
+    run.to(5.0);
+    run.0.blast([2.0, -34.0, 2.0], 2.0, 20.0).unwrap();
+    assert_eq!(run.to(6.0).pieces.frozen, 2);
+    let [buried, fallen] = pieces.map(|id| run.0.object(id).unwrap().position);
+    assert!((buried.y + 35.0).abs() < 0.3 && (fallen.y - height(fallen) - 0.25).abs() < 0.05, "{buried} {fallen}");
 }
 
 #[test]

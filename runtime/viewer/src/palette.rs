@@ -56,6 +56,7 @@ impl Palette {
             "concrete" => Vec3::new(0.76, 0.74, 0.70),
             "steel" => Vec3::new(0.36, 0.42, 0.50),
             "brick" => Vec3::new(0.68, 0.35, 0.26),
+            "stone" => Vec3::new(0.80, 0.74, 0.62),
             "timber" => Vec3::new(0.74, 0.56, 0.33),
             "glass" => Vec3::new(0.55, 0.76, 0.84),
             _ => Vec3::from([0, 1, 2].map(|channel| 0.35 + 0.45 * noise((name, channel)))),

@@ -13,8 +13,8 @@ pub const MOST_VERTICES: u8 = 64;
 const THINNEST_M: f32 = 0.004;
 /// Nor do those whose thickness is under this share of their length: the cooker's tolerance would swallow it.
 const THINNEST_SHARE: f32 = 5e-4;
-/// A shape that fills this share of a box is that box.
-const FULL: f32 = 0.995;
+/// A shape that comes this close to every corner of the box round it is that box.
+const FULL_M: f32 = 0.002;
 
 /// A polytope with its centroid at the origin, cooked for PhysX.
 #[derive(Debug)]
@@ -120,7 +120,8 @@ impl Polytope {
     pub fn fit(&self) -> (Cuboid, Option<Self>) {
         let (snug, bulk) = (self.snug_box(), self.bulk());
         let fill = bulk.volume / snug.volume() as f32;
-        if fill >= FULL {
+        let corners = snug.polytope();
+        if self.planes().all(|plane| corners.span(plane.normal).1 < plane.offset + FULL_M) {
             return (snug.longest_first(), None);
         }
         // A gable keeps its thickness and a round column its length: the axis along which it is most nearly a prism.
@@ -146,6 +147,12 @@ mod tests {
         let (shape, rest) = Polytope::hull(corners.vertices()).unwrap().fit();
         assert!(rest.is_none() && shape.half.abs_diff_eq(Vec3::new(3.0, 1.0, 0.2), 1e-3), "{shape:?}");
         assert!(shape.pose.position.abs_diff_eq(pose.position, 1e-3));
+    }
+
+    #[test]
+    fn a_large_block_keeps_a_small_chamfer() {
+        let cut = crate::geometry::Plane::through(Vec3::new(4.9, 5.0, 0.0), Vec3::new(0.6, 0.8, 0.0));
+        assert!(Polytope::cuboid(Vec3::splat(5.0)).clip(cut).unwrap().fit().1.is_some());
     }
 
     #[test]

@@ -39,11 +39,21 @@ impl Terrain {
 
     /// Whether a point is under it. One in a cave is not: the first thing over that is a ceiling, which faces down.
     pub fn covers(&self, point: Vec3) -> bool {
+        self.faces_up(point, 1.0)
+    }
+
+    /// Whether a point is over its open side.
+    pub fn is_under(&self, point: Vec3) -> bool {
+        self.faces_up(point, -1.0)
+    }
+
+    /// Whether the first of it that is straight up or down from a point, as `way` says, faces up.
+    fn faces_up(&self, point: Vec3, way: f32) -> bool {
         let whole = Placed { geometry: Geometry::Surface(&self.surface), pose: Pose::default() };
-        let reach_m = self.bounds.pose.position.y + self.bounds.half.y + 1.0 - point.y;
-        let above = (reach_m > 0.0).then(|| whole.raycast(point, Vec3::Y, reach_m)).flatten();
-        above.is_some_and(|above| {
-            let near = self.triangles_near(Cuboid::upright(above.point, Vec3::splat(0.01)));
+        let reach_m = way * (self.bounds.pose.position.y - point.y) + self.bounds.half.y + 1.0;
+        let met = (reach_m > 0.0).then(|| whole.raycast(point, Vec3::Y * way, reach_m)).flatten();
+        met.is_some_and(|met| {
+            let near = self.triangles_near(Cuboid::upright(met.point, Vec3::splat(0.01)));
             near.iter().map(|&[a, b, c]| (b - a).cross(c - a).normalize_or_zero().y).sum::<f32>() > 0.0
         })
     }

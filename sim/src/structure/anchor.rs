@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::bond::patch;
-use super::{Bond, Building, Fixture, Form, Member};
+use super::{Bond, Building, Fixture, Member};
 use crate::geometry::{Cuboid, Plane, Terrain};
 
 /// A member's face is its underside if it leans this far down.
@@ -67,9 +67,8 @@ fn on_terrain(index: u32, member: &Member, terrains: &[(&Terrain, Vec3)], gap_m:
 impl Building {
     /// Anchors the members that have no anchor yet and touch or reach into the terrain among `fixtures`.
     pub fn anchor_on<'a>(&mut self, fixtures: impl Iterator<Item = (u32, &'a Fixture)>, gap_m: f32) {
-        let terrain = |(index, fixture): (u32, &'a Fixture)| match &fixture.form {
-            Form::Terrain(terrain) => Some((index, &**terrain, self.origin - fixture.pose.position)),
-            _ => None,
+        let terrain = |(index, fixture): (u32, &'a Fixture)| {
+            Some((index, fixture.terrain()?, self.origin - fixture.pose.position))
         };
         let (terrains, mut bonds): (Vec<_>, _) = (fixtures.filter_map(terrain).collect(), Vec::new());
         let mut used = Vec::new();

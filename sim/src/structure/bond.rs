@@ -8,6 +8,10 @@ use crate::geometry::{Beam, Cuboid, Plane};
 
 /// A narrower patch is two edges that meet, not two faces.
 const NARROWEST_M: f32 = 0.004;
+/// Faces meet flush if the cosine between them is at least this.
+const FLUSH: f32 = 0.998;
+/// If they do not, a patch that is narrower than so many gaps is an edge.
+const EDGE_GAPS: f32 = 8.0;
 /// On average. A brick in a solid block has 26.
 const MOST_NEIGHBOURS: usize = 200;
 
@@ -131,6 +135,11 @@ fn join(pair: [usize; 2], members: &[Member], gap_m: f32) -> Option<Bond> {
     let normal = if owner == side { face.normal } else { -face.normal };
     let ends = (pair[owner] as u32, Some(pair[1 - owner] as u32));
     let bond = patch(shared.triangles(), shared.vertices()[0], normal, &sides[owner].shape, ends)?;
+    // An edge on a face has a patch only because of the gap that is allowed. It would draw load and fail at once.
+    let is_flush = planes[1 - side].iter().any(|other| other.normal.dot(face.normal) < -FLUSH);
+    if !is_flush && clearance(&nearest) > -gap_m && bond.size.min_element() < EDGE_GAPS * gap_m {
+        return None;
+    }
     let center = bond.center + face.normal * (clearance(&nearest) / 2.0 - face.height(bond.center));
     Some(Bond { center: center + origin, ..bond })
 }
@@ -193,6 +202,19 @@ mod tests {
             assert!(joint.center.abs_diff_eq(turn.to_outer(Vec3::new(0.5, 2.8, 0.0)), 1e-3), "{joint:?}");
             assert!(joint.size.abs_diff_eq(Vec2::new(0.4, 0.2), 1e-3) && (joint.area_m2 - 0.08).abs() < 1e-3);
         }
+    }
+
+    #[test]
+    fn an_edge_that_touches_a_face_is_no_joint_unless_it_reaches_in() {
+        let floor = Cuboid::upright(Vec3::Y * 5.0, Vec3::new(4.0, 1.0, 4.0));
+        let diamond = |y: f32| Cuboid {
+            pose: Pose {
+                position: Vec3::Y * (y + 0.5_f32.sqrt()),
+                rotation: Quat::from_rotation_z(std::f32::consts::FRAC_PI_4),
+            },
+            half: Vec3::splat(0.5),
+        };
+        assert_eq!([5.5, 5.4].map(|y| bonds(&[floor, diamond(y)]).len()), [0, 1]);
     }
 
     #[test]

@@ -75,6 +75,11 @@ impl Fixture {
     pub fn outline(&self) -> Cuboid {
         self.form.outline(self.pose)
     }
+
+    /// Its shape, if it is terrain.
+    pub fn terrain(&self) -> Option<&Terrain> {
+        if let Form::Terrain(terrain) = &self.form { Some(terrain) } else { None }
+    }
 }
 
 /// A world's fixtures, by indices that are never used twice.
@@ -82,6 +87,7 @@ impl Fixture {
 pub struct Fixtures {
     all: BTreeMap<u32, (Fixture, Leaf)>,
     tree: Tree,
+    terrains: usize,
     /// The lowest index that has never been used.
     pub next_index: u32,
 }
@@ -91,6 +97,7 @@ impl Fixtures {
     pub fn add(&mut self, fixture: Fixture) {
         let outline = fixture.outline();
         let leaf = self.tree.insert(outline.pose.position, outline.bounds(), self.next_index.into());
+        self.terrains += usize::from(fixture.terrain().is_some());
         self.all.insert(self.next_index, (fixture, leaf));
         self.next_index += 1;
     }
@@ -99,6 +106,7 @@ impl Fixtures {
     pub fn remove(&mut self, index: u32) -> Option<Fixture> {
         self.all.remove(&index).map(|(fixture, leaf)| {
             self.tree.remove(leaf);
+            self.terrains -= usize::from(fixture.terrain().is_some());
             fixture
         })
     }
@@ -122,6 +130,31 @@ impl Fixtures {
     /// All of them.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (u32, &Fixture)> {
         self.all.iter().map(|(&index, entry)| (index, &entry.0))
+    }
+
+    /// Whether any is terrain.
+    pub fn has_terrain(&self) -> bool {
+        self.terrains > 0
+    }
+
+    /// The terrain that a point is inside of: that whose upper side is straight over it, with no other under it.
+    pub fn covering(&self, point: Vec3) -> Option<u32> {
+        let (mut over, mut is_on_one) = (None, false);
+        let column = Beam::around(point, Vec3::Y * f32::MAX);
+        self.near(&column, &mut |index| {
+            let Some((fixture, terrain)) = self.get(index).and_then(|own| Some((own, own.terrain()?))) else { return };
+            if terrain.covers(point - fixture.pose.position) {
+                over = over.or(Some(index));
+            }
+        });
+        over?;
+        // A bridge or a roof of one skin has open air under it.
+        self.near(&column, &mut |index| {
+            let under =
+                |own: &Fixture| own.terrain().is_some_and(|terrain| terrain.is_under(point - own.pose.position));
+            is_on_one |= self.get(index).is_some_and(under);
+        });
+        over.filter(|_| !is_on_one)
     }
 
     /// Visits those that `beam` may meet.

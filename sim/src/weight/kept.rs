@@ -1,6 +1,6 @@
 //! What a save keeps of the support graph. Shares and loads follow from it in the next weighing.
 
-use glam::{Vec2, Vec3};
+use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::Supports;
 use super::rest::Rest;
@@ -69,6 +69,14 @@ impl Supports {
             KeptRest { on, own, point, plan: [low, high], upward, impulse_n_s, lift_n_s }
         });
         Kept { rests: rests.collect(), jammed: node.jammed, overhang_m: node.frozen_overhang_m }
+    }
+
+    /// Has a loose piece that is about to freeze rest on nothing but a fixture that is all round it.
+    pub fn bed(&mut self, id: PieceId, on: Thing, center: Vec3, radius_m: f32) {
+        self.lift(id);
+        let plan = [-radius_m, radius_m].map(|reach_m| center.xz() + reach_m);
+        let rest = KeptRest { on, own: None, point: center, plan, upward: 1.0, impulse_n_s: 1.0, lift_n_s: 1.0 };
+        self.node_mut(id).rests.push(Rest { share: 1.0, ..rest.rest(Holder::Fixed) });
     }
 
     /// Has a piece held so again, once all are back. Rests on what is not there are left out.

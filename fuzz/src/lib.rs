@@ -1,0 +1,34 @@
+//! What the fuzz targets share. Whatever a reader accepts is also built, stepped and saved.
+
+use rubble::{Error, World, WorldBuilder};
+
+pub const STEPS: usize = 5;
+
+pub fn builder() -> WorldBuilder {
+    World::builder().threads(1)
+}
+
+/// Bad input may be refused, but must never make the runtime fail.
+pub fn accepted<T>(outcome: Result<T, Error>) -> Option<T> {
+    outcome.inspect_err(|error| assert!(error.is_bad_input(), "{error}")).ok()
+}
+
+pub fn exercise(mut world: World) {
+    for _ in 0..STEPS {
+        world.step().expect("a step");
+    }
+    world.validate().expect("a valid world");
+    world.objects().iter().for_each(|object| _ = world.mesh(object.id).expect("a mesh"));
+    world.report();
+    world.save_bytes().expect("a save");
+}
+
+/// Gives a save or a replay the length and the checksum of its contents, so that those are read.
+pub fn sealed(bytes: &[u8]) -> Vec<u8> {
+    let mut sealed = bytes.to_owned();
+    if let Some((header, body)) = sealed.split_at_mut_checked(28) {
+        header[12..20].copy_from_slice(&(body.len() as u64).to_le_bytes());
+        header[20..].copy_from_slice(&xxhash_rust::xxh3::xxh3_64(body).to_le_bytes());
+    }
+    sealed
+}

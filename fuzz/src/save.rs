@@ -1,0 +1,8 @@
+#![no_main]
+
+use libfuzzer_sys::fuzz_target;
+use rubble_fuzz::{accepted, builder, exercise, sealed};
+
+fuzz_target!(|bytes: &[u8]| {
+    accepted(builder().load_bytes(&sealed(bytes))).into_iter().for_each(exercise);
+});
