@@ -1,3 +1,4 @@
+//! Fuzzes the reader of glTF models.
 #![no_main]
 
 use libfuzzer_sys::fuzz_target;

@@ -2,8 +2,10 @@
 
 use rubble::{Error, World, WorldBuilder};
 
+/// How many steps a world is run for.
 pub const STEPS: usize = 5;
 
+/// The settings of every world.
 pub fn builder() -> WorldBuilder {
     World::builder().threads(1)
 }
@@ -13,6 +15,7 @@ pub fn accepted<T>(outcome: Result<T, Error>) -> Option<T> {
     outcome.inspect_err(|error| assert!(error.is_bad_input(), "{error}")).ok()
 }
 
+/// Panics unless a world steps, validates, draws and saves.
 pub fn exercise(mut world: World) {
     for _ in 0..STEPS {
         world.step().expect("a step");

@@ -1,3 +1,4 @@
+//! Fuzzes the reader of replays.
 #![no_main]
 
 use libfuzzer_sys::fuzz_target;

@@ -1,3 +1,4 @@
+//! Fuzzes the reader of scene files.
 #![no_main]
 
 use libfuzzer_sys::fuzz_target;

@@ -1,6 +1,7 @@
 //! Seeded, random play, validated at every step.
 //!
-//! `RUBBLE_SOAK_SEED` picks the first seed. The long run is ignored unless it is asked for.
+//! `RUBBLE_SOAK_SEED` picks the first seed, and `RUBBLE_SOAK_THREADS` the threads.
+//! The long run is ignored unless it is asked for.
 
 use std::collections::HashSet;
 
@@ -22,7 +23,7 @@ struct Game {
 }
 
 fn builder() -> WorldBuilder {
-    World::builder().threads(2)
+    World::builder().threads(setting("RUBBLE_SOAK_THREADS", 2) as usize)
 }
 
 impl Game {
@@ -189,8 +190,12 @@ impl Game {
     }
 }
 
+fn setting(name: &str, default: u64) -> u64 {
+    std::env::var(name).map_or(default, |value| value.parse().unwrap())
+}
+
 fn seed() -> u64 {
-    std::env::var("RUBBLE_SOAK_SEED").map_or(1, |seed| seed.parse().unwrap())
+    setting("RUBBLE_SOAK_SEED", 1)
 }
 
 #[test]

@@ -124,6 +124,15 @@ fn a_trace_has_every_job_physxs_zones_the_plots_and_the_eruptions_and_changes_no
     assert!(report["jobs_ms"].as_object().unwrap().keys().all(|job| count("X", job) == 210));
     assert!(["awake pieces", "frozen pieces", "budget: breaks, %"].iter().all(|plot| count("C", plot) == 210));
     assert!(count("X", "Sim.narrowPhase") >= 210);
+    // PhysX's racy task is run at once by the one that submits it, and never queued.
+    let spans = |name: &'static str| {
+        let named = events.iter().filter(move |event| event["name"] == name);
+        named.map(|event| (&event["tid"], event["ts"].as_f64().unwrap(), event["dur"].as_f64().unwrap()))
+    };
+    let is_nested = |(thread, start, _): &(&Value, f64, f64)| {
+        spans("ScScene.islandGen").any(|outer| outer.0 == *thread && (outer.1..=outer.1 + outer.2).contains(start))
+    };
+    assert_eq!(spans("InteractionNewTouchTask").filter(is_nested).count(), 210);
     assert!(events.iter().any(|event| event["ph"] == "M" && event["args"]["name"] == "rubble-1"));
     assert!(events.iter().any(|event| event["ph"] == "i" && event["name"].as_str().unwrap().starts_with("eruption")));
 

@@ -31,10 +31,7 @@ pub(super) struct Reader<'a> {
 }
 
 pub(super) fn scene(text: &str, models: Models<'_>) -> Read<Scene> {
-    let document = DeTable::parse(text).map_err(|error| Fault {
-        offset: error.span().map_or(0, |span| span.start),
-        cause: error.message().to_owned(),
-    })?;
+    let document = DeTable::parse(text).map_err(|error| syntax_fault(text, &error))?;
     let top = Table { what: "scene", offset: 0, entries: document.get_ref() };
     // The version comes first: a newer file's keys are not mistakes.
     let format = top.need("format")?;
@@ -57,6 +54,17 @@ pub(super) fn scene(text: &str, models: Models<'_>) -> Read<Scene> {
     reader.references(&top)?;
     reader.explosives(&top)?;
     Ok(Scene { seconds, seed, flat_ground, inputs: reader.inputs, ..Scene::default() })
+}
+
+/// Names a letter that was pasted from a document, and that looks like the plain one which TOML wants.
+fn syntax_fault(text: &str, error: &toml::de::Error) -> Fault {
+    let offset = error.span().map_or(0, |span| span.start);
+    let start = text.get(..offset).and_then(|before| before.rfind('\n')).map_or(0, |end| end + 1);
+    let mut line = text[start..].chars().take_while(|&letter| letter != '\n' && letter != '#');
+    let odd = line.find(|&letter| !letter.is_ascii() && (letter.is_whitespace() || "“”‘’−–\u{200b}".contains(letter)));
+    let hint =
+        odd.map(|letter| format!("; this line has U+{:04X} for a plain space, quote or minus", u32::from(letter)));
+    Fault { offset, cause: error.message().to_owned() + &hint.unwrap_or_default() }
 }
 
 pub(super) fn rotation(table: &Table<'_>) -> Read<Quat> {

@@ -34,6 +34,11 @@ fn a_bad_scene_is_refused_with_its_line_and_cause() {
         ("[[building]]\nname = \"empty\"".to_owned(), 3, "needs a `frame`"),
         ("[material.mud]\nfriction = 7".to_owned(), 4, "`friction` must be from 0 to 2"),
         ("\nseed = = 3".to_owned(), 4, ""),
+        ("seed =\u{a0}3".to_owned(), 3, "U+00A0"),
+        (format!("{piece}\nname = “a”"), 6, "U+201C"),
+        ("[[terrain]]\ncell_m = [1, 1]\nheights = [\n[0, 0],\n[0],\n]".to_owned(), 7, "this row of `heights` has 1"),
+        ("[[terrain]]\nvertices = [[0, 0, 0]]\ntriangles = [[0, 1, 2]]".to_owned(), 3, "names vertex 1"),
+        ("[[building]]\nmodel = \"none.glb\"".to_owned(), 4, "none.glb: cannot be read"),
     ];
     for (body, line, cause) in cases {
         let error = Scene::parse(&format!("format = 1\nseconds = 1\n{body}"), "bad.toml").unwrap_err().to_string();

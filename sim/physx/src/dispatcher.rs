@@ -1,5 +1,6 @@
 //! A `PxCpuDispatcher` that hands PhysX's tasks to our pool. The bindings have none, so its vtable is laid out here.
 
+use std::ffi::CStr;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -9,6 +10,10 @@ use rubble_jobs::{Pool, Work};
 use rubble_profiling::timeline;
 
 use crate::{Error, zones};
+
+/// PhysX 5.1.3 lets this task run beside those that handle lost contacts, which change the same list without its lock.
+/// If its thread is held up, as on a busy machine, that corrupts the list. So it runs before anything else is submitted.
+const RACY_TASK: &CStr = c"InteractionNewTouchTask";
 
 /// In the order of the class's virtual functions. The destructor takes two slots on Unix and one under MSVC.
 #[repr(C)]
@@ -48,7 +53,9 @@ impl Dispatcher {
 }
 
 extern "C" fn submit_task(dispatcher: &Dispatcher, task: *mut PxBaseTask) {
-    match &dispatcher.pool {
+    // SAFETY: PhysX keeps a task alive until it is released. Its name is a literal.
+    let is_racy = unsafe { CStr::from_ptr(PxBaseTask_getName(task)) } == RACY_TASK;
+    match dispatcher.pool.as_ref().filter(|_| !is_racy) {
         Some(pool) => {
             dispatcher.tasks.unfinished.fetch_add(1, Ordering::Relaxed);
             pool.submit(dispatcher.tasks.clone(), task.expose_provenance());

@@ -29,12 +29,6 @@ impl Pose {
     pub fn to_inner(self, point: Vec3) -> Vec3 {
         self.rotation.conjugate() * (point - self.position)
     }
-
-    /// The pose of the outer frame, seen from this one.
-    #[inline]
-    pub fn inverse(self) -> Self {
-        Self { position: self.to_inner(Vec3::ZERO), rotation: self.rotation.conjugate() }
-    }
 }
 
 impl Mul for Pose {

@@ -68,22 +68,6 @@ impl Cuboid {
         Vec3::AXES.map(|axis| self.pose.rotation * axis)
     }
 
-    /// The least and the most of its points along a `direction`.
-    pub fn span(&self, direction: Vec3) -> (f32, f32) {
-        let (middle, reach) = (self.pose.position.dot(direction), self.reach(direction));
-        (middle - reach, middle + reach)
-    }
-
-    /// Whether it may overlap a convex shape that has this `span` along each direction. The answer is exact for a box
-    /// with these `axes`, and for any other shape errs toward yes.
-    pub fn may_meet(&self, axes: [Vec3; 3], span: impl Fn(Vec3) -> (f32, f32)) -> bool {
-        let crosses = self.axes().into_iter().flat_map(|own| axes.map(|other| own.cross(other)));
-        self.axes().into_iter().chain(axes).chain(crosses.filter_map(Vec3::try_normalize)).all(|direction| {
-            let (own, other) = (self.span(direction), span(direction));
-            own.0 < other.1 && other.0 < own.1
-        })
-    }
-
     /// Its nearest point to `point`, in its own frame.
     #[inline]
     pub fn nearest(&self, point: Vec3) -> Vec3 {
