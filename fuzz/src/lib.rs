@@ -15,15 +15,20 @@ pub fn accepted<T>(outcome: Result<T, Error>) -> Option<T> {
     outcome.inspect_err(|error| assert!(error.is_bad_input(), "{error}")).ok()
 }
 
-/// Panics unless a world steps, validates, draws and saves.
-pub fn exercise(mut world: World) {
+/// Panics unless a world steps, validates and draws. Returns its save.
+pub fn run(mut world: World) -> Vec<u8> {
     for _ in 0..STEPS {
         world.step().expect("a step");
     }
     world.validate().expect("a valid world");
     world.objects().iter().for_each(|object| _ = world.mesh(object.id).expect("a mesh"));
     world.report();
-    world.save_bytes().expect("a save");
+    world.save_bytes().expect("a save")
+}
+
+/// The same for a world that was made from accepted input, whose save must load.
+pub fn exercise(world: World) {
+    builder().load_bytes(&run(world)).expect("its own save");
 }
 
 /// Gives a save or a replay the length and the checksum of its contents, so that those are read.

@@ -2,8 +2,8 @@
 #![no_main]
 
 use libfuzzer_sys::fuzz_target;
-use rubble_fuzz::{accepted, builder, exercise, sealed};
+use rubble_fuzz::{accepted, builder, run, sealed};
 
 fuzz_target!(|bytes: &[u8]| {
-    accepted(builder().load_bytes(&sealed(bytes))).into_iter().for_each(exercise);
+    accepted(builder().load_bytes(&sealed(bytes))).map(run);
 });
