@@ -86,6 +86,9 @@ fn terrain_is_drawn_and_met_where_it_is() {
         }
         let hit = world.raycast([7.0, 0.0, -13.0], Vec3::NEG_Y, 99.0, |_| true).unwrap().unwrap();
         assert_within(hit.point.y, height(hit.point), 1e-3);
+        let crate_ = Body::cuboid([2.0; 3]).at([7.0, 0.0, -13.0]);
+        let landing = world.sweep(&crate_, Vec3::NEG_Y, 99.0, |_| true).unwrap().unwrap();
+        assert_within(landing.distance_m, hit.distance_m - 1.3, 0.01);
         assert!(hit.normal.abs_diff_eq(Vec3::new(-0.2, 1.0, -0.1).normalize(), 1e-3));
     }
 }

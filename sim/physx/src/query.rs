@@ -60,11 +60,14 @@ impl Placed<'_> {
 
     /// Where the convex `probe` meets this, if it moves up to `reach_m` along the unit `direction`.
     pub fn sweep(&self, probe: &Placed<'_>, direction: Vec3, reach_m: f32) -> Option<Touch> {
+        // PhysX's usual sweep of a box over a heightfield reads past the end of a variable.
+        let is_precise = matches!((probe.geometry, self.geometry), (Geometry::Box(_), Geometry::Surface(_)));
+        let flags = if is_precise { WANTED | PxHitFlags::PreciseSweep } else { WANTED };
         self.with_raw(|raw, pose| {
             // SAFETY: both geometries are alive, and the hit is written to this stack.
             probe.with_raw(|moved, from| unsafe {
                 let (mut hit, along) = (PxGeomSweepHit_new(), px_vec(direction));
-                PxGeometryQuery_sweep(&along, reach_m, moved, from, raw, pose, &mut hit, WANTED, 0.0, GUARD, null_mut())
+                PxGeometryQuery_sweep(&along, reach_m, moved, from, raw, pose, &mut hit, flags, 0.0, GUARD, null_mut())
                     .then(|| Touch::new(hit.distance, hit.position, hit.normal, probe.pose.position, direction))
             })
         })

@@ -64,6 +64,7 @@ impl Sdk {
         let release = version(5, 1, 3);
         // SAFETY: runs once a process, as PhysX requires; the callbacks and all that is made here are never freed.
         unsafe {
+            phys_PxSetAssertHandler(create_assert_handler(assertion_failed, null_mut()));
             let allocator = create_alloc_callback(allocate, deallocate, null_mut());
             let errors = create_error_callback(report, null_mut());
             let foundation = made(phys_PxCreateFoundation(release, allocator, errors), "create its foundation")?;
@@ -124,7 +125,27 @@ unsafe extern "C" fn report(code: PxErrorCode, message: *const i8, _: *const i8,
         return;
     }
     // SAFETY: PhysX passes a terminated string that lives through the call.
-    let message = unsafe { CStr::from_ptr(message.cast()) }.to_string_lossy();
+    note(unsafe { CStr::from_ptr(message.cast()) }.to_string_lossy().into_owned());
+}
+
+fn note(message: String) {
     // A thread that is ending has nobody left to tell.
-    _ = REPORTED.try_with(|first| _ = first.borrow_mut().get_or_insert_with(|| Error(message.into_owned())));
+    _ = REPORTED.try_with(|first| _ = first.borrow_mut().get_or_insert(Error(message)));
+}
+
+/// Compares a hull's overlap with that of a box inside it, with no allowance for rounding, so box-like fragments fail it.
+/// The box only serves to skip axes.
+const FALSE_ALARM: &CStr = c"FAllGrtrOrEq(tempOverlap, _tempOverlap)";
+
+/// PhysX has asserts when it is built with debug info, and would end the process on one.
+unsafe extern "C" fn assertion_failed(claim: *const i8, file: *const i8, line: u32, _: *mut bool, _: *const c_void) {
+    // SAFETY: both are literals.
+    let (claim, file) = unsafe { (CStr::from_ptr(claim.cast()), CStr::from_ptr(file.cast())) };
+    if claim != FALSE_ALARM {
+        // Under a sanitizer none may pass unseen, not even the cooker's.
+        if cfg!(system_heap) {
+            panic!("{file:?}, line {line}: {claim:?} does not hold");
+        }
+        note(format!("{file:?}, line {line}: {claim:?} does not hold"));
+    }
 }
