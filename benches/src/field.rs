@@ -97,8 +97,6 @@ pub fn run(bench: &mut Bench<'_>) -> Outcome<()> {
         floors_n / 1e3
     )));
 
-    load(&many, bench)?;
-
     let before = allocations();
     (0..IDLE_STEPS).try_for_each(|_| many.step())?;
     let idle_allocations = allocations() - before;
@@ -126,5 +124,8 @@ pub fn run(bench: &mut Bench<'_>) -> Outcome<()> {
             3 * AWAKE_STEPS
         )),
     );
-    Ok(())
+    while many.loose_pieces() > 0 && many.seconds() < 120.0 {
+        many.step()?;
+    }
+    load(&many, bench)
 }

@@ -35,7 +35,7 @@ fn step(worlds: &mut [World], steps: usize) -> Outcome<[Times; 2]> {
 }
 
 fn row(name: &str, most: f64, [few, many]: &[Times; 2], detail: String) -> Row {
-    let row = Row::new(format!("growth: {name}"), many.total_s() / few.total_s(), "x").at_most(most);
+    let row = Row::new(format!("growth: {name}"), many.mean_ms() / few.mean_ms(), "x").at_most(most);
     row.detail(format!("{:.4} ms against {:.4} ms; {detail}", many.mean_ms(), few.mean_ms()))
 }
 
@@ -43,8 +43,14 @@ pub fn run(bench: &mut Bench<'_>) -> Outcome<()> {
     let (mut worlds, mut builds, mut loads): (_, [Times; 2], [Times; 2]) =
         (Vec::new(), Default::default(), Default::default());
     for (size, offices) in OFFICES.into_iter().enumerate() {
-        let bytes = builds[size].measure(|| block(offices, bench))?.save_bytes()?;
-        worlds.push(loads[size].measure(|| bench.world(Tier::MEDIUM).load_bytes(&bytes))?);
+        // The small block is made ten times and all are kept, or it alone would find its memory ready.
+        let copies = OFFICES[1] / offices;
+        let built: Vec<World> =
+            (0..copies).map(|_| builds[size].measure(|| block(offices, bench))).collect::<Outcome<_>>()?;
+        let bytes = built[0].save_bytes()?;
+        drop(built);
+        let load = |_| loads[size].measure(|| bench.world(Tier::MEDIUM).load_bytes(&bytes));
+        worlds.push((0..copies).map(load).collect::<Result<Vec<_>, _>>()?.swap_remove(0));
         worlds[size].step()?;
     }
     let both =
