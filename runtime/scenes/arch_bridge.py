@@ -24,7 +24,7 @@ meshes: list[dict[str, Any]] = []
 nodes: list[dict[str, Any]] = []
 
 
-def accessor(packed: bytes, **fields: Any) -> int:
+def accessor(packed: bytes, **fields: object) -> int:
     views.append({"buffer": 0, "byteOffset": len(data), "byteLength": len(packed)})
     data.extend(packed + bytes(-len(packed) % 4))
     accessors.append({"bufferView": len(views) - 1, **fields})

@@ -95,6 +95,7 @@ impl Piece {
     }
 
     /// The index of its building, if it is a section.
+    #[inline]
     pub fn building(&self) -> Option<u32> {
         if let Shape::Section { building, .. } = self.shape { Some(building) } else { None }
     }
