@@ -1,16 +1,18 @@
 //! A branch of the factorisation that is worked on as one task.
 //!
-//! It keeps its own part of the last solution, and reads only its children or its parent. So blocks of one level run in
-//! parallel, and one that nothing has changed for need not run at all.
+//! It reads only its children or its parent. So blocks of one level run in parallel, and one that a change does not
+//! reach need not run at all.
 
 use std::ops::Range;
 
-use super::front::{Front, Layout, Remainder, Singular};
+use super::front::{Front, Remainder, Rough, Scratch, Singular};
+use super::layout::Layout;
 use super::model::{GROUND, Model};
+use super::panel::RANK;
 use super::wrench::Six;
 
-/// The work of finding the wrench in one link.
-const LINK_WORK: usize = 60;
+/// The work of passing one node's values from one block to another.
+const PASS_WORK: usize = 6;
 
 /// Fronts, with branches before their trunks.
 #[derive(Debug, Default)]
@@ -22,59 +24,60 @@ pub(super) struct Block {
     pub(super) parent: Option<usize>,
     /// Blocks of one level need nothing from each other.
     pub(super) level: usize,
-    /// The links whose earlier node is its own, and the wrench on the first end of each.
-    pub(super) links: Vec<u32>,
-    pub(super) wrenches: Vec<Six>,
-    pub(super) due: Due,
+    /// Whether links have come or gone in it or below it since it was factorised. Its remainder is then out of date.
+    pub(super) stale: bool,
     pub(super) singular: bool,
+    pub(super) due: Due,
+    /// The work of its last task.
+    pub(super) spent: i64,
+    /// Its own links that are to be taken out, and how many that makes with those below it.
+    pub(super) lost_links: Vec<u32>,
+    pub(super) losses: usize,
     remainder: Remainder,
-    /// These three have its own nodes and then its edge: the last loads, those after the forward sweep, and the
-    /// displacements.
-    loads: Vec<Six>,
-    swept: Vec<Six>,
-    moved: Vec<Six>,
-    scratch: Vec<f64>,
+    /// For each of its own nodes and then its edge: the loads after the forward sweep, and the motions after the
+    /// backward one. Empty if all are zero.
+    values: Vec<Rough>,
+    /// [`RANK`] such vectors for each lost link, until its parent has taken them.
+    lost: Vec<Rough>,
+    scratch: Scratch,
 }
 
-/// The first thing that a block has to do. Each is followed by the one before it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+/// The next thing that a block has to do.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) enum Due {
     #[default]
     Nothing,
-    /// Its wrenches are new, and its members have yet to be told.
-    Report,
-    /// Its parent has moved, perhaps enough to matter.
-    Compare,
-    Backward,
+    Weaken,
     Forward,
-    Factor,
+    Backward,
 }
 
 impl Block {
     pub(super) fn new(fronts: Vec<Front>, own: Range<usize>, children: Vec<usize>, level: usize) -> Self {
-        let zeros = vec![Six::zeros(); own.len()];
-        Self {
-            fronts,
-            own,
-            children,
-            level,
-            loads: zeros.clone(),
-            swept: zeros.clone(),
-            moved: zeros,
-            ..Self::default()
+        Self { fronts, own, children, level, ..Self::default() }
+    }
+
+    pub(super) fn factor_work(&self) -> i64 {
+        self.fronts.iter().map(Front::factor_work).sum::<usize>() as i64
+    }
+
+    /// About the work of taking out one link. That reaches one chain of its fronts.
+    pub(super) fn weaken_work(&self) -> i64 {
+        let trunk = self.fronts.last().map_or(0, Front::weaken_work) as i64;
+        if self.children.is_empty() { 3 * trunk } else { trunk }
+    }
+
+    /// About the work of what is due.
+    pub(super) fn work(&self) -> i64 {
+        match self.due {
+            Due::Weaken => self.weaken_work() * self.losses as i64,
+            Due::Forward | Due::Backward => self.fronts.iter().map(Front::sweep_work).sum::<usize>() as i64,
+            Due::Nothing => 0,
         }
     }
 
-    /// The work of what is due.
-    pub(super) fn work(&self) -> i64 {
-        let sum = |of_front: fn(&Front) -> usize| self.fronts.iter().map(of_front).sum::<usize>();
-        (match self.due {
-            Due::Factor => sum(Front::factor_work),
-            Due::Forward => sum(Front::sweep_work),
-            Due::Backward => sum(Front::sweep_work) + LINK_WORK * self.links.len(),
-            Due::Compare => self.remainder.energy_work(),
-            Due::Report | Due::Nothing => 0,
-        }) as i64
+    fn width(&self) -> usize {
+        self.own.len() + self.remainder.ranks.len()
     }
 
     fn slot(&self, rank: u32) -> usize {
@@ -83,8 +86,9 @@ impl Block {
 
     /// `lower` holds its children.
     pub(super) fn factor(&mut self, model: &Model, layout: &Layout, lower: &[Block]) {
+        self.spent = self.factor_work();
         let outcome = self.eliminate(model, layout, lower);
-        (self.due, self.singular) = (Due::Forward, outcome.is_err());
+        (self.stale, self.singular) = (false, outcome.is_err());
         self.remainder = outcome.unwrap_or_default();
         self.fronts.iter_mut().for_each(|front| front.place(|rank| slot(&self.own, &self.remainder, rank)));
     }
@@ -99,59 +103,82 @@ impl Block {
         Ok(stack.pop().unwrap_or_default())
     }
 
-    /// Takes its share of the loads on all nodes. True if that has changed.
-    pub(super) fn load(&mut self, loads: &[Six]) -> bool {
-        let changed = self.loads != loads[self.own.clone()];
-        self.loads.copy_from_slice(&loads[self.own.clone()]);
-        changed
-    }
-
-    pub(super) fn forward(&mut self, lower: &[Block]) {
-        self.swept.clone_from(&self.loads);
-        self.swept.resize(self.own.len() + self.remainder.ranks.len(), Six::zeros());
-        for child in self.children.iter().map(|&child| &lower[child]) {
-            for (&rank, passed) in child.remainder.ranks.iter().zip(&child.swept[child.own.len()..]) {
-                self.swept[slot(&self.own, &self.remainder, rank)] += passed;
+    /// Adds what a `child` has left on the edge of each of its `passed` vectors to as many of this block's `vectors`.
+    fn take(&self, child: &Block, passed: &[Rough], vectors: &mut [Rough]) {
+        for (edge, &rank) in (child.own.len()..).zip(&child.remainder.ranks) {
+            let sums = vectors[self.slot(rank)..].iter_mut().step_by(self.width());
+            for (sum, passed) in sums.zip(passed[edge..].iter().step_by(child.width())) {
+                *sum = std::array::from_fn(|part| sum[part] + passed[part]);
             }
         }
-        self.fronts.iter().for_each(|front| front.forward(&mut self.swept, &mut self.scratch));
-        self.due = Due::Backward;
     }
 
-    /// Decides whether to follow its parent: only if that would put more than `negligible_j` into it and its branches.
-    /// True if it is left behind.
-    pub(super) fn compare(&mut self, parent: &Block, negligible_j: f64) -> bool {
-        self.scratch.clear();
-        for (&rank, before) in self.remainder.ranks.iter().zip(&self.moved[self.own.len()..]) {
-            self.scratch.extend((parent.moved[parent.slot(rank)] - before).iter());
+    /// Takes the lost links out of its part of the factor.
+    pub(super) fn weaken(&mut self, model: &Model, layout: &Layout, lower: &[Block]) {
+        let (width, mut lost) = (self.width(), std::mem::take(&mut self.lost));
+        lost.clear();
+        lost.resize(self.losses * RANK * width, Rough::default());
+        let mut taken = 0;
+        for child in self.children.iter().map(|&child| &lower[child]).filter(|child| child.losses > 0) {
+            self.take(child, &child.lost, &mut lost[taken..]);
+            taken += child.losses * RANK * width;
         }
-        let moved = self.scratch.iter().any(|&change| change != 0.0);
-        let follows = moved && (negligible_j == 0.0 || self.remainder.energy_j(&self.scratch) > negligible_j);
-        self.due = if follows { Due::Backward } else { Due::Nothing };
-        moved && !follows
-    }
-
-    /// Finds its displacements, and from them its wrenches. `gaps` is by link.
-    pub(super) fn backward(&mut self, parent: Option<&Block>, model: &Model, layout: &Layout, gaps: &[Six]) {
-        self.moved.clear();
-        self.moved.extend(&self.swept[..self.own.len()]);
-        if let Some(parent) = parent {
-            self.moved.extend(self.remainder.ranks.iter().map(|&rank| parent.moved[parent.slot(rank)]));
-        }
-        self.fronts.iter().rev().for_each(|front| front.backward(&mut self.moved, &mut self.scratch));
-
-        let still = Six::zeros();
-        for (&index, wrench) in self.links.iter().zip(&mut self.wrenches) {
-            if layout.live_links[index as usize] {
-                let link = &model.links[index as usize];
-                let moved = |node: u32| match node {
-                    GROUND => &still,
-                    _ => &self.moved[slot(&self.own, &self.remainder, layout.ranks[node as usize])],
-                };
-                *wrench = link.wrench(link.nodes.map(moved), &gaps[index as usize]);
+        let mut vectors = lost[taken..].chunks_mut(width);
+        for link in self.lost_links.iter().map(|&link| &model.links[link as usize]) {
+            for (wrench, vector) in link.roots().iter().zip(&mut vectors) {
+                for side in (0..2).filter(|&side| link.nodes[side] != GROUND) {
+                    vector[self.slot(layout.ranks[link.nodes[side] as usize])] =
+                        link.on_node(wrench, side).cast().into();
+                }
             }
         }
-        self.due = Due::Report;
+        self.spent = (PASS_WORK * lost.len()) as i64;
+        for front in &mut self.fronts {
+            for loss in lost.chunks_mut(RANK * width) {
+                match front.weaken(loss, &mut self.scratch) {
+                    Ok(work) => self.spent += work as i64,
+                    Err(Singular) => self.singular = true,
+                }
+            }
+        }
+        (self.lost, self.due) = (lost, Due::Nothing);
+    }
+
+    /// Sweeps the `loads`, which are by node, toward its parent.
+    pub(super) fn forward(&mut self, loads: &[Six], layout: &Layout, lower: &[Block]) {
+        let mut values = std::mem::take(&mut self.values);
+        values.extend(layout.order[self.own.clone()].iter().map(|&node| Rough::from(loads[node as usize].cast())));
+        values.resize(self.width(), Rough::default());
+        for child in self.children.iter().map(|&child| &lower[child]).filter(|child| !child.values.is_empty()) {
+            self.take(child, &child.values, &mut values);
+        }
+        let work: usize = self.fronts.iter().map(|front| front.forward(&mut values, &mut self.scratch)).sum();
+        (self.spent, self.values, self.due) = ((work + PASS_WORK * values.len()) as i64, values, Due::Backward);
+    }
+
+    /// Finds how its nodes move.
+    pub(super) fn backward(&mut self, parent: Option<&Block>) {
+        self.values.resize(self.own.len(), Rough::default());
+        if let Some(parent) = parent.filter(|parent| parent.has_moved()) {
+            self.values.extend(self.remainder.ranks.iter().map(|&rank| parent.values[parent.slot(rank)]));
+        }
+        self.values.resize(self.width(), Rough::default());
+        let work: usize =
+            self.fronts.iter().rev().map(|front| front.backward(&mut self.values, &mut self.scratch)).sum();
+        (self.spent, self.due) = ((work + PASS_WORK * self.values.len()) as i64, Due::Nothing);
+        if self.values.iter().all(|motion| *motion == Rough::default()) {
+            self.values.clear();
+        }
+    }
+
+    /// Whether the backward sweep moved any of its nodes or its edge.
+    pub(super) fn has_moved(&self) -> bool {
+        !self.values.is_empty()
+    }
+
+    /// Gives up the ranks of its own nodes that the sweeps have moved, with their motions.
+    pub(super) fn take_motions(&mut self) -> impl Iterator<Item = (usize, Rough)> {
+        self.own.clone().zip(self.values.drain(..)).filter(|(_, motion)| *motion != Rough::default())
     }
 }
 

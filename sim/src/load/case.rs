@@ -1,6 +1,6 @@
 //! The loads of one wave, copied when it begins so that it can take several steps.
 
-use glam::{DMat3, DVec3, Vec3};
+use glam::{DMat3, DVec3, Quat, Vec3};
 use rubble_physx::Motion;
 
 use super::Surroundings;
@@ -95,21 +95,27 @@ impl Case {
         self.islands.clear();
         self.islands.push(ground);
         self.island_of.clear();
-        self.island_of.extend(building.members.iter().map(|member| (member.place == Place::Standing).then_some(0)));
+        self.island_of.resize(building.members.len(), None);
         self.loads.clear();
-        for (index, member) in (0..).zip(&building.members).filter(|(_, member)| member.place != Place::Gone) {
-            let mut rotation = member.shape.pose.rotation;
-            if let Place::Section(piece) = member.place {
-                let Some(row) = around.rubble.row(piece) else { continue };
-                rotation = around.rubble.pose[row].rotation * rotation;
-                if self.island_of[index as usize].is_none() {
-                    self.add_section(building, around, row, Island { place: member.place, ..ground });
+        for (index, member) in (0..).zip(&building.members) {
+            let turn = match member.place {
+                Place::Gone => continue,
+                Place::Standing => {
+                    self.island_of[index as usize] = Some(0);
+                    Quat::IDENTITY
                 }
+                Place::Section(piece) => {
+                    let Some(row) = around.rubble.row(piece) else { continue };
+                    if self.island_of[index as usize].is_none() {
+                        self.add_section(building, around, row, Island { place: member.place, ..ground });
+                    }
+                    around.rubble.pose[row].rotation
+                }
+            };
+            for (at, down_n) in around.burdens.presses(MemberId { building: around.index, index }) {
+                let up = (turn * member.shape.pose.rotation).conjugate() * Vec3::Y;
+                self.loads.push(PointLoad { member: index, at, force: up * -down_n });
             }
-            let id = MemberId { building: around.index, index };
-            let up = rotation.conjugate() * Vec3::Y;
-            let presses = around.burdens.presses(id);
-            self.loads.extend(presses.map(|(at, down_n)| PointLoad { member: index, at, force: up * -down_n }));
         }
 
         waiting.retain(|knock| building.members[knock.load.member as usize].place == knock.place);

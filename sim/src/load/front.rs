@@ -5,10 +5,11 @@ use faer::linalg::cholesky::llt::factor::{cholesky_in_place, cholesky_in_place_s
 use faer::linalg::matmul::triangular::{BlockStructure, matmul};
 use faer::linalg::triangular_solve::solve_lower_triangular_in_place;
 use faer::{Accum, Mat, Par};
-use wide::f64x4;
 
+use super::layout::{Layout, Role};
 use super::model::{GROUND, Model};
-use super::wrench::{Six, SixBySix};
+use super::panel::{self, Panel, RANK, Strip, strips};
+use super::wrench::SixBySix;
 
 /// Holds a falling section still. Its loads balance, so the pin carries nothing and its stiffness matters little.
 const PIN_STIFFNESS: f64 = 1e10;
@@ -17,16 +18,17 @@ const DENSE_SPEED: usize = 20;
 /// The work of a front that does not depend on its size.
 const OVERHEAD: usize = 6_000;
 
-/// What takes part in the equations now.
-#[derive(Debug)]
-pub(super) struct Layout {
-    /// Each node's place in the order of elimination. Fronts name nodes by this rank.
-    pub(super) ranks: Vec<u32>,
-    /// By rank.
-    pub(super) live_nodes: Vec<bool>,
-    /// By rank.
-    pub(super) pinned: Vec<bool>,
-    pub(super) live_links: Vec<bool>,
+/// A sweep reads this many entries in the time of one unit of work.
+const SWEEP_SPEED: usize = 3;
+
+/// A node's six values, as the sweeps hold them.
+pub(super) type Rough = [f32; 6];
+
+/// Room for the values of one front at a time.
+#[derive(Debug, Default)]
+pub(super) struct Scratch {
+    values: Vec<Strip>,
+    panel: panel::Scratch,
 }
 
 /// The stiffness that eliminated nodes leave among their neighbours. Only its lower triangle is kept up.
@@ -39,21 +41,6 @@ pub(super) struct Remainder {
 impl Default for Remainder {
     fn default() -> Self {
         Self { ranks: Vec::new(), matrix: Mat::new() }
-    }
-}
-
-impl Remainder {
-    /// The strain energy that the eliminated nodes' links take up when its own nodes move by `motion`.
-    pub(super) fn energy_j(&self, motion: &[f64]) -> f64 {
-        let term = |at: usize| {
-            let column = &self.matrix.col_as_slice(at)[at..];
-            motion[at] * (0.5 * column[0] * motion[at] + dot(&column[1..], &motion[at + 1..]))
-        };
-        (0..motion.len()).map(term).sum()
-    }
-
-    pub(super) fn energy_work(&self) -> usize {
-        self.matrix.ncols().pow(2) / 2
     }
 }
 
@@ -72,17 +59,22 @@ pub(super) struct Front {
     /// Where those are in its block's vectors.
     slots: Vec<usize>,
     /// The factor's columns for its own nodes.
-    panel: Mat<f64>,
+    panel: Panel,
 }
 
 impl Front {
     pub(super) fn new(own: std::ops::Range<u32>, branches: usize) -> Self {
-        Self { own, branches, links: Vec::new(), ranks: Vec::new(), slots: Vec::new(), panel: Mat::new() }
+        Self { own, branches, links: Vec::new(), ranks: Vec::new(), slots: Vec::new(), panel: Panel::default() }
     }
 
     /// The work of one sweep through it.
     pub(super) fn sweep_work(&self) -> usize {
-        self.panel.nrows() * self.panel.ncols() + OVERHEAD / 50
+        self.panel.entries() / SWEEP_SPEED + 12 * self.panel.shape().1 + 8 * self.slots.len() + 40
+    }
+
+    /// The work of taking one link out of it.
+    pub(super) fn weaken_work(&self) -> usize {
+        self.panel.entries() / 2 + 60 * self.panel.shape().1 + 40 * self.slots.len()
     }
 
     /// The work of factorising it, going by the last time.
@@ -97,12 +89,11 @@ impl Front {
         layout: &Layout,
         below: &[&Remainder],
     ) -> Result<Remainder, Singular> {
-        let links = || {
-            self.links.iter().filter(|&&link| layout.live_links[link as usize]).map(|&link| &model.links[link as usize])
-        };
+        let links =
+            || self.links.iter().filter(|&&link| layout.links[link as usize]).map(|&link| &model.links[link as usize]);
         let mut ranks = std::mem::take(&mut self.ranks);
         ranks.clear();
-        ranks.extend(self.own.clone().filter(|&rank| layout.live_nodes[rank as usize]));
+        ranks.extend(self.own.clone().filter(|&rank| layout.roles[rank as usize] != Role::Absent));
         let own = 6 * ranks.len();
         ranks.extend(
             links().flat_map(|link| link.nodes).filter(|&node| node != GROUND).map(|node| layout.ranks[node as usize]),
@@ -124,7 +115,7 @@ impl Front {
                 }
             }
         }
-        for rank in self.own.clone().filter(|&rank| layout.pinned[rank as usize]) {
+        for rank in self.own.clone().filter(|&rank| layout.roles[rank as usize] == Role::Pinned) {
             sum.add_block(start(rank), start(rank), &SixBySix::from_diagonal_element(PIN_STIFFNESS));
         }
         for remainder in below {
@@ -133,7 +124,8 @@ impl Front {
 
         let eliminated = sum.eliminate();
         let remainder = Remainder { ranks: ranks[own / 6..].to_vec(), matrix: sum.rest };
-        (self.ranks, self.panel) = (ranks, sum.panel);
+        self.panel.fill(sum.panel.as_ref());
+        self.ranks = ranks;
         eliminated.map(|()| remainder)
     }
 
@@ -142,42 +134,63 @@ impl Front {
         self.slots.extend(self.ranks.iter().map(|&rank| slot(rank)));
     }
 
-    /// Solves with the factor, in its block's `values`.
-    pub(super) fn forward(&self, values: &mut [Six], local: &mut Vec<f64>) {
-        self.gather(values, local);
-        for pivot in 0..self.panel.ncols() {
-            let column = &self.panel.col_as_slice(pivot)[pivot..];
-            let solved = local[pivot] / column[0];
-            local[pivot] = solved;
-            local[pivot + 1..].iter_mut().zip(&column[1..]).for_each(|(value, entry)| *value -= entry * solved);
+    /// Solves with the factor, in its block's `values`. Says how much work that was, as do the next two.
+    pub(super) fn forward(&self, values: &mut [Rough], scratch: &mut Scratch) -> usize {
+        if is_zero(values, self.own_slots()) {
+            return 0;
         }
-        self.scatter(local, values);
+        self.gather(values, 1, &mut scratch.values);
+        self.panel.forward(&mut scratch.values);
+        scatter(&scratch.values, &self.slots, values);
+        self.sweep_work()
     }
 
     /// Solves with the factor's transpose.
-    pub(super) fn backward(&self, values: &mut [Six], local: &mut Vec<f64>) {
-        self.gather(values, local);
-        for pivot in (0..self.panel.ncols()).rev() {
-            let column = &self.panel.col_as_slice(pivot)[pivot..];
-            local[pivot] = (local[pivot] - dot(&column[1..], &local[pivot + 1..])) / column[0];
+    pub(super) fn backward(&self, values: &mut [Rough], scratch: &mut Scratch) -> usize {
+        if self.own_slots().is_empty() || is_zero(values, &self.slots) {
+            return 0;
         }
-        self.scatter(&local[..self.panel.ncols()], values);
+        self.gather(values, 1, &mut scratch.values);
+        self.panel.backward(&mut scratch.values, &mut scratch.panel);
+        scatter(&scratch.values, self.own_slots(), values);
+        self.sweep_work()
     }
 
-    fn gather(&self, values: &[Six], local: &mut Vec<f64>) {
-        local.clear();
-        self.slots.iter().for_each(|&slot| local.extend_from_slice(values[slot].as_slice()));
+    /// Takes out the stiffness of one link, given as [`RANK`] of its block's vectors, end to end.
+    pub(super) fn weaken(&mut self, loss: &mut [Rough], scratch: &mut Scratch) -> Result<usize, Singular> {
+        let width = loss.len() / RANK;
+        if loss.chunks(width).all(|vector| is_zero(vector, self.own_slots())) {
+            return Ok(0);
+        }
+        self.gather(loss, RANK, &mut scratch.values);
+        let sound = self.panel.weaken(&mut scratch.values, &mut scratch.panel);
+        let vectors = scratch.values.chunks(scratch.values.len() / RANK).zip(loss.chunks_mut(width));
+        vectors.for_each(|(local, vector)| scatter(local, &self.slots, vector));
+        sound.then(|| self.weaken_work()).ok_or(Singular)
     }
 
-    fn scatter(&self, local: &[f64], values: &mut [Six]) {
-        self.slots.iter().zip(local.as_chunks::<6>().0).for_each(|(&slot, &value)| values[slot] = value.into());
+    fn own_slots(&self) -> &[usize] {
+        &self.slots[..self.panel.shape().1 / 6]
+    }
+
+    /// Copies its part of `count` vectors.
+    fn gather(&self, vectors: &[Rough], count: usize, local: &mut Vec<Strip>) {
+        let strips = strips(6 * self.slots.len());
+        local.resize(count * strips, Strip::default());
+        for (local, vector) in local.chunks_mut(strips).zip(vectors.chunks(vectors.len() / count)) {
+            local[strips - 1] = Strip::default();
+            let nodes = local.as_flattened_mut().as_chunks_mut().0.iter_mut();
+            nodes.zip(&self.slots).for_each(|(local, &slot)| *local = vector[slot]);
+        }
     }
 }
 
-fn dot(a: &[f64], b: &[f64]) -> f64 {
-    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<4>(), b.as_chunks::<4>());
-    let lanes = a.iter().zip(b).fold(f64x4::ZERO, |sum, (&a, &b)| sum + f64x4::from(a) * f64x4::from(b));
-    a_rest.iter().zip(b_rest).fold(lanes.reduce_add(), |sum, (a, b)| sum + a * b)
+fn is_zero(values: &[Rough], slots: &[usize]) -> bool {
+    slots.iter().all(|&slot| values[slot] == Rough::default())
+}
+
+fn scatter(local: &[Strip], slots: &[usize], values: &mut [Rough]) {
+    slots.iter().zip(local.as_flattened().as_chunks().0).for_each(|(&slot, &value)| values[slot] = value);
 }
 
 /// A front's symmetric matrix, as the columns to be eliminated and the square that is left.

@@ -60,21 +60,20 @@ impl LoadGraph {
 
         let still = Six::zeros();
         let bonds = || {
-            limb.arms.iter().filter(live).zip(&chain.gaps).filter(|(arm, _)| link_of(arm).bond.is_some()).map(
-                |(arm, gap)| {
-                    let mut moved = [&still; 2];
-                    moved[arm.side] = &chain.values[(arm.node - chain.first) as usize];
-                    (arm, link_of(arm).wrench(moved, &gap.1))
-                },
-            )
+            let seated = limb.arms.iter().zip(model.seats(index as usize)).filter(|(arm, _)| live(arm));
+            seated.zip(&chain.gaps).map(|((arm, seat), gap)| {
+                let mut moved = [&still; 2];
+                moved[arm.side] = &chain.values[(arm.node - chain.first) as usize];
+                (seat, link_of(arm).wrench(moved, &gap.1))
+            })
         };
         let applied = Applied { pull, couple: Vec3::ZERO, points: loads };
-        let strain = Checker::default().check(building, &building.members[index as usize], applied, bonds());
-        let passed = bonds().filter_map(|(arm, wrench)| {
-            let bond = &building.bonds[arm.link as usize];
+        let strain = Checker::default().check(&building.members[index as usize], applied, bonds());
+        let passed = bonds().filter_map(|(seat, wrench)| {
+            let bond = &building.bonds[seat.link as usize];
             let member = bond.across(index)?;
             let shape = &building.members[member as usize].shape;
-            let force = halves(&wrench).0.as_vec3() * if arm.side == 0 { -1.0 } else { 1.0 };
+            let force = halves(&wrench).0.as_vec3() * if bond.owner == index { -1.0 } else { 1.0 };
             Some(PointLoad { member, at: shape.nearest(bond.center), force: shape.pose.rotation.conjugate() * force })
         });
         Some((strain, passed.collect()))

@@ -1,20 +1,28 @@
 //! The load graph: the forces in a building's members and bonds, from statics and stiffness.
 //!
-//! `model` turns members and bonds into nodes and elastic links, once. `dissect`, `factor`, `block` and `front` solve for the nodes'
-//! displacements, redoing only what damage touched. `stress` cuts each member to find its utilization. `wave` runs
-//! those within a step's budget, and `local` answers a hard hit at once.
+//! `model` turns members and bonds into nodes and elastic links, once. `solver` keeps `forces` in balance, with a
+//! `factor` that follows the damage. `checks` has `stress` cut the members that may have changed, to find their
+//! utilizations. `wave` runs those within a step's budget, and `local` answers a hard hit at once.
 
 mod arm;
 mod block;
+mod branches;
 mod case;
+mod checks;
 mod dissect;
 mod equations;
 mod factor;
+mod forces;
+mod frailty;
 mod front;
+mod layout;
 mod local;
 mod model;
+mod panel;
 mod route;
+mod seat;
 mod sizing;
+mod solver;
 mod stress;
 #[cfg(test)]
 mod tests;

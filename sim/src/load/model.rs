@@ -10,6 +10,7 @@ use glam::{DQuat, DVec3};
 
 use super::arm::Arm;
 use super::route::Route;
+use super::seat::Seat;
 use super::wrench::{Six, SixBySix, matrix_of, motion_at, six, turned, wrench_from};
 use crate::structure::{Building, Member};
 
@@ -38,6 +39,12 @@ impl Link {
     #[inline]
     pub(super) fn on_node(&self, wrench: &Six, side: usize) -> Six {
         wrench_from(wrench, self.offsets[side]) * -opening(side)
+    }
+
+    /// Wrenches whose outer products add up to its stiffness.
+    pub(super) fn roots(&self) -> [Six; 6] {
+        let root = self.stiffness.cholesky().map_or(SixBySix::zeros(), |factor| factor.unpack());
+        std::array::from_fn(|column| root.column(column).into())
     }
 
     /// This link's part of the stiffness matrix, in the rows of one end's node and the columns of another's.
@@ -86,6 +93,9 @@ pub(super) struct Model {
     pub(super) nodes: Vec<Node>,
     pub(super) links: Vec<Link>,
     pub(super) limbs: Vec<Limb>,
+    /// Those of each member in turn, and where each member's begin.
+    seats: Vec<Seat>,
+    first_seats: Vec<u32>,
 }
 
 impl Model {
@@ -93,9 +103,11 @@ impl Model {
         let link = |bond| Link { nodes: [GROUND; 2], offsets: [DVec3::ZERO; 2], stiffness: SixBySix::zeros(), bond };
         // A bond's link has the bond's index.
         let links = (0..building.bonds.len() as u32).map(|bond| link(Some(bond))).collect();
-        let mut model = Self { nodes: Vec::new(), links, limbs: Vec::new() };
+        let mut model = Self { nodes: Vec::new(), links, limbs: Vec::new(), seats: Vec::new(), first_seats: vec![0] };
         for (index, member) in (0..).zip(&building.members) {
             let mut limb = model.limb(building, index);
+            model.seats.extend(limb.arms.iter().map(|arm| Seat::new(building, arm)));
+            model.first_seats.push(model.seats.len() as u32);
             for node in limb.nodes.start as u32 + 1..limb.nodes.end as u32 {
                 let ends = [node - 1, node].map(|node| DVec3::X * model.nodes[node as usize].along);
                 limb.arms.push(Arm::new(
@@ -124,6 +136,12 @@ impl Model {
             link.stiffness = link.stiffness.cholesky().map_or(SixBySix::zeros(), |factor| factor.inverse());
         }
         model
+    }
+
+    /// A member's seats, in the order of its arms.
+    #[inline]
+    pub(super) fn seats(&self, member: usize) -> &[Seat] {
+        &self.seats[self.first_seats[member] as usize..self.first_seats[member + 1] as usize]
     }
 
     /// Gives a member its nodes, and its arms to its bonds.

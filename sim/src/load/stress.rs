@@ -3,13 +3,13 @@
 //! The member is cut at a number of places. Whatever acts on one side of a cut must pass through it, so the stresses
 //! there follow from equilibrium alone.
 
-use glam::{Vec2, Vec3};
+use glam::{Vec2, Vec3, Vec3Swizzles};
+use wide::f32x4;
 
 use super::PointLoad;
-use super::arm::Arm;
+use super::seat::{Seat, Stresses, per_strength};
 use super::wrench::{Six, halves};
-use crate::Material;
-use crate::structure::{Bond, Building, Member};
+use crate::structure::Member;
 
 const CUTS: usize = 16;
 /// These are evenly spaced; the rest go where the largest forces enter.
@@ -83,31 +83,28 @@ impl Applied<'_> {
 }
 
 impl Checker {
-    /// `bonds` gives each arm that leads to a bond which holds, with the wrench on the bond's owner.
+    /// `bonds` gives the seat of each bond that holds, with the wrench on the bond's owner.
     pub(super) fn check<'a>(
         &mut self,
-        building: &Building,
         member: &Member,
         applied: Applied<'_>,
-        bonds: impl Iterator<Item = (&'a Arm, Six)>,
+        bonds: impl Iterator<Item = (&'a Seat, Six)>,
     ) -> Strain {
         let (half, to_member) = (member.shape.half, member.shape.pose.rotation.conjugate());
         let mut strain = Strain::default();
         self.actions.clear();
-        for (arm, wrench) in bonds {
-            let bond = &building.bonds[arm.link as usize];
+        for (seat, wrench) in bonds {
             let (force, couple) = halves(&wrench);
-            let (force, couple, center) = (force.as_vec3(), couple.as_vec3(), arm.end.as_vec3());
-            if arm.side == 0 {
-                let other = bond.other.map_or(member.material, |other| building.members[other as usize].material);
-                strain.consider(bond_stresses(bond, force, couple), &member.material.joined(other), center);
+            let (force, couple) = (force.as_vec3(), couple.as_vec3());
+            if let Some(joint) = &seat.joint {
+                strain.consider(joint.stresses(force, couple), joint.per_strength, seat.center);
+                if joint.on_ground {
+                    (strain.ground_reaction_n, strain.ground_moment_nm) = (force.y, couple.length());
+                }
             }
-            if bond.other.is_none() {
-                (strain.ground_reaction_n, strain.ground_moment_nm) = (force.y, couple.length());
-            }
-            let sign = if arm.side == 0 { 1.0 } else { -1.0 };
+            let sign = if seat.joint.is_some() { 1.0 } else { -1.0 };
             let (force, couple) = (to_member * force * sign, to_member * couple * sign);
-            self.actions.push(Action { center, half: arm.patch.as_vec3() / 2.0, force, couple });
+            self.actions.push(Action { center: seat.center, half: seat.half, force, couple });
         }
         self.actions.extend(applied.points.iter().map(|load| {
             // A point load spreads out on its way to the middle of the member's thickness.
@@ -118,7 +115,7 @@ impl Checker {
         let force = applied.pull * member.kg as f32;
         self.actions.push(Action { center: Vec3::ZERO, half, force, couple: applied.couple });
 
-        for axis in (0..3).filter(|&axis| half[axis] >= 0.3 * half.x || (axis == 1 && member.is_plate())) {
+        for axis in cut_axes(member) {
             self.cut(member, axis, &mut strain);
         }
         strain.utilization /= member.capacity();
@@ -141,77 +138,83 @@ impl Checker {
 
     fn cut(&self, member: &Member, axis: usize, strain: &mut Strain) {
         // Renamed so that x crosses the cuts.
-        let renamed = |v: Vec3| Vec3::new(v[axis], v[(axis + 1) % 3], v[(axis + 2) % 3]);
+        let renamed = |v: Vec3| match axis {
+            0 => v,
+            1 => v.yzx(),
+            _ => v.zxy(),
+        };
         let half = renamed(member.shape.half);
         let places = self.places(axis, half.x);
-        let (mut forces, mut moments) = ([[0.0_f32; CUTS]; 3], [[0.0_f32; CUTS]; 3]);
+        let mut sums = [[f32x4::ZERO; 6]; CUTS / 4];
         for action in &self.actions {
             let (center, force) = (renamed(action.center), renamed(action.force));
-            let length = (2.0 * action.half[axis]).max(1e-4);
+            let length = (2.0 * renamed(action.half).x).max(1e-4);
             let (start, per_m) = (center.x - length / 2.0, length.recip());
             let couple = renamed(action.couple) + center.with_x(0.0).cross(force);
-            for cut in 0..CUTS {
-                let behind = (places[cut] - start).clamp(0.0, length);
-                let (share, lever) = (behind * per_m, start + behind / 2.0 - places[cut]);
-                forces[0][cut] += share * force.x;
-                forces[1][cut] += share * force.y;
-                forces[2][cut] += share * force.z;
-                moments[0][cut] += share * couple.x;
-                moments[1][cut] += share * (couple.y - lever * force.z);
-                moments[2][cut] += share * (couple.z + lever * force.y);
+            for (sums, &places) in sums.iter_mut().zip(places.as_chunks::<4>().0) {
+                let ahead = f32x4::from(places) - start;
+                let behind = ahead.fast_max(f32x4::ZERO).fast_min(length.into());
+                let (share, lever) = (behind * per_m, behind * 0.5 - ahead);
+                sums[0] += share * force.x;
+                sums[1] += share * force.y;
+                sums[2] += share * force.z;
+                sums[3] += share * couple.x;
+                sums[4] += share * (couple.y - lever * force.z);
+                sums[5] += share * (couple.z + lever * force.y);
             }
         }
 
-        let (width, depth) = (2.0 * half.y, 2.0 * half.z);
-        let (area, long, short) = (width * depth, width.max(depth), width.min(depth));
-        let per_modulus = Vec2::new(6.0 / (area * depth), 6.0 / (area * width));
-        // A plate resists twisting by bending along its diagonals, and a bar by shear round its section.
-        let (twist_bends, twist_shears) = if long >= 4.0 * short {
-            (3.0 / (area * short), 0.0)
-        } else {
-            (0.0, (3.0 + 1.8 * short / long) / (area * short))
-        };
-        for (cut, place) in places.into_iter().enumerate() {
-            let (tension_n, twist_nm) = (-forces[0][cut], moments[0][cut].abs());
-            let shear_n = Vec2::new(forces[1][cut], forces[2][cut]).length();
-            let moment = Vec2::new(moments[1][cut], moments[2][cut]);
-            let stresses = Stresses {
-                axial: tension_n / area,
-                bending: Vec2::new(moment.abs().dot(per_modulus), twist_nm * twist_bends).length(),
-                shear: shear_n / area + twist_nm * twist_shears,
-            };
-            strain.consider(stresses, &member.material, Vec3::AXES[axis] * place);
+        let (width, depth, per_strength) = (2.0 * half.y, 2.0 * half.z, per_strength(&member.material));
+        let (per_area, (twist_bends, twist_shears)) = ((width * depth).recip(), twist_stresses(width, depth));
+        let per_modulus = Vec2::new(6.0 * per_area / depth, 6.0 * per_area / width);
+        let length = |a: f32x4, b: f32x4| (a * a + b * b).sqrt();
+        let (mut worst, mut most_shear_n, mut most_moment_nm) = (None, f32x4::ZERO, f32x4::ZERO);
+        let mut most = strain.utilization;
+        for ([push_n, y_n, z_n, twist_nm, y_nm, z_nm], places) in sums.into_iter().zip(places.as_chunks::<4>().0) {
+            let (axial, shear_n) = (push_n * -per_area, length(y_n, z_n));
+            let bending = length(y_nm.abs() * per_modulus.x + z_nm.abs() * per_modulus.y, twist_nm * twist_bends);
+            let shear = shear_n * per_area + twist_nm.abs() * twist_shears;
+            let normal = ((bending - axial) * per_strength.x).fast_max((bending + axial) * per_strength.y);
+            for (cut, utilization) in normal.fast_max(shear * per_strength.z).to_array().into_iter().enumerate() {
+                if utilization > most {
+                    let [axial, bending, shear] = [axial, bending, shear].map(|stress| stress.to_array()[cut]);
+                    (most, worst) = (utilization, Some((Stresses { axial, bending, shear }, places[cut])));
+                }
+            }
             if axis == 0 {
-                strain.axial_n = if tension_n.abs() > strain.axial_n.abs() { tension_n } else { strain.axial_n };
-                strain.shear_n = strain.shear_n.max(shear_n);
-                strain.moment_nm = strain.moment_nm.max(moment.length());
+                let larger =
+                    |most_n: f32, tension_n: f32| if tension_n.abs() > most_n.abs() { tension_n } else { most_n };
+                strain.axial_n = (-push_n).to_array().into_iter().fold(strain.axial_n, larger);
+                most_shear_n = most_shear_n.fast_max(shear_n);
+                most_moment_nm = most_moment_nm.fast_max(length(y_nm, z_nm));
             }
         }
+        if let Some((stresses, place)) = worst {
+            strain.consider(stresses, per_strength, Vec3::AXES[axis] * place);
+        }
+        strain.shear_n = most_shear_n.to_array().into_iter().fold(strain.shear_n, f32::max);
+        strain.moment_nm = most_moment_nm.to_array().into_iter().fold(strain.moment_nm, f32::max);
     }
 }
 
-/// In pascals. Tension is positive; the other two are sizes.
-struct Stresses {
-    axial: f32,
-    bending: f32,
-    shear: f32,
+/// The directions in which a member spans.
+pub(super) fn cut_axes(member: &Member) -> impl Iterator<Item = usize> {
+    let half = member.shape.half;
+    (0..3).filter(move |&axis| half[axis] >= 0.3 * half.x || (axis == 1 && member.is_plate()))
 }
 
-fn bond_stresses(bond: &Bond, force: Vec3, couple: Vec3) -> Stresses {
-    let moment = Vec2::new(couple.dot(bond.axes[1]), couple.dot(bond.axes[0])).abs();
-    let twist_n = 6.0 * couple.dot(bond.normal).abs() / bond.size.length();
-    Stresses {
-        axial: force.dot(bond.normal) / bond.area_m2,
-        bending: 6.0 * (moment / bond.size).element_sum() / bond.area_m2,
-        shear: (force.reject_from_normalized(bond.normal).length() + twist_n) / bond.area_m2,
-    }
+/// The bending and the shear stress from a unit twist. A plate bends along its diagonals, and a bar is sheared round
+/// its section.
+pub(super) fn twist_stresses(width: f32, depth: f32) -> (f32, f32) {
+    let (area, long, short) = (width * depth, width.max(depth), width.min(depth));
+    if long >= 4.0 * short { (3.0 / (area * short), 0.0) } else { (0.0, (3.0 + 1.8 * short / long) / (area * short)) }
 }
 
 impl Strain {
     #[inline]
-    fn consider(&mut self, Stresses { axial, bending, shear }: Stresses, material: &Material, at: Vec3) {
-        let compression = (bending - axial) / material.compressive_pa;
-        let utilization = compression.max((bending + axial) / material.tensile_pa).max(shear / material.shear_pa);
+    fn consider(&mut self, Stresses { axial, bending, shear }: Stresses, per_strength: Vec3, at: Vec3) {
+        let compression = (bending - axial) * per_strength.x;
+        let utilization = compression.max((bending + axial) * per_strength.y).max(shear * per_strength.z);
         if utilization > self.utilization {
             let mode = if utilization == compression && -axial > bending { Mode::Crushed } else { Mode::Snapped };
             (self.utilization, self.mode, self.at) = (utilization, mode, at);

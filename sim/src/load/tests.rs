@@ -91,34 +91,117 @@ fn a_hit_at_mid_span_bends_by_an_eighth_and_reaches_both_ends() {
     passed.iter().for_each(|load| assert_near(load.force.y, -5e3, 0.001));
 }
 
+/// Runs what is due at `step` to its end, and says how many budgets that took.
+fn finish(graph: &mut LoadGraph, building: &Building, step: u64, budget: i64) -> usize {
+    alone(|around, pool| {
+        1 + (0..).take_while(|_| graph.advance(building, &Surroundings { step, ..*around }, budget, pool)).count()
+    })
+}
+
+fn remove(building: &mut Building, members: impl IntoIterator<Item = usize>) {
+    members.into_iter().for_each(|member| building.members[member].place = Place::Gone);
+    building.revision += 1;
+}
+
+/// The worst errors in utilization against a fresh solution, as shares above 1: of all members, and of those that creak.
+fn errors(graph: &LoadGraph, building: &mut Building) -> (f32, f32) {
+    let fresh = solved(building);
+    let worst = |least: f32| {
+        let pairs = graph.strains().iter().zip(fresh.strains()).filter(|(_, exact)| exact.utilization >= least);
+        pairs
+            .map(|(got, exact)| (got.utilization - exact.utilization).abs() / exact.utilization.max(1.0))
+            .fold(0.0, f32::max)
+    };
+    (worst(0.0), worst(0.85))
+}
+
+#[track_caller]
+fn assert_bears_its_weight(graph: &LoadGraph, building: &Building) {
+    let standing = building.members.iter().filter(|member| member.place == Place::Standing);
+    let weight_n = standing.map(|member| member.kg as f32 * GRAVITY_M_S2).sum();
+    assert_near(graph.strains().iter().map(|strain| strain.ground_reaction_n).sum(), weight_n, 1e-4);
+}
+
 #[test]
-fn a_wave_over_many_steps_is_close_to_a_fresh_solution_and_the_next_is_exact() {
+fn a_wave_over_many_steps_is_close_to_a_fresh_solution_and_the_next_is_closer() {
     let mut damaged = frame(3, 40);
     damaged.breakable = false;
     let mut graph = solved(&mut damaged);
-    for (step, members) in
-        (0..).step_by(100).zip([vec![0, 77, 200], vec![1001], vec![1500], vec![1950], vec![490], vec![493]])
-    {
-        members.into_iter().for_each(|member| damaged.members[member].place = Place::Gone);
-        damaged.revision += 1;
-        let exact = solved(&mut damaged).strains().to_vec();
-        let mut wave = |step| {
-            let around = |around: &Surroundings<'_>, pool: &Pool| {
-                (0..).take_while(|_| graph.advance(&damaged, &Surroundings { step, ..*around }, 200_000, pool)).count()
-            };
-            (alone(around), graph.strains().to_vec())
-        };
-        let (steps, first) = wave(step);
-        let errors = first.iter().zip(&exact).map(|(a, b)| (a.utilization - b.utilization).abs());
-        let worst = errors.fold(0.0, f32::max);
-        assert!(steps > 3 && worst < 0.005, "{steps} steps, off by {worst}");
-        assert_eq!(wave(step + 50).1, exact);
-        assert!(!graph.is_busy(&damaged, 0));
+    let storey_of_slabs = (0..damaged.members.len()).filter(|&member| damaged.members[member].is_slab()).step_by(3);
+    let losses = [vec![0, 77, 200], vec![1001], vec![1500], storey_of_slabs.collect(), vec![490], vec![493]];
+    for (step, members) in (0..).step_by(100).zip(losses) {
+        remove(&mut damaged, members);
+        assert!(finish(&mut graph, &damaged, step, 50_000) > 1);
+        let (any, creaking) = errors(&graph, &mut damaged);
+        assert!(any < 0.02 && creaking < 0.002, "off by {any} and {creaking}");
+        finish(&mut graph, &damaged, step + 50, 200_000);
+        assert!(errors(&graph, &mut damaged).0 < 1e-4);
+        assert!((0..1000).any(|_| finish(&mut graph, &damaged, step + 99, 200_000) > 0 && !graph.is_busy(&damaged, 0)));
     }
+    assert_bears_its_weight(&graph, &damaged);
+}
 
-    let standing = damaged.members.iter().filter(|member| member.place == Place::Standing);
-    let weight_n = standing.map(|member| member.kg as f32 * GRAVITY_M_S2).sum();
-    assert_near(graph.strains().iter().map(|strain| strain.ground_reaction_n).sum(), weight_n, 1e-4);
+#[test]
+fn errors_do_not_build_up_while_members_go_one_by_one() {
+    let turn = Pose { position: Vec3::new(40.0, 0.0, 7.0), rotation: Quat::from_rotation_y(0.7) };
+    for (seed, turn) in [(1, Pose::default()), (2, turn)] {
+        let mut damaged = building(frame(3, 12).members.iter().map(|member| member.shape.within(turn)));
+        damaged.breakable = false;
+        let (mut graph, mut rng) = (solved(&mut damaged), fastrand::Rng::with_seed(seed));
+        let (mut step, mut creaked) = (0, false);
+        for _ in 0..250 {
+            let (member, whole) = (rng.usize(..damaged.members.len()), damaged.clone());
+            remove(&mut damaged, [member]);
+            if !stands_whole(&damaged) {
+                damaged = whole;
+                continue;
+            }
+            finish(&mut graph, &damaged, step, i64::MAX);
+            // Now and then there is time for a fine wave, and for a part of the tidying.
+            step += if rng.u8(..40) == 0 { 30 } else { 1 };
+            if rng.u8(..5) == 0 {
+                let (any, creaking) = errors(&graph, &mut damaged);
+                assert!(any < 0.02 && creaking < 0.005, "off by {any} and {creaking} at step {step}");
+                creaked |= graph.strains().iter().any(|strain| strain.utilization > 0.85);
+            }
+            finish(&mut graph, &damaged, step, i64::MAX);
+            finish(&mut graph, &damaged, step + 25 * u64::from(step % 2 == 0 && rng.u8(..10) == 0), 100_000);
+        }
+        assert!(creaked);
+        assert_bears_its_weight(&graph, &damaged);
+    }
+}
+
+fn stands_whole(building: &Building) -> bool {
+    let mut reached: Vec<bool> = building.members.iter().map(|member| member.place == Place::Gone).collect();
+    let mut stack = building.anchors.clone();
+    while let Some(member) = stack.pop() {
+        if !std::mem::replace(&mut reached[member as usize], true) {
+            stack.extend(building.neighbours(member));
+        }
+    }
+    reached.into_iter().all(|reached| reached)
+}
+
+#[test]
+fn very_stiff_and_very_soft_parts_together_still_give_the_moments_of_statics() {
+    for (links, soft_pa) in [(40, 3e10), (600, 3e10), (40, 1e6), (200, 1e7)] {
+        let arm = (0..links).map(|link| boxed([1.0 + link as f32, 2.85, 0.0], [1.0, 0.3, 0.3]));
+        let mut members: Vec<_> = std::iter::once(boxed([0.0, 1.5, 0.0], [1.0, 3.0, 1.0]))
+            .chain(arm)
+            .map(|shape| Member::new(shape, Material::CONCRETE))
+            .collect();
+        members[1].material.young_pa = soft_pa;
+        let mut crane = Building::new(Vec3::ZERO, members, false, 0.01);
+        let mut graph = solved(&mut crane);
+        for left in [links, links - 1] {
+            let moment_nm = |reach: usize| WEIGHT_N_M3 * 0.09 * (reach * reach) as f32 / 2.0;
+            assert_near(graph.strains()[1].moment_nm, moment_nm(left), 0.002);
+            assert_near(graph.strains()[left - 9].moment_nm, moment_nm(10), 0.01);
+            remove(&mut crane, [left]);
+            finish(&mut graph, &crane, 0, i64::MAX);
+        }
+    }
 }
 
 #[test]

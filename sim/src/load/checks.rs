@@ -1,0 +1,89 @@
+//! Keeps each member's strain up to date with the forces, passing over those that cannot have changed enough to matter.
+
+use rubble_jobs::Pool;
+
+use super::Strain;
+use super::case::Case;
+use super::model::Model;
+use super::solver::Solver;
+use super::stress::Checker;
+use crate::structure::Building;
+
+/// The work of checking one member.
+const CHECK_WORK: i64 = 500;
+const MEMBERS_PER_CHUNK: usize = 64;
+/// The most that a utilization far from failure may be left off by. That is a bound: true errors are under a third of it.
+const SLACK: f32 = 0.06;
+
+#[derive(Debug)]
+pub(super) struct Checks {
+    /// By member.
+    pub(super) strains: Vec<Strain>,
+    /// The members on the ground. A change in a reaction is always followed.
+    anchored: Vec<bool>,
+    /// By chunk of members.
+    checkers: Vec<Checker>,
+    /// The next chunk.
+    cursor: usize,
+    /// A member that may be at this utilization or above is always checked.
+    watched: f32,
+}
+
+impl Checks {
+    pub(super) fn new(building: &Building) -> Self {
+        let strains = vec![Strain::default(); building.members.len()];
+        Self {
+            anchored: (0..strains.len() as u32).map(|member| building.is_anchored(member)).collect(),
+            checkers: strains.chunks(MEMBERS_PER_CHUNK).map(|_| Checker::default()).collect(),
+            strains,
+            cursor: 0,
+            watched: 0.0,
+        }
+    }
+
+    /// Begins a round, after which no member at or above the `watched` utilization is out of date.
+    pub(super) fn begin(&mut self, watched: f32) {
+        (self.cursor, self.watched) = (0, watched);
+    }
+
+    /// Carries on while `budget` lasts. True once done.
+    pub(super) fn advance(
+        &mut self,
+        building: &Building,
+        model: &Model,
+        case: &Case,
+        solver: &mut Solver,
+        budget: &mut i64,
+        pool: &Pool,
+    ) -> bool {
+        let _span = rubble_profiling::timeline::span("loads: check");
+        let Self { strains, anchored, checkers, cursor, watched } = self;
+        let is_due = |index: usize, strain: &Strain, drift: f32| {
+            drift > if anchored[index] { 0.0 } else { (*watched - strain.utilization).clamp(0.0, SLACK) }
+        };
+        let (first, mut drift) = (*cursor, std::mem::take(&mut solver.forces.drift));
+        while *cursor < checkers.len() && *budget > 0 {
+            let members = (*cursor * MEMBERS_PER_CHUNK..strains.len()).take(MEMBERS_PER_CHUNK);
+            let due =
+                members.filter(|&index| solver.digests[index] != 0 && is_due(index, &strains[index], drift[index]));
+            *budget -= CHECK_WORK * due.count() as i64;
+            *cursor += 1;
+        }
+        let chunks = strains.chunks_mut(MEMBERS_PER_CHUNK).zip(drift.chunks_mut(MEMBERS_PER_CHUNK));
+        let (chunks, forces) = (chunks.zip(&mut *checkers).enumerate(), &solver.forces);
+        pool.for_each(chunks.take(*cursor).skip(first), |(chunk, ((strains, drifts), checker))| {
+            for ((index, strain), drift) in (chunk * MEMBERS_PER_CHUNK..).zip(strains).zip(drifts) {
+                if is_due(index, strain, *drift) {
+                    *drift = 0.0;
+                    *strain = case.applied(building, index).map_or(Strain::default(), |applied| {
+                        let seats = model.seats(index).iter().filter(|seat| forces.holds[seat.link as usize]);
+                        let bonds = seats.map(|seat| (seat, forces.wrenches[seat.link as usize]));
+                        checker.check(&building.members[index], applied, bonds)
+                    });
+                }
+            }
+        });
+        solver.forces.drift = drift;
+        *cursor == checkers.len()
+    }
+}

@@ -1,0 +1,253 @@
+//! Finds the forces under a case's loads, starting from those under the last.
+//!
+//! A pass solves for what is out of balance, and adds that to the displacements. One is nearly always enough. Passes go
+//! on until the links themselves show every node to be in balance, so no answer rests on the factor's precision.
+
+use rubble_jobs::Pool;
+
+use super::case::Case;
+use super::dissect::Tree;
+use super::factor::Factor;
+use super::forces::Forces;
+use super::layout::{Change, Role};
+use super::model::{GROUND, Model};
+use crate::structure::{Building, Place};
+
+/// The work of looking a member over, of loading it, of straining a link, and of weighing up a node.
+const LOOK_WORK: i64 = 40;
+const LOAD_WORK: i64 = 500;
+const LINK_WORK: i64 = 45;
+const NODE_WORK: i64 = 20;
+/// The utilization that a node's imbalance may stand for, in a quick answer and in a fine one.
+const QUICK: f32 = 1e-2;
+const FINE: f32 = 1e-5;
+/// A pass takes in the imbalances above this share of what is allowed.
+const HEARD: f32 = 0.5;
+/// After so many passes the factor is rebuilt, and after so many it is given up on.
+const SLOW_PASSES: u32 = 4;
+const MOST_PASSES: u32 = 30;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Stage {
+    Mend,
+    Load,
+    Sweep,
+    Strain,
+}
+
+/// How far a solver has come.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Progress {
+    Unfinished,
+    Balanced,
+    /// The equations are too near to having no answer.
+    Failed,
+}
+
+#[derive(Debug)]
+pub(super) struct Solver {
+    pub(super) factor: Factor,
+    pub(super) forces: Forces,
+    stage: Stage,
+    /// How far the stage has come.
+    cursor: usize,
+    passes: u32,
+    tolerance: f32,
+    /// By member: where it was when last laid out, and whether it pinned its section.
+    places: Vec<(Place, bool)>,
+    /// By member, a digest of its own loads and its capacity; zero if it has no load.
+    pub(super) digests: Vec<u64>,
+    /// By node: whether its loads or links have changed since the last pass.
+    stirred: Vec<bool>,
+    change: Change,
+    reloaded: Vec<u32>,
+}
+
+impl Solver {
+    pub(super) fn new(building: &Building, model: &Model, tree: Tree) -> Self {
+        Self {
+            factor: Factor::new(model, tree),
+            forces: Forces::new(building, model),
+            stage: Stage::Mend,
+            cursor: 0,
+            passes: 0,
+            tolerance: FINE,
+            places: vec![(Place::Gone, false); model.limbs.len()],
+            digests: vec![0; model.limbs.len()],
+            stirred: vec![false; model.nodes.len()],
+            change: Change::default(),
+            reloaded: Vec::new(),
+        }
+    }
+
+    /// Takes in which members hang together in `case`.
+    pub(super) fn lay_out(&mut self, model: &Model, case: &Case) {
+        let Self { forces, change, stirred, .. } = self;
+        change.nodes.clear();
+        change.links.clear();
+        let island = |node: u32| {
+            if node == GROUND { Some(0) } else { case.island_of[model.nodes[node as usize].member as usize] }
+        };
+        for (member, (at, seen)) in (0..).zip(case.island_of.iter().zip(&mut self.places)) {
+            let now =
+                at.map(|at| &case.islands[at as usize]).map_or((Place::Gone, false), |at| (at.place, at.pin == member));
+            let before = std::mem::replace(seen, now);
+            if before == now {
+                continue;
+            }
+            let limb = &model.limbs[member as usize];
+            for node in limb.nodes.clone() {
+                let role = |(place, pins): (Place, bool)| match place {
+                    Place::Gone => Role::Absent,
+                    _ if pins && node == limb.nodes.start => Role::Pinned,
+                    _ => Role::Free,
+                };
+                change.nodes.extend((role(before) != role(now)).then_some((node as u32, role(now))));
+            }
+            for link in limb.arms.iter().map(|arm| arm.link) {
+                let nodes = model.links[link as usize].nodes;
+                let holds = island(nodes[0]).is_some() && island(nodes[0]) == island(nodes[1]);
+                if std::mem::replace(&mut forces.holds[link as usize], holds) != holds {
+                    change.links.push((link, holds));
+                    forces.strain(model, link as usize);
+                    stir(stirred, nodes);
+                }
+            }
+        }
+        self.factor.revise(model, change);
+    }
+
+    /// Sets out for the forces under a case. A `fine` answer is for a building that has been left alone.
+    pub(super) fn begin(&mut self, fine: bool) {
+        (self.stage, self.cursor, self.passes) = (Stage::Mend, 0, 0);
+        self.tolerance = if fine { FINE } else { QUICK };
+    }
+
+    /// Carries on while `budget` lasts.
+    pub(super) fn advance(
+        &mut self,
+        building: &Building,
+        model: &Model,
+        case: &Case,
+        budget: &mut i64,
+        pool: &Pool,
+    ) -> Progress {
+        while *budget > 0 {
+            let _span = rubble_profiling::timeline::span(self.stage.name());
+            let done = match self.stage {
+                Stage::Mend => self.factor.mend(model, budget, pool),
+                Stage::Load => self.load(building, model, case, budget),
+                Stage::Sweep => self.factor.sweep(&self.forces.unbalanced, budget, pool),
+                Stage::Strain => self.strain(model, budget),
+            };
+            if !done {
+                break;
+            }
+            self.cursor = 0;
+            match self.stage {
+                Stage::Mend if !self.factor.is_sound() => return Progress::Failed,
+                Stage::Mend => self.stage = Stage::Load,
+                Stage::Sweep => {
+                    self.factor.take_motions(|node, motion| self.forces.shift(node, motion));
+                    (self.stage, self.passes) = (Stage::Strain, self.passes + 1);
+                }
+                Stage::Load | Stage::Strain => {
+                    *budget -= NODE_WORK * model.nodes.len() as i64;
+                    if let Some(end) = self.weigh_up(model) {
+                        return end;
+                    }
+                }
+            }
+        }
+        Progress::Unfinished
+    }
+
+    /// Ends the search, or prepares another pass.
+    fn weigh_up(&mut self, model: &Model) -> Option<Progress> {
+        let (mut worst, mut finite, mut stirred) = (0.0_f32, true, false);
+        for (node, imbalance) in self.forces.imbalances() {
+            // A pin is left with the rounding in its section's loads.
+            let loud = imbalance > HEARD * self.tolerance && !self.places[model.nodes[node as usize].member as usize].1;
+            worst = worst.max(if loud { imbalance } else { 0.0 });
+            finite &= imbalance.is_finite();
+            stirred |= self.stirred[node as usize] && imbalance > 0.0;
+            self.stirred[node as usize] = imbalance > 0.0 && (loud || self.stirred[node as usize]);
+        }
+        let allowed = if self.passes < SLOW_PASSES { self.tolerance } else { QUICK };
+        let progress = if finite && worst <= allowed && !stirred {
+            Some(Progress::Balanced)
+        } else if !finite || self.passes >= SLOW_PASSES {
+            let hopeless = !finite || self.passes >= MOST_PASSES;
+            let rebuilt = self.factor.rebuild(model);
+            if hopeless {
+                self.forces.clear();
+                self.digests.iter_mut().for_each(|digest| *digest = u64::MAX - 1);
+            }
+            if rebuilt {
+                (self.stage, self.passes) = (Stage::Mend, 0);
+            }
+            if rebuilt || hopeless {
+                self.stirred.fill(false);
+                return (!rebuilt).then_some(Progress::Failed);
+            }
+            None
+        } else {
+            None
+        };
+        for (node, stirred) in (0..).zip(&mut self.stirred) {
+            if std::mem::take(stirred) && progress.is_none() {
+                self.factor.stir(node);
+            }
+        }
+        self.stage = Stage::Sweep;
+        progress
+    }
+
+    fn load(&mut self, building: &Building, model: &Model, case: &Case, budget: &mut i64) -> bool {
+        for (index, member) in building.members.iter().enumerate().skip(self.cursor) {
+            if *budget <= 0 {
+                break;
+            }
+            let applied = case.applied(building, index);
+            let digest = applied.map_or(0, |applied| applied.digest(member.capacity()));
+            if std::mem::replace(&mut self.digests[index], digest) != digest {
+                self.forces.load(model, index, applied, member.capacity());
+                self.reloaded.push(index as u32);
+                *budget -= LOAD_WORK * (1 + applied.map_or(0, |applied| applied.points.len()) as i64);
+            }
+            *budget -= if applied.is_some() { LOOK_WORK } else { 0 };
+            self.cursor += 1;
+        }
+        for arm in self.reloaded.drain(..).flat_map(|member| &model.limbs[member as usize].arms) {
+            self.forces.strain(model, arm.link as usize);
+            stir(&mut self.stirred, model.links[arm.link as usize].nodes);
+        }
+        self.cursor == building.members.len()
+    }
+
+    fn strain(&mut self, model: &Model, budget: &mut i64) -> bool {
+        while self.cursor < model.links.len() && *budget > 0 {
+            if self.forces.is_shifted(model, self.cursor) {
+                self.forces.strain(model, self.cursor);
+                *budget -= LINK_WORK;
+            }
+            self.cursor += 1;
+        }
+        self.cursor == model.links.len()
+    }
+}
+
+fn stir(stirred: &mut [bool], nodes: [u32; 2]) {
+    nodes.into_iter().filter(|&node| node != GROUND).for_each(|node| stirred[node as usize] = true);
+}
+
+impl Stage {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Mend => "loads: factor",
+            Self::Load => "loads: load",
+            Self::Sweep => "loads: sweep",
+            Self::Strain => "loads: strain",
+        }
+    }
+}
