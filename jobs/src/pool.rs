@@ -31,6 +31,7 @@ pub struct Pool {
 pub(crate) struct Shared {
     threads: usize,
     tasks: ArrayQueue<Task>,
+    bulk: ArrayQueue<Task>,
     jobs: ArrayQueue<Task>,
     pub(crate) loops: Board,
     pub(crate) signal: Signal,
@@ -88,6 +89,7 @@ impl Pool {
         let shared = Arc::new(Shared {
             threads,
             tasks: ArrayQueue::new(QUEUE_LENGTH),
+            bulk: ArrayQueue::new(QUEUE_LENGTH),
             jobs: ArrayQueue::new(QUEUE_LENGTH),
             loops: Board::default(),
             signal: Signal::default(),
@@ -158,6 +160,11 @@ impl Pool {
         self.push(&self.shared.tasks, (work, item));
     }
 
+    /// The same for one of many tasks that any thread can get on with, while a chain of others runs on one.
+    pub fn submit_bulk(&self, work: Arc<dyn Work>, item: usize) {
+        self.push(&self.shared.bulk, (work, item));
+    }
+
     /// Runs submitted tasks until `done`, which must turn true only through such a task.
     ///
     /// It starts no job of a graph, so a job that waits here is not held up by a longer one.
@@ -179,15 +186,16 @@ impl Pool {
     }
 
     pub(crate) fn serve(&self, jobs_too: bool, done: impl Fn() -> bool) {
-        let Shared { tasks, jobs, loops, signal, .. } = &*self.shared;
+        let Shared { tasks, bulk, jobs, loops, signal, .. } = &*self.shared;
+        // Jobs come last, so that they fill the stretches in which the tasks have work for only one thread.
+        let queues = &[tasks, bulk, jobs][..2 + usize::from(jobs_too)];
         while !done() {
-            // Jobs first: whoever submitted the tasks is already working through them.
-            if let Some((work, item)) = jobs_too.then(|| jobs.pop()).flatten().or_else(|| tasks.pop()) {
+            if let Some((work, item)) = queues.iter().find_map(|queue| queue.pop()) {
                 work.run(item, self);
                 // That may have been what another thread waits for.
                 signal.notify();
             } else if !loops.help() {
-                signal.wait(|| done() || !tasks.is_empty() || (jobs_too && !jobs.is_empty()) || loops.has_work());
+                signal.wait(|| done() || queues.iter().any(|queue| !queue.is_empty()) || loops.has_work());
             }
         }
     }

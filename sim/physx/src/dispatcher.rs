@@ -15,6 +15,9 @@ use crate::{Error, zones};
 /// If its thread is held up, as on a busy machine, that corrupts the list. So it runs before anything else is submitted.
 const RACY_TASK: &CStr = c"InteractionNewTouchTask";
 
+/// The narrow phase is many of these. They go last, so that the broad phase's serial stretches run beside them.
+const BULK_TASK: &CStr = c"PxsContext.contactManagerDiscreteUpdate";
+
 /// In the order of the class's virtual functions. The destructor takes two slots on Unix and one under MSVC.
 #[repr(C)]
 struct Vtable {
@@ -54,11 +57,12 @@ impl Dispatcher {
 
 extern "C" fn submit_task(dispatcher: &Dispatcher, task: *mut PxBaseTask) {
     // SAFETY: PhysX keeps a task alive until it is released. Its name is a literal.
-    let is_racy = unsafe { CStr::from_ptr(PxBaseTask_getName(task)) } == RACY_TASK;
-    match dispatcher.pool.as_ref().filter(|_| !is_racy) {
+    let name = unsafe { CStr::from_ptr(PxBaseTask_getName(task)) };
+    match dispatcher.pool.as_ref().filter(|_| name != RACY_TASK) {
         Some(pool) => {
             dispatcher.tasks.unfinished.fetch_add(1, Ordering::Relaxed);
-            pool.submit(dispatcher.tasks.clone(), task.expose_provenance());
+            let submit = if name == BULK_TASK { Pool::submit_bulk } else { Pool::submit };
+            submit(pool, dispatcher.tasks.clone(), task.expose_provenance());
         }
         None => run(task),
     }
