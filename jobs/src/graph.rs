@@ -133,7 +133,7 @@ impl Graph {
         if pool.threads() == 1 {
             self.sequence.iter().for_each(|&index| self.jobs.execute(&jobs[index], pool));
         } else {
-            let _helpers = pool.engage();
+            let (_helpers, _alert) = (pool.engage(), pool.shared.signal.alert());
             unfinished.store(jobs.len(), Ordering::Relaxed);
             jobs.iter().for_each(|job| job.waiting.store(job.leaders, Ordering::Relaxed));
             let mut roots = (0..jobs.len()).filter(|&index| jobs[index].leaders == 0);

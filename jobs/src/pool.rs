@@ -169,9 +169,8 @@ impl Pool {
     ///
     /// It starts no job of a graph, so a job that waits here is not held up by a longer one.
     pub fn help_until(&self, done: impl Fn() -> bool) {
-        self.shared.signal.expecting.fetch_add(1, Ordering::Relaxed);
+        let _alert = self.shared.signal.alert();
         self.serve(false, done);
-        self.shared.signal.expecting.fetch_sub(1, Ordering::Relaxed);
     }
 
     pub(crate) fn submit_job(&self, graph: Arc<dyn Work>, job: usize) {

@@ -4,6 +4,7 @@ use glam::{Mat3, Vec3};
 use rubble_physx::{BodyId, Mass, Motion, Pose};
 
 use crate::geometry::{Beam, Leaf, Polytope, Tree};
+use crate::structure::LEAST_CELL_MEMBERS;
 use crate::{Material, MemberId, PieceId, Thing};
 
 /// Fewer slow steps than this may be the top of a bounce, or a stop against something that then broke.
@@ -117,7 +118,10 @@ macro_rules! columns {
             loose: usize,
             slots: Vec<Slot>,
             free: Vec<u32>,
-            frozen: Tree,
+            /// The frozen pieces, those that may hide members in the second.
+            frozen: [Tree; 2],
+            /// No more than this many pieces may.
+            hiding: usize,
         }
 
         struct Row {
@@ -251,7 +255,9 @@ impl Rubble {
             leaf: Leaf::default(),
             piece,
         });
-        self.frozen.reserve(row + 1);
+        self.hiding = (self.hiding + self.tree_of(row)).min(row + 1);
+        self.frozen[0].reserve(row + 1);
+        self.frozen[1].reserve(self.hiding);
         self.swap(row, self.loose);
         self.loose += 1;
         id
@@ -262,7 +268,7 @@ impl Rubble {
         let row = if row < self.loose {
             self.leave_the_loose(row)
         } else {
-            self.frozen.remove(self.leaf[row]);
+            self.frozen[self.tree_of(row)].remove(self.leaf[row]);
             row
         };
         self.swap(row, self.live() - 1);
@@ -278,7 +284,7 @@ impl Rubble {
         (self.last_motion[row], self.last_pose[row]) = (Motion::default(), self.pose[row]);
         (self.backed[row], self.grounded[row]) = (true, true);
         let (reach, tag) = (Vec3::splat(self.piece[row].radius_m), Thing::Piece(self.id[row]).tag());
-        self.leaf[row] = self.frozen.insert(self.center[row], reach, tag);
+        self.leaf[row] = self.frozen[self.tree_of(row)].insert(self.center[row], reach, tag);
         self.leave_the_loose(row)
     }
 
@@ -292,7 +298,7 @@ impl Rubble {
     pub fn thaw(&mut self, row: usize) -> usize {
         // It is as bedded in as when it froze, or it would slip before anything had moved it.
         (self.loose_steps[row], self.calm_steps[row]) = (0, crate::settle::GRIPPING_STEPS);
-        self.frozen.remove(self.leaf[row]);
+        self.frozen[self.tree_of(row)].remove(self.leaf[row]);
         self.swap(row, self.loose);
         self.loose += 1;
         self.loose - 1
@@ -300,7 +306,20 @@ impl Rubble {
 
     /// Visits the rows of the frozen pieces that `beam` may meet.
     pub fn frozen_near(&self, beam: &Beam, visit: &mut dyn FnMut(usize)) {
-        self.frozen.search(beam, &mut |tag| {
+        self.frozen.iter().for_each(|tree| self.search(tree, beam, visit));
+    }
+
+    /// The same for only the sections that are large enough to hold a closed cell.
+    pub fn frozen_hiding_near(&self, beam: &Beam, visit: &mut dyn FnMut(usize)) {
+        self.search(&self.frozen[1], beam, visit);
+    }
+
+    fn tree_of(&self, row: usize) -> usize {
+        matches!(&self.piece[row].shape, Shape::Section { members, .. } if members.len() >= LEAST_CELL_MEMBERS).into()
+    }
+
+    fn search(&self, tree: &Tree, beam: &Beam, visit: &mut dyn FnMut(usize)) {
+        tree.search(beam, &mut |tag| {
             if let Thing::Piece(id) = Thing::from_tag(tag) {
                 visit(self.slots[id.slot as usize].row as usize);
             }

@@ -20,7 +20,7 @@ use crate::{Event, ObjectId};
 const CRACK_M: f32 = 0.02;
 /// A crushed bar loses at most this share of its length to dust.
 const MOST_PULVERISED: f32 = 0.3;
-const BREAKS_PER_CHUNK: usize = 2;
+const BREAKS_PER_CHUNK: usize = 1;
 
 /// Something that is to be broken.
 #[derive(Clone, Copy, Debug)]

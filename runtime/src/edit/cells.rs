@@ -5,7 +5,7 @@ use rubble_physx::{Geometry, Part, Pose};
 use rubble_sim::geometry::Beam;
 use rubble_sim::rubble::Piece;
 use rubble_sim::structure::{Building, FEW_MEMBERS, Place, SENSED_M_S};
-use rubble_sim::{MemberId, PieceId, STEP_S, Thing};
+use rubble_sim::{MemberId, STEP_S, Thing};
 
 use super::{Done, Edit};
 
@@ -110,18 +110,16 @@ impl Edit<'_> {
         }
     }
 
-    /// Takes from a section's body the members and sensors that have left it.
-    pub(super) fn trim(&mut self, id: PieceId, row: usize) {
-        self.physics.scene.retain_parts(self.rubble.body[row], |tag| {
-            Place::Section(id)
-                == Thing::from_tag(tag).member().map_or_else(
-                    || {
-                        let CellId(index, cell) = CellId::from_tag(tag);
-                        place(&self.structure.buildings[index], cell)
-                    },
-                    |member| self.structure.member(member).place,
-                )
-        });
+    /// Takes from a section's body the members that are `gone`, and the sensors that went with them.
+    pub(super) fn trim(&mut self, index: u32, row: usize, gone: &[u32]) {
+        let cells = &self.structure.buildings[index].cells;
+        let tag = |&member: &u32| match cells.hiding(member) {
+            Some(cell) => CellId(index, cell).tag(),
+            None => Thing::Member(MemberId { building: index, index: member }).tag(),
+        };
+        let mut tags: Vec<u64> = gone.iter().map(tag).collect();
+        tags.sort_unstable();
+        self.physics.scene.retain_parts(self.rubble.body[row], |tag| tags.binary_search(&tag).is_err());
     }
 
     /// Opens the cells whose sensors were entered in PhysX's last step.
@@ -154,7 +152,7 @@ impl Edit<'_> {
             let beam = Beam::around(rubble.center[row], Vec3::splat(reach_m));
             let mut list = |index: u32| near.extend((!near.contains(&index)).then_some(index));
             self.structure.buildings_near(&beam, &mut list);
-            rubble.frozen_near(&beam, &mut |row| rubble.piece[row].building().into_iter().for_each(&mut list));
+            rubble.frozen_hiding_near(&beam, &mut |row| rubble.piece[row].building().into_iter().for_each(&mut list));
             near.iter().try_for_each(|&index| self.open_round(index, row, reach_m))?;
         }
         self.backlog.buildings = near;

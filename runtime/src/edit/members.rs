@@ -132,7 +132,7 @@ impl Edit<'_> {
         let (body, mass) = (self.rubble.body[row], self.rubble.piece[row].mass);
         let center = self.rubble.pose[row].to_outer(mass.center);
         let motion = self.rubble.motion_at(row, center);
-        self.trim(id, row);
+        self.trim(index, row, &gone);
         self.physics.scene.set_mass(body, &mass);
         self.physics.scene.set_motion(body, motion);
         self.rubble.set_motion(row, motion);

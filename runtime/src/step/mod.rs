@@ -13,6 +13,7 @@ mod read_back;
 mod waves;
 
 use rubble_jobs::{Gathered, Graph};
+use rubble_physx::Contact;
 use rubble_profiling::Recorder;
 use rubble_sim::eruption::Cause;
 use rubble_sim::footing::Footings;
@@ -84,12 +85,13 @@ pub(crate) fn graph(state: &State, recorder: &Recorder) -> Result<Graph, Error> 
         })
         .job(
             "weight",
-            (scene(), contacts.reads(), backlog.reads(), supports.writes()),
+            (scene(), contacts.writes(), backlog.reads(), supports.writes()),
             |((config, rubble, structure), contacts, backlog, supports), _| {
                 let deep = rubble.live() - rubble.loose() < FEW_FROZEN
                     || rubble.loose() == 0
                     || (config.step % DEEP_STEPS == 0 && !backlog.allowance.is_crowded());
                 if config.step % WEIGH_STEPS == 0 && (rubble.loose() > 0 || supports.is_stale()) {
+                    contacts.sort_unstable_by_key(Contact::order);
                     supports.weigh(&Weighing {
                         rubble,
                         structure,

@@ -7,7 +7,7 @@ use rubble_sim::rubble::Rubble;
 use crate::Error;
 use crate::state::Physics;
 
-const ROWS_PER_CHUNK: usize = 128;
+const ROWS_PER_CHUNK: usize = 64;
 
 /// The most speed that a body borne by far lighter ones may gain in a step: a little more than gravity gives it.
 const UPHELD_GAIN_M_S: f32 = 0.25;
@@ -25,7 +25,7 @@ pub(super) fn read_back(
     }
     physics.scene.contacts(contacts);
     pool.gather(rubble.loose(), ROWS_PER_CHUNK, readings, |rows, readings| {
-        readings.extend(rubble.body[rows].iter().map(|&body| (physics.scene.pose(body), physics.scene.motion(body))));
+        readings.extend(physics.scene.read(&rubble.body[rows]));
     });
     for (row, &(pose, motion)) in readings.iter().enumerate() {
         (rubble.last_pose[row], rubble.last_motion[row]) = (rubble.pose[row], rubble.motion[row]);

@@ -1,27 +1,35 @@
 //! Making, changing and reading bodies. Every method panics on the id of a body that was removed.
 
 use std::marker::PhantomData;
+use std::mem::MaybeUninit;
 use std::ptr::{null, without_provenance_mut};
 
-use glam::{Mat3, Vec3};
 use physx_sys::*;
 
 use crate::ballast::Footing;
 use crate::convert::{pose, px_pose, px_vec, vec};
+use crate::mass::weigh;
 use crate::sdk::{Sdk, made};
 use crate::shape::{CONTACT_OFFSET_M, Shape};
 use crate::{Borrowed, Error, Geometry, Handling, Mass, Motion, Part, Pose, Scene, filter};
 
-/// A needle's spin about its own axis would otherwise be too quick for the solver.
-const MOST_INERTIA_RATIO: f32 = 20.0;
 const MOST_SPIN_RAD_S: f32 = 40.0;
 const MOST_SPEED_M_S: f32 = 1000.0;
 /// PhysX's own value for no limit.
 const NO_LIMIT_M_S: f32 = 1e32;
 
+/// The cache lines of an actor up to its pose and velocities.
+const ACTOR_LINES: usize = 4;
+
 /// Names a body of one scene. The id of a removed body is given out again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct BodyId(u32);
+
+impl BodyId {
+    pub(crate) fn index(self) -> usize {
+        self.0 as usize
+    }
+}
 
 pub(crate) struct Body {
     actor: *mut PxRigidActor,
@@ -83,18 +91,19 @@ impl Scene {
 
     /// Takes a body out of the scene.
     pub fn remove(&mut self, id: BodyId) {
-        let body = self.bodies[id.0 as usize].take().expect("the body is in the scene");
+        let body = self.bodies[id.index()].take().expect("the body is in the scene");
         // SAFETY: the record owned the actor and one reference to each shape, and is gone.
         unsafe {
             self.release(body.actor);
             body.shapes.into_iter().for_each(|shape| PxShape_release_mut(shape.raw));
         }
+        self.waiting.retain(|waiting| waiting.id != id);
         self.free.push(id);
     }
 
     /// Gives a body more parts. Its mass stays as it is.
     pub fn add_parts<'a>(&mut self, id: BodyId, parts: impl IntoIterator<Item = Part<'a>>) -> Result<(), Error> {
-        let mass_kg = self.ballast_mut().footings[id.0 as usize].mass_kg;
+        let mass_kg = self.ballast_mut().footings[id.index()].mass_kg;
         let (data, added_friction) = match self.body(id).kind {
             Kind::Moving(handling) => (filter::moving(mass_kg, true), handling.added_friction),
             _ => (filter::UNMOVED, 0.0),
@@ -139,6 +148,17 @@ impl Scene {
         Motion { velocity: vec(velocity), spin: vec(spin) }
     }
 
+    /// The poses and motions of many moving bodies.
+    pub fn read(&self, ids: &[BodyId]) -> impl Iterator<Item = (Pose, Motion)> {
+        // Few of them are in a cache. Fetched in a tight loop they arrive together, and not each in its turn.
+        for actor in ids.iter().map(|&id| self.moving(id)) {
+            // SAFETY: as in `pose`. An actor is larger than that, and what is read is not looked at.
+            (0..ACTOR_LINES)
+                .for_each(|line| _ = unsafe { actor.cast::<MaybeUninit<u8>>().add(64 * line).read_volatile() });
+        }
+        ids.iter().map(|&id| (self.pose(id), self.motion(id)))
+    }
+
     /// Whether a moving body sleeps, as only those of a [`Scene::stock`] do.
     pub fn sleeps(&self, id: BodyId) -> bool {
         // SAFETY: as in `pose`.
@@ -160,13 +180,6 @@ impl Scene {
             PxRigidDynamic_setLinearVelocity_mut(actor, &px_vec(motion.velocity), true);
             PxRigidDynamic_setAngularVelocity_mut(actor, &px_vec(motion.spin), true);
         }
-    }
-
-    /// Changes a moving body's mass, leaving its frame where it is.
-    pub fn set_mass(&mut self, id: BodyId, mass: &Mass) {
-        // SAFETY: as in `set_motion`.
-        unsafe { weigh(self.moving(id), mass) };
-        self.ballast_mut().footings[id.0 as usize].mass_kg = mass.kg;
     }
 
     /// Changes how a moving body is handled. It costs nothing when nothing changes.
@@ -195,14 +208,14 @@ impl Scene {
     /// Says how fast a moving body falls, and whether it stands on firm ground and so can bear a far heavier one.
     #[inline]
     pub fn set_footing(&mut self, id: BodyId, falling_m_s: f32, grounded: bool) {
-        let footing = &mut self.ballast_mut().footings[id.0 as usize];
+        let footing = &mut self.ballast_mut().footings[id.index()];
         *footing = Footing { mass_kg: footing.mass_kg, falling_m_s, grounded, upheld: false.into() };
     }
 
     /// Whether a far lighter body has borne this one since [`Self::set_footing`]. That must not have given it energy.
     #[inline]
     pub fn was_upheld(&mut self, id: BodyId) -> bool {
-        *self.ballast_mut().footings[id.0 as usize].upheld.get_mut()
+        *self.ballast_mut().footings[id.index()].upheld.get_mut()
     }
 
     /// Moves a driven body to `pose` in the course of the next step.
@@ -228,21 +241,21 @@ impl Scene {
 
     pub(crate) fn remove_all(&mut self) {
         for id in (0..self.bodies.len() as u32).map(BodyId) {
-            if self.bodies[id.0 as usize].is_some() {
+            if self.bodies[id.index()].is_some() {
                 self.remove(id);
             }
         }
     }
 
     fn body(&self, id: BodyId) -> &Body {
-        self.bodies[id.0 as usize].as_ref().expect("the body is in the scene")
+        self.bodies[id.index()].as_ref().expect("the body is in the scene")
     }
 
     fn body_mut(&mut self, id: BodyId) -> &mut Body {
-        self.bodies[id.0 as usize].as_mut().expect("the body is in the scene")
+        self.bodies[id.index()].as_mut().expect("the body is in the scene")
     }
 
-    fn moving(&self, id: BodyId) -> *mut PxRigidDynamic {
+    pub(crate) fn moving(&self, id: BodyId) -> *mut PxRigidDynamic {
         let body = self.body(id);
         assert!(matches!(body.kind, Kind::Moving(_)), "the body is a moving one");
         body.actor.cast()
@@ -252,17 +265,18 @@ impl Scene {
     fn reserve<'a>(&mut self, parts: impl IntoIterator<Item = Part<'a>>) -> Result<BodyId, Error> {
         let shapes = parts.into_iter().map(|part| Shape::new(self, &part)).collect::<Result<_, Error>>()?;
         let id = self.free.pop().unwrap_or(BodyId(self.bodies.len() as u32));
-        if id.0 as usize == self.bodies.len() {
+        if id.index() == self.bodies.len() {
             self.bodies.push(None);
             self.ballast_mut().footings.push(Footing::default());
         }
-        self.bodies[id.0 as usize] = Some(Body { actor: std::ptr::null_mut(), shapes, kind: Kind::Fixed });
+        self.bodies[id.index()] = Some(Body { actor: std::ptr::null_mut(), shapes, kind: Kind::Fixed });
         Ok(id)
     }
 
     /// Gives a record's shapes to a new actor, in place of any that it had.
     fn install(&mut self, id: BodyId, pose: Pose, kind: Kind, mass: Option<&Mass>) -> Result<(), Error> {
         let (physics, pose) = (self.sdk.physics, px_pose(pose));
+        self.waiting.retain(|waiting| waiting.id != id);
         let body = self.body(id);
         // The stock filter reads this data as a collision group.
         let ours = mass.filter(|_| !self.is_stock());
@@ -276,7 +290,7 @@ impl Scene {
             };
             let actor = made(actor, "make a body")?;
             self.release(body.actor);
-            (*actor).userData = without_provenance_mut(id.0 as usize);
+            (*actor).userData = without_provenance_mut(id.index());
             if matches!(body.kind, Kind::Moving(handling) if handling.added_friction != 0.0) {
                 body.roughen(self.sdk, 0.0);
             }
@@ -290,7 +304,7 @@ impl Scene {
             let body = self.body_mut(id);
             (body.actor, body.kind) = (actor, kind);
             let mass_kg = mass.map_or(0.0, |mass| mass.kg);
-            self.ballast_mut().footings[id.0 as usize] = Footing { mass_kg, ..Footing::default() };
+            self.ballast_mut().footings[id.index()] = Footing { mass_kg, ..Footing::default() };
             let added = PxScene_addActor_mut(self.raw, actor.cast(), null());
             if added { Ok(()) } else { Err(Error::failed_to("add a body")) }
         }
@@ -321,21 +335,5 @@ impl Scene {
                 PxRigidActor_release_mut(actor);
             }
         }
-    }
-}
-
-/// # Safety
-/// `actor` is alive and in no running step.
-unsafe fn weigh(actor: *mut PxRigidDynamic, mass: &Mass) {
-    let Mat3 { x_axis, y_axis, z_axis } = mass.inertia;
-    let tensor = PxMat33 { column0: px_vec(x_axis), column1: px_vec(y_axis), column2: px_vec(z_axis) };
-    let mut frame = px_pose(Pose::at(mass.center));
-    // SAFETY: the caller's promise.
-    unsafe {
-        let moments = vec(phys_PxDiagonalize(&tensor, &mut frame.q));
-        let moments = moments.max(Vec3::splat(moments.max_element() / MOST_INERTIA_RATIO));
-        PxRigidBody_setMass_mut(actor.cast(), mass.kg);
-        PxRigidBody_setCMassLocalPose_mut(actor.cast(), &frame);
-        PxRigidBody_setMassSpaceInertiaTensor_mut(actor.cast(), &px_vec(moments));
     }
 }

@@ -29,6 +29,14 @@ pub struct Contact {
     pub high: Vec3,
 }
 
+impl Contact {
+    /// What to sort by before summing, so that the sum does not depend on threads.
+    #[inline]
+    pub fn order(&self) -> u128 {
+        u128::from(self.tags[0]) << 64 | u128::from(self.tags[1])
+    }
+}
+
 /// What a report comes to.
 #[derive(Clone, Copy)]
 pub(crate) enum Found {

@@ -12,6 +12,7 @@ mod dispatcher;
 mod filter;
 mod geometry;
 mod hull;
+mod mass;
 mod pose;
 mod query;
 mod scene;

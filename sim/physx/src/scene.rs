@@ -9,6 +9,7 @@ use crate::body::Body;
 use crate::contact::{Found, Reports};
 use crate::convert::px_vec;
 use crate::dispatcher::Dispatcher;
+use crate::mass::Waiting;
 use crate::sdk::{Sdk, made};
 use crate::{BodyId, Contact, Error, filter, zones};
 
@@ -20,6 +21,7 @@ pub struct Scene {
     pub(crate) raw: *mut PxScene,
     pub(crate) bodies: Vec<Option<Body>>,
     pub(crate) free: Vec<BodyId>,
+    pub(crate) waiting: Vec<Waiting>,
     /// PhysX keeps pointers to these two, so they are not `Box`es, which claim to be the only way in.
     ballast: NonNull<Ballast>,
     dispatcher: NonNull<Dispatcher>,
@@ -70,6 +72,7 @@ impl Scene {
             raw: null_mut(),
             bodies: Vec::new(),
             free: Vec::new(),
+            waiting: Vec::new(),
             ballast: NonNull::from(Box::leak(Box::new(Ballast::new()))),
             dispatcher: NonNull::from(Box::leak(Box::new(Dispatcher::new()))),
             stock_dispatcher: null_mut(),
@@ -98,6 +101,7 @@ impl Scene {
     /// Advances by `seconds`, working on `pool` until the step is done.
     pub fn step(&mut self, seconds: f32, pool: &Pool) -> Result<(), Error> {
         zones::hook_if_heard();
+        self.catch_up_masses();
         // SAFETY: the dispatcher is changed only before the step's first task and after its last. The reports are
         // read between the two halves of the fetch, as PhysX allows.
         let failure = unsafe {
@@ -121,7 +125,7 @@ impl Scene {
         failure.or(Error::take()).map_or(Ok(()), Err)
     }
 
-    /// Replaces `contacts` with those of the last step, sorted by their tags: PhysX promises no order.
+    /// Replaces `contacts` with those of the last step, in no fixed order: see [`Contact::order`].
     pub fn contacts(&mut self, contacts: &mut Vec<Contact>) {
         contacts.clear();
         for found in self.gathered.iter() {
@@ -132,7 +136,6 @@ impl Scene {
         }
         self.sensed.sort_unstable();
         self.sensed.dedup();
-        contacts.sort_unstable_by_key(|contact| u128::from(contact.tags[0]) << 64 | u128::from(contact.tags[1]));
     }
 
     /// Takes the tag of a sensor that [`Self::contacts`] found to have been entered, the highest first.

@@ -22,8 +22,8 @@ use crate::structure::Structure;
 use crate::weight::Supports;
 use crate::{MemberId, PieceId, Rules, STEP_S, Slots, Thing};
 
-const CONTACTS_PER_CHUNK: usize = 256;
-const TRIALS_PER_CHUNK: usize = 8;
+const CONTACTS_PER_CHUNK: usize = 128;
+const TRIALS_PER_CHUNK: usize = 4;
 /// Something gives way if, once weaker things have, it still gets this share of what it can carry.
 const NEARLY: f32 = 0.9;
 
@@ -120,6 +120,7 @@ impl Impacts {
         });
         self.hits.clear();
         self.hits.extend(self.found.iter());
+        self.hits.sort_unstable_by_key(|hit| hit.things.map(Thing::tag));
         self.blows.clear();
         for (index, hit) in self.hits.iter().enumerate() {
             hit.deal(index, arena, &mut self.stack, &mut self.blows);

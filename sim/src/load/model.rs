@@ -49,8 +49,14 @@ impl Link {
 
     /// This link's part of the stiffness matrix, in the rows of one end's node and the columns of another's.
     pub(super) fn block(&self, rows: usize, columns: usize) -> SixBySix {
-        let moved = |motion: &Six| self.stiffness * motion_at(motion, self.offsets[columns]) * -opening(columns);
-        matrix_of(|motion| self.on_node(&moved(motion), rows))
+        let carried = |mut matrix: SixBySix, side: usize| {
+            for mut column in matrix.column_iter_mut() {
+                column.copy_from(&self.on_node(&column.clone_owned(), side));
+            }
+            matrix
+        };
+        // The stiffness is symmetric, so its rows can be worked on as columns.
+        carried(carried(self.stiffness, columns).transpose(), rows)
     }
 }
 

@@ -1,3 +1,4 @@
+use std::ops::Range;
 use std::sync::OnceLock;
 
 use glam::Vec3;
@@ -32,7 +33,10 @@ pub struct Building {
     /// Which members PhysX knows of.
     pub cells: Cells,
     pub(super) hefts: Vec<Heft>,
-    bonds_of: Vec<Vec<u32>>,
+    /// For each member in turn its bonds, and what is across each. `first_bonds` says where each member's begin.
+    bonds_of: Vec<u32>,
+    across: Vec<Option<u32>>,
+    first_bonds: Vec<u32>,
 }
 
 impl Building {
@@ -62,35 +66,46 @@ impl Building {
             tree,
             cells: Cells::new(&members),
             hefts: members.iter().map(Heft::of).collect(),
-            bonds_of: vec![Vec::new(); members.len()],
+            bonds_of: Vec::new(),
+            across: Vec::new(),
+            first_bonds: vec![0; members.len() + 1],
             members,
         }
     }
 
     /// Adds bonds.
     pub fn bond(&mut self, bonds: Vec<Bond>) {
-        for (index, bond) in (self.bonds.len() as u32..).zip(&bonds) {
-            for member in std::iter::once(bond.owner).chain(bond.other) {
-                self.bonds_of[member as usize].push(index);
-            }
-            self.anchors.extend(bond.other.is_none().then_some(bond.owner));
-        }
+        self.anchors.extend(bonds.iter().filter(|bond| bond.other.is_none()).map(|bond| bond.owner));
         self.bonds.extend(bonds);
+        let ends = (0..).zip(&self.bonds).flat_map(|(index, bond)| {
+            std::iter::once(bond.owner).chain(bond.other).map(move |member| (member, index, bond.across(member)))
+        });
+        let mut ends: Vec<(u32, u32, Option<u32>)> = ends.collect();
+        ends.sort_unstable();
+        (self.bonds_of, self.across) = ends.iter().map(|&(_, bond, across)| (bond, across)).unzip();
+        for (member, first) in (0..).zip(&mut self.first_bonds) {
+            *first = ends.partition_point(|end| end.0 < member) as u32;
+        }
+    }
+
+    fn bond_range(&self, member: u32) -> Range<usize> {
+        self.first_bonds[member as usize] as usize..self.first_bonds[member as usize + 1] as usize
     }
 
     /// The indices of the bonds that a member was built with.
     pub fn bonds_of(&self, member: u32) -> &[u32] {
-        &self.bonds_of[member as usize]
+        &self.bonds_of[self.bond_range(member)]
     }
 
     /// The members that one was built against.
+    #[inline]
     pub fn neighbours(&self, member: u32) -> impl Iterator<Item = u32> {
-        self.bonds_of(member).iter().filter_map(move |&bond| self.bonds[bond as usize].across(member))
+        self.across[self.bond_range(member)].iter().flatten().copied()
     }
 
     /// Whether a member was built on the ground.
     pub fn is_anchored(&self, member: u32) -> bool {
-        self.bonds_of(member).iter().any(|&bond| self.bonds[bond as usize].other.is_none())
+        self.across[self.bond_range(member)].contains(&None)
     }
 
     /// The members that were built with no path to the ground.

@@ -13,6 +13,8 @@ use crate::geometry::Cuboid;
 /// A building or a section of up to this many members has no closed cells.
 pub const FEW_MEMBERS: usize = 200;
 const CELL_MEMBERS: usize = 32;
+/// No cell has fewer.
+pub(crate) const LEAST_CELL_MEMBERS: usize = CELL_MEMBERS / 2;
 const MARGIN_M: f32 = 1.5;
 /// A sensor answers after the step, so what is faster than this could be through the margin by then.
 pub const SENSED_M_S: f32 = MARGIN_M / STEP_S / 2.0;

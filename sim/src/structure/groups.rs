@@ -43,11 +43,13 @@ impl Building {
         let (mut running, mut next) = (searches.len(), 0);
         while running > 1 {
             let own = leader(&mut searches, found_by[found[next] as usize]);
-            for other in self.neighbours(found[next]).filter(here) {
+            for other in self.neighbours(found[next]) {
                 if found_by[other as usize] == UNSEEN {
-                    found_by[other as usize] = own;
-                    searches[own as usize].open += 1;
-                    found.push(other);
+                    if here(&other) {
+                        found_by[other as usize] = own;
+                        searches[own as usize].open += 1;
+                        found.push(other);
+                    }
                 } else if let met = leader(&mut searches, found_by[other as usize])
                     && met != own
                 {

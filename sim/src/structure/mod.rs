@@ -14,6 +14,7 @@ mod member;
 pub use bay::Bay;
 pub use bond::Bond;
 pub use building::Building;
+pub(crate) use cells::LEAST_CELL_MEMBERS;
 pub use cells::{Cell, Cells, FEW_MEMBERS, SENSED_M_S};
 pub use fixtures::{Fixture, Fixtures, Form};
 pub use frame::{Frame, FramePart, Role, Walls};

@@ -73,6 +73,8 @@ impl Node {
 pub struct Supports {
     /// By slot.
     nodes: Vec<Node>,
+    /// The same: whether it has ever had a rider. Few loose pieces have, and this is far less to read.
+    ridden: Vec<bool>,
     /// The frozen pieces on each member and fixture.
     riders: HashMap<Thing, Vec<PieceId>>,
     /// Pieces whose load changed since it was last passed down.
@@ -96,7 +98,9 @@ impl Supports {
         let slot = id.slot as usize;
         if self.nodes.len() <= slot {
             self.nodes.resize_with(slot + 1, Node::default);
+            self.ridden.resize(slot + 1, false);
         }
+        self.ridden[slot] = false;
         let Node { mut rests, mut riders, .. } = std::mem::take(&mut self.nodes[slot]);
         rests.clear();
         // Now, so that neither its landing nor another's on it allocates.

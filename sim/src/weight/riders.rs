@@ -41,7 +41,8 @@ impl Supports {
 
     /// Where a piece was when the frozen pieces on it came to rely on it; none if there are none.
     pub fn riders_pose(&self, id: PieceId) -> Option<Pose> {
-        Some(self.node(id)).filter(|node| !node.riders.is_empty()).map(|node| node.riders_pose)
+        let node = self.ridden[id.slot as usize].then(|| self.node(id));
+        node.filter(|node| !node.riders.is_empty()).map(|node| node.riders_pose)
     }
 
     /// Whether all that a piece was found to rest on is still there, and is not just what rests on it in turn.
@@ -61,6 +62,7 @@ impl Supports {
             match support {
                 Support::Part(thing) => _ = self.riders.entry(thing).or_default(),
                 Support::Piece(below) => {
+                    self.ridden[below.slot as usize] = true;
                     if let Some(row) = rubble.row(below).filter(|_| self.node(below).riders.is_empty()) {
                         self.node_mut(below).riders_pose = rubble.pose[row];
                     }
