@@ -36,7 +36,7 @@ pub struct Tier {
     pub solver_iterations: u32,
     /// The same for piles that are coming to rest. With too few a deep pile creeps, and stays awake for longer.
     pub settling_iterations: u32,
-    /// Load-graph work in a step. A unit is about one multiply-add on data that is not in a cache.
+    /// Load-graph work in a step. A unit is about a nanosecond of one thread.
     pub load_work: u32,
 }
 
@@ -63,7 +63,7 @@ impl Tier {
         name: "medium",
         freeze_after_s: 1.5,
         live_pieces: 20_000,
-        awake_pieces: 1_000,
+        awake_pieces: 950,
         breaks_per_step: 16,
         freezes_per_step: 150,
         thaws_per_step: 60,
@@ -80,7 +80,7 @@ impl Tier {
         name: "low",
         freeze_after_s: 1.0,
         live_pieces: 12_000,
-        awake_pieces: 450,
+        awake_pieces: 420,
         breaks_per_step: 16,
         freezes_per_step: 100,
         thaws_per_step: 30,
@@ -89,7 +89,7 @@ impl Tier {
         bars_per_plate: 3,
         solver_iterations: 4,
         settling_iterations: 12,
-        load_work: 1_200_000,
+        load_work: 900_000,
     };
 
     /// The three built-in tiers, from the cheapest.

@@ -1,6 +1,6 @@
 //! A sparse Cholesky solver that follows a building's damage, a budget's worth at a time.
 //!
-//! A few lost links are taken out of the factor as it stands, which costs a tenth of factorising their branches again.
+//! A few lost links are taken out of the factor as it stands, which costs a fraction of factorising their branches again.
 //! Those branches are then *stale*, and are factorised at the next large change or when there is nothing else to do.
 
 use rubble_jobs::Pool;
@@ -163,6 +163,10 @@ impl Factor {
     /// Whether the factorisation can be trusted.
     pub(super) fn is_sound(&self) -> bool {
         !self.blocks.iter().any(|block| block.singular)
+    }
+
+    pub(super) fn is_pinned(&self, node: u32) -> bool {
+        self.layout.role(node) == Role::Pinned
     }
 
     /// Has the next sweeps take in the load on a node. They may take in those on others too.

@@ -17,7 +17,6 @@ const PIN_STIFFNESS: f64 = 1e10;
 const DENSE_SPEED: usize = 20;
 /// The work of a front that does not depend on its size.
 const OVERHEAD: usize = 6_000;
-
 /// A sweep reads this many entries in the time of one unit of work.
 const SWEEP_SPEED: usize = 3;
 

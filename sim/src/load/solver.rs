@@ -18,7 +18,8 @@ const LOOK_WORK: i64 = 40;
 const LOAD_WORK: i64 = 500;
 const LINK_WORK: i64 = 45;
 const NODE_WORK: i64 = 20;
-/// The utilization that a node's imbalance may stand for, in a quick answer and in a fine one.
+/// The utilization that a node's imbalance may stand for, in a quick answer and in a fine one. These are bounds, and
+/// the true errors are several times smaller.
 const QUICK: f32 = 1e-2;
 const FINE: f32 = 1e-5;
 /// A pass takes in the imbalances above this share of what is allowed.
@@ -26,6 +27,8 @@ const HEARD: f32 = 0.5;
 /// After so many passes the factor is rebuilt, and after so many it is given up on.
 const SLOW_PASSES: u32 = 4;
 const MOST_PASSES: u32 = 30;
+/// No loads have this digest.
+const UNKNOWN_LOADS: u64 = 2;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Stage {
@@ -164,43 +167,34 @@ impl Solver {
 
     /// Ends the search, or prepares another pass.
     fn weigh_up(&mut self, model: &Model) -> Option<Progress> {
-        let (mut worst, mut finite, mut stirred) = (0.0_f32, true, false);
-        for (node, imbalance) in self.forces.imbalances() {
+        let (mut worst, mut finite, mut unsolved) = (0.0_f32, true, false);
+        for ((node, imbalance), stirred) in self.forces.imbalances().zip(&mut self.stirred) {
             // A pin is left with the rounding in its section's loads.
-            let loud = imbalance > HEARD * self.tolerance && !self.places[model.nodes[node as usize].member as usize].1;
+            let loud = imbalance > HEARD * self.tolerance && !self.factor.is_pinned(node);
             worst = worst.max(if loud { imbalance } else { 0.0 });
             finite &= imbalance.is_finite();
-            stirred |= self.stirred[node as usize] && imbalance > 0.0;
-            self.stirred[node as usize] = imbalance > 0.0 && (loud || self.stirred[node as usize]);
+            unsolved |= *stirred && imbalance > 0.0;
+            *stirred = loud || (*stirred && imbalance > 0.0);
         }
-        let allowed = if self.passes < SLOW_PASSES { self.tolerance } else { QUICK };
-        let progress = if finite && worst <= allowed && !stirred {
-            Some(Progress::Balanced)
-        } else if !finite || self.passes >= SLOW_PASSES {
-            let hopeless = !finite || self.passes >= MOST_PASSES;
-            let rebuilt = self.factor.rebuild(model);
-            if hopeless {
-                self.forces.clear();
-                self.digests.iter_mut().for_each(|digest| *digest = u64::MAX - 1);
-            }
-            if rebuilt {
-                (self.stage, self.passes) = (Stage::Mend, 0);
-            }
-            if rebuilt || hopeless {
-                self.stirred.fill(false);
-                return (!rebuilt).then_some(Progress::Failed);
-            }
-            None
+        let slow = self.passes >= SLOW_PASSES;
+        let hopeless = !finite || self.passes >= MOST_PASSES;
+        let mut end = None;
+        if finite && !unsolved && worst <= if slow { QUICK } else { self.tolerance } {
+            end = Some(Progress::Balanced);
+        } else if (slow || hopeless) && self.factor.rebuild(model) {
+            (self.stage, self.passes) = (Stage::Mend, 0);
+        } else if hopeless {
+            end = Some(Progress::Failed);
         } else {
-            None
-        };
-        for (node, stirred) in (0..).zip(&mut self.stirred) {
-            if std::mem::take(stirred) && progress.is_none() {
-                self.factor.stir(node);
-            }
+            (0..).zip(&self.stirred).filter(|(_, stirred)| **stirred).for_each(|(node, _)| self.factor.stir(node));
+            self.stage = Stage::Sweep;
         }
-        self.stage = Stage::Sweep;
-        progress
+        if hopeless && end != Some(Progress::Balanced) {
+            self.forces.clear();
+            self.digests.fill(UNKNOWN_LOADS);
+        }
+        self.stirred.fill(false);
+        end
     }
 
     fn load(&mut self, building: &Building, model: &Model, case: &Case, budget: &mut i64) -> bool {

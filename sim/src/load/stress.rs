@@ -71,7 +71,7 @@ pub(super) struct Applied<'a> {
 }
 
 impl Applied<'_> {
-    /// A number, never zero, that changes when these loads or the member's `capacity` do.
+    /// An odd number that changes when these loads or the member's `capacity` do.
     pub(super) fn digest(&self, capacity: f32) -> u64 {
         let points = self.points.iter().flat_map(|load| [load.at, load.force]);
         let values = [self.pull, self.couple].into_iter().chain(points).flat_map(|vector| vector.to_array());
