@@ -140,3 +140,21 @@ fn every_job_is_a_zone() {
     (0..3).for_each(|_| graph.run(&pool).unwrap());
     assert_eq!(recorder.zone("idle").timing().samples, 3);
 }
+
+#[test]
+fn bulk_tasks_wait_for_the_others() {
+    struct Log(std::sync::Mutex<Vec<usize>>);
+    impl Work for Log {
+        fn run(self: Arc<Self>, item: usize, pool: &Pool) {
+            self.0.lock().unwrap().push(item);
+            if item == 2 {
+                pool.submit(self, 3);
+            }
+        }
+    }
+    let (pool, log) = (Pool::new(1).unwrap(), Arc::new(Log(Default::default())));
+    [2, 4].into_iter().for_each(|item| pool.submit_bulk(log.clone(), item));
+    pool.submit(log.clone(), 1);
+    pool.help_until(|| log.0.lock().unwrap().len() == 4);
+    assert_eq!(*log.0.lock().unwrap(), [1, 2, 3, 4]);
+}

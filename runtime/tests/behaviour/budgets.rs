@@ -112,3 +112,23 @@ fn with_little_room_a_building_falls_as_far_in_fewer_pieces_of_the_same_mass() {
         assert!(report.pieces.center_of_mass[1] < 3.0 && report.pieces.loose == 0, "{:?}", report.pieces);
     }
 }
+
+#[test]
+fn a_tower_that_loses_a_member_in_every_step_has_each_verdict_within_twelve() {
+    let removal = |step: u32| {
+        let (kind, storey) =
+            (["slab", "beam_x", "slab", "beam_x", "slab", "beam_x", "column"][step as usize % 7], step * 37 % 80);
+        format!(
+            "{{ at_s = {}, name = \"t.{kind}.{storey}.{}.{}\" }},",
+            f64::from(step) / 60.0,
+            1 + step % 3,
+            1 + step % 4
+        )
+    };
+    let frame = "frame = { bays = [5, 5], bay_m = [6, 6], storeys = 80, storey_m = 3.5 }";
+    let removals: String = (0..60).map(removal).collect();
+    let report =
+        Run::new(&format!("remove = [{removals}]\n[[building]]\nname = \"t\"\nbreakable = false\n{frame}")).to(1.2);
+    assert_eq!(report.members.detached, 60);
+    assert!((2..=12).contains(&report.waited.longest_verdict_steps), "{:?}", report.waited);
+}

@@ -40,3 +40,11 @@ fn a_large_section_lands_on_the_ground_on_an_obstacle_and_on_another_building() 
         assert_within(roof.point.y, top_m, 0.05);
     }
 }
+
+#[test]
+fn what_appears_inside_a_frozen_section_meets_its_floors() {
+    let inside = block("inside", [9.0, 35.16, 9.0], [0.3; 3], 65.0, "at_s = 6");
+    let mut run = Run::new(&format!("piece = [{inside}]\n{}", tower([0.0, 0.2, 0.0])));
+    assert_eq!(run.to(5.9).pieces.frozen, 1);
+    assert_within(run.to(7.0).center("inside").y, 35.15, 0.02);
+}

@@ -152,9 +152,10 @@ impl Scene {
     pub fn read(&self, ids: &[BodyId]) -> impl Iterator<Item = (Pose, Motion)> {
         // Few of them are in a cache. Fetched in a tight loop they arrive together, and not each in its turn.
         for actor in ids.iter().map(|&id| self.moving(id)) {
-            // SAFETY: as in `pose`. An actor is larger than that, and what is read is not looked at.
-            (0..ACTOR_LINES)
-                .for_each(|line| _ = unsafe { actor.cast::<MaybeUninit<u8>>().add(64 * line).read_volatile() });
+            for line in 0..ACTOR_LINES {
+                // SAFETY: as in `pose`. An actor is larger than that, and what is read is not looked at.
+                unsafe { actor.cast::<MaybeUninit<u8>>().add(64 * line).read_volatile() };
+            }
         }
         ids.iter().map(|&id| (self.pose(id), self.motion(id)))
     }

@@ -97,3 +97,28 @@ fn a_sensor_is_named_once_when_it_is_entered_and_stops_nothing() {
     assert!(matches!(sensed[..], [(5, 4.2..4.55)]), "{sensed:?}");
     assert!((scene.pose(falling).position.y - 0.5).abs() < 0.01);
 }
+
+#[test]
+fn a_slight_change_of_mass_weighs_at_once_and_moves_the_centre_within_a_tenth_of_a_second() {
+    let (pool, mut contacts) = (Pool::new(1).unwrap(), Vec::new());
+    for (shift_m, steps) in [(0.03, 8), (1.0, 1)] {
+        let mut scene = ground();
+        let body = cube(&mut scene, Vec3::Y * 5.0, 10.0, 1000.0, 7);
+        run(&mut scene, 60, &pool);
+        let mut pressed = |scene: &mut Scene, steps: usize| {
+            run(scene, steps, &pool);
+            scene.contacts(&mut contacts);
+            (contacts[0].impulse_n_s / STEP / 9.81, contacts[0].point.x)
+        };
+        let (_, before_m) = pressed(&mut scene, 1);
+        scene.set_mass(body, &Mass { center: Vec3::X * shift_m, ..cube_mass(970.0, 10.0) });
+        let (kg, _) = pressed(&mut scene, 1);
+        let (_, after_m) = pressed(&mut scene, steps);
+        assert!((kg - 970.0).abs() < 10.0 && ((after_m - before_m) / shift_m - 1.0).abs() < 0.2, "{kg} {after_m}");
+
+        // A change that is still waiting goes with the body's actor.
+        scene.set_mass(body, &Mass { center: Vec3::X * (shift_m + 0.01), ..cube_mass(969.0, 10.0) });
+        scene.freeze(body).unwrap();
+        run(&mut scene, 10, &pool);
+    }
+}

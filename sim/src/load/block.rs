@@ -3,9 +3,11 @@
 //! It reads only its children or its parent. So blocks of one level run in parallel, and one that a change does not
 //! reach need not run at all.
 
+use std::cell::RefCell;
 use std::ops::Range;
 
-use super::front::{Front, Remainder, Rough, Scratch, Singular};
+use super::dense::{Bench, Remainder, Singular};
+use super::front::{Front, Rough, Scratch};
 use super::layout::Layout;
 use super::model::{GROUND, Model};
 use super::panel::RANK;
@@ -13,6 +15,21 @@ use super::wrench::Six;
 
 /// The work of passing one node's values from one block to another.
 const PASS_WORK: usize = 6;
+
+/// A thread lets go of a workshop that has grown past this.
+const MOST_KEPT_BYTES: usize = 8 << 20;
+
+/// Where a thread factorises blocks.
+#[derive(Default)]
+struct Workshop {
+    bench: Bench,
+    /// A stack of the remainders within a block, with room above its top.
+    remainders: Vec<Remainder>,
+}
+
+thread_local! {
+    static WORKSHOP: RefCell<Workshop> = RefCell::default();
+}
 
 /// Fronts, with branches before their trunks.
 #[derive(Debug, Default)]
@@ -87,20 +104,36 @@ impl Block {
     /// `lower` holds its children.
     pub(super) fn factor(&mut self, model: &Model, layout: &Layout, lower: &[Block]) {
         self.spent = self.factor_work();
-        let outcome = self.eliminate(model, layout, lower);
-        (self.stale, self.singular) = (false, outcome.is_err());
-        self.remainder = outcome.unwrap_or_default();
+        WORKSHOP.with_borrow_mut(|workshop| {
+            (self.stale, self.singular) = (false, self.eliminate(model, layout, lower, workshop).is_err());
+            if workshop.bench.bytes() > MOST_KEPT_BYTES {
+                *workshop = Workshop::default();
+            }
+        });
+        if self.singular {
+            self.remainder = Remainder::default();
+        }
         self.fronts.iter_mut().for_each(|front| front.place(|rank| slot(&self.own, &self.remainder, rank)));
     }
 
-    fn eliminate(&mut self, model: &Model, layout: &Layout, lower: &[Block]) -> Result<Remainder, Singular> {
-        let mut stack: Vec<Remainder> = Vec::new();
-        for front in &mut self.fronts {
-            let own = stack.split_off(stack.len() - (front.branches - self.children.len()));
-            let below: Vec<_> = own.iter().chain(self.children.iter().map(|&child| &lower[child].remainder)).collect();
-            stack.push(front.factor(model, layout, &below)?);
+    fn eliminate(
+        &mut self,
+        model: &Model,
+        layout: &Layout,
+        lower: &[Block],
+        workshop: &mut Workshop,
+    ) -> Result<(), Singular> {
+        let (Workshop { bench, remainders }, mut top) = (workshop, 0);
+        let (trunk, branches) = self.fronts.split_last_mut().expect("a block has a front");
+        for front in branches {
+            remainders.resize_with(remainders.len().max(top + 1), Remainder::default);
+            let (first, (below, above)) = (top - front.branches, remainders.split_at_mut(top));
+            front.factor(model, layout, below[first..].iter(), bench, &mut above[0])?;
+            remainders.swap(first, top);
+            top = first + 1;
         }
-        Ok(stack.pop().unwrap_or_default())
+        let below = remainders[..top].iter().chain(self.children.iter().map(|&child| &lower[child].remainder));
+        trunk.factor(model, layout, below, bench, &mut self.remainder)
     }
 
     /// Adds what a `child` has left on the edge of each of its `passed` vectors to as many of this block's `vectors`.

@@ -74,14 +74,14 @@ fn add_block(mut tree: Tree, order: &mut Vec<u32>, blocks: &mut Vec<Block>) {
         }
     }
     let first = order.len();
-    add_fronts(tree, children.len(), order, &mut fronts);
+    add_fronts(tree, order, &mut fronts);
     let level = children.iter().map(|&child| blocks[child].level + 1).max().unwrap_or(0);
     blocks.push(Block::new(fronts, first..order.len(), children, level));
 }
 
-fn add_fronts(tree: Tree, outside_branches: usize, order: &mut Vec<u32>, fronts: &mut Vec<Front>) {
-    let branches = tree.branches.len() + outside_branches;
-    tree.branches.into_iter().for_each(|branch| add_fronts(branch, 0, order, fronts));
+fn add_fronts(tree: Tree, order: &mut Vec<u32>, fronts: &mut Vec<Front>) {
+    let branches = tree.branches.len();
+    tree.branches.into_iter().for_each(|branch| add_fronts(branch, order, fronts));
     let first = order.len() as u32;
     order.extend(tree.nodes);
     fronts.push(Front::new(first..order.len() as u32, branches));

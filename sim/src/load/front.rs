@@ -1,11 +1,6 @@
 //! One dense step of the sparse Cholesky factorisation.
 
-use faer::dyn_stack::{MemBuffer, MemStack};
-use faer::linalg::cholesky::llt::factor::{cholesky_in_place, cholesky_in_place_scratch};
-use faer::linalg::matmul::triangular::{BlockStructure, matmul};
-use faer::linalg::triangular_solve::solve_lower_triangular_in_place;
-use faer::{Accum, Mat, Par};
-
+use super::dense::{Bench, Remainder, Singular, Sum};
 use super::layout::{Layout, Role};
 use super::model::{GROUND, Model};
 use super::panel::{self, Panel, RANK, Strip, strips};
@@ -30,26 +25,10 @@ pub(super) struct Scratch {
     panel: panel::Scratch,
 }
 
-/// The stiffness that eliminated nodes leave among their neighbours. Only its lower triangle is kept up.
-#[derive(Debug)]
-pub(super) struct Remainder {
-    pub(super) ranks: Vec<u32>,
-    matrix: Mat<f64>,
-}
-
-impl Default for Remainder {
-    fn default() -> Self {
-        Self { ranks: Vec::new(), matrix: Mat::new() }
-    }
-}
-
-/// The matrix was not positive definite, through rounding.
-pub(super) struct Singular;
-
 #[derive(Debug)]
 pub(super) struct Front {
     pub(super) own: std::ops::Range<u32>,
-    /// How many fronts pass their remainders to it.
+    /// How many fronts of its block pass their remainders to it.
     pub(super) branches: usize,
     /// The links whose earlier node is one of its own.
     pub(super) links: Vec<u32>,
@@ -82,32 +61,31 @@ impl Front {
         if rows == 0 { 0 } else { rows * rows * columns / (2 * DENSE_SPEED) + rows * rows * 2 / 3 + OVERHEAD }
     }
 
-    pub(super) fn factor(
+    /// Eliminates its own nodes from its links and the remainders `below` it, and puts what is left in `rest`.
+    pub(super) fn factor<'a>(
         &mut self,
         model: &Model,
         layout: &Layout,
-        below: &[&Remainder],
-    ) -> Result<Remainder, Singular> {
+        below: impl Iterator<Item = &'a Remainder> + Clone,
+        bench: &mut Bench,
+        rest: &mut Remainder,
+    ) -> Result<(), Singular> {
         let links =
-            || self.links.iter().filter(|&&link| layout.links[link as usize]).map(|&link| &model.links[link as usize]);
-        let mut ranks = std::mem::take(&mut self.ranks);
+            self.links.iter().filter(|&&link| layout.links[link as usize]).map(|&link| &model.links[link as usize]);
+        let rank = |node: u32| (node != GROUND).then(|| layout.ranks[node as usize]);
+        let ranks = &mut self.ranks;
         ranks.clear();
         ranks.extend(self.own.clone().filter(|&rank| layout.roles[rank as usize] != Role::Absent));
-        let own = 6 * ranks.len();
-        ranks.extend(
-            links().flat_map(|link| link.nodes).filter(|&node| node != GROUND).map(|node| layout.ranks[node as usize]),
-        );
-        ranks.extend(below.iter().flat_map(|remainder| &remainder.ranks));
+        let own_nodes = ranks.len();
+        ranks.extend(links.clone().flat_map(|link| link.nodes).filter_map(rank));
+        ranks.extend(below.clone().flat_map(|remainder| &remainder.ranks));
         ranks.sort_unstable();
         ranks.dedup();
-        let size = 6 * ranks.len();
-        let mut sum = Sum { panel: Mat::zeros(size, own), rest: Mat::zeros(size - own, size - own) };
-        let start = |rank: u32| 6 * ranks.partition_point(|&other| other < rank);
 
-        for link in links() {
-            let starts = link.nodes.map(|node| (node != GROUND).then(|| start(layout.ranks[node as usize])));
+        let mut sum = Sum::new(ranks, own_nodes, bench, rest);
+        for link in links {
             for (rows, columns) in [(0, 0), (1, 1), (0, 1), (1, 0)] {
-                if let (Some(row), Some(column)) = (starts[rows], starts[columns])
+                if let (Some(row), Some(column)) = (rank(link.nodes[rows]), rank(link.nodes[columns]))
                     && row >= column
                 {
                     sum.add_block(row, column, &link.block(rows, columns));
@@ -115,17 +93,11 @@ impl Front {
             }
         }
         for rank in self.own.clone().filter(|&rank| layout.roles[rank as usize] == Role::Pinned) {
-            sum.add_block(start(rank), start(rank), &SixBySix::from_diagonal_element(PIN_STIFFNESS));
+            sum.add_block(rank, rank, &SixBySix::from_diagonal_element(PIN_STIFFNESS));
         }
-        for remainder in below {
-            sum.add_remainder(remainder, &remainder.ranks.iter().map(|&rank| start(rank)).collect::<Vec<_>>());
-        }
-
-        let eliminated = sum.eliminate();
-        let remainder = Remainder { ranks: ranks[own / 6..].to_vec(), matrix: sum.rest };
-        self.panel.fill(sum.panel.as_ref());
-        self.ranks = ranks;
-        eliminated.map(|()| remainder)
+        below.for_each(|remainder| sum.add_remainder(remainder));
+        self.panel.fill(sum.eliminate()?);
+        Ok(())
     }
 
     pub(super) fn place(&mut self, slot: impl Fn(u32) -> usize) {
@@ -190,59 +162,4 @@ fn is_zero(values: &[Rough], slots: &[usize]) -> bool {
 
 fn scatter(local: &[Strip], slots: &[usize], values: &mut [Rough]) {
     slots.iter().zip(local.as_flattened().as_chunks().0).for_each(|(&slot, &value)| values[slot] = value);
-}
-
-/// A front's symmetric matrix, as the columns to be eliminated and the square that is left.
-struct Sum {
-    panel: Mat<f64>,
-    rest: Mat<f64>,
-}
-
-impl Sum {
-    /// A column, and the row at which its storage starts.
-    fn column(&mut self, column: usize) -> (&mut [f64], usize) {
-        match column.checked_sub(self.panel.ncols()) {
-            Some(later) => (self.rest.col_as_slice_mut(later), self.panel.ncols()),
-            None => (self.panel.col_as_slice_mut(column), 0),
-        }
-    }
-
-    fn add_block(&mut self, row: usize, column: usize, block: &SixBySix) {
-        for (offset, source) in block.as_slice().as_chunks::<6>().0.iter().enumerate() {
-            let (target, first) = self.column(column + offset);
-            add_six(&mut target[row - first..], source);
-        }
-    }
-
-    fn add_remainder(&mut self, remainder: &Remainder, starts: &[usize]) {
-        for column in 0..remainder.matrix.ncols() {
-            let node = column / 6;
-            let (target, first) = self.column(starts[node] + column % 6);
-            let source = remainder.matrix.col_as_slice(column)[6 * node..].as_chunks::<6>().0;
-            source
-                .iter()
-                .zip(&starts[node..])
-                .for_each(|(source, start)| add_six(&mut target[start - first..], source));
-        }
-    }
-
-    fn eliminate(&mut self) -> Result<(), Singular> {
-        let own = self.panel.ncols();
-        if own == 0 {
-            return Ok(());
-        }
-        let (mut top, mut bottom) = self.panel.as_mut().split_at_row_mut(own);
-        let mut scratch = MemBuffer::new(cholesky_in_place_scratch::<f64>(own, Par::Seq, Default::default()));
-        cholesky_in_place(top.as_mut(), Default::default(), Par::Seq, MemStack::new(&mut scratch), Default::default())
-            .map_err(|_| Singular)?;
-        solve_lower_triangular_in_place(top.as_ref(), bottom.as_mut().transpose_mut(), Par::Seq);
-        let (lower, full, bottom) = (BlockStructure::TriangularLower, BlockStructure::Rectangular, bottom.as_ref());
-        matmul(self.rest.as_mut(), lower, Accum::Add, bottom, full, bottom.transpose(), full, -1.0, Par::Seq);
-        Ok(())
-    }
-}
-
-#[inline]
-fn add_six(target: &mut [f64], source: &[f64; 6]) {
-    target[..6].iter_mut().zip(source).for_each(|(target, source)| *target += source);
 }

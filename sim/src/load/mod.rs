@@ -9,6 +9,7 @@ mod block;
 mod branches;
 mod case;
 mod checks;
+mod dense;
 mod dissect;
 mod equations;
 mod factor;
