@@ -55,7 +55,7 @@ impl Tier {
         bars_per_plate: 0,
         solver_iterations: 4,
         settling_iterations: 16,
-        load_work: 3_300_000,
+        load_work: 4_200_000,
     };
 
     /// Between the two.

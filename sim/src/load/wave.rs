@@ -15,6 +15,10 @@ use crate::{Rules, steps};
 
 /// The work of copying one member's part of a case.
 const CAPTURE_WORK: i64 = 20;
+/// Most of a long wave's work is the same however many changes it takes in. So after one that took this many steps,
+/// the next lets changes gather until that many have passed since it began.
+const LONG_STEPS: u64 = 3;
+const GATHERING_STEPS: u64 = 6;
 /// Once a building has been left alone for this many steps, one fine wave brings every member up to date.
 const QUIET_STEPS: u64 = 20;
 
@@ -52,8 +56,9 @@ pub struct LoadGraph {
     knocks_in_pass: bool,
     /// The revisions of the building and of its burdens that the last wave began with.
     seen: Option<(u64, u64)>,
-    /// The step in which the last wave began, and whether it broke anything.
+    /// The step in which the last wave began, how many it took, and whether it broke anything.
     began: u64,
+    took: u64,
     broke: bool,
     /// The step of the first change that no wave has taken in, and of the first that this wave has.
     changed: Option<u64>,
@@ -88,6 +93,7 @@ impl LoadGraph {
             knocks_in_pass: false,
             seen: None,
             began: 0,
+            took: 0,
             broke: false,
             changed: None,
             answering: 0,
@@ -148,8 +154,9 @@ impl LoadGraph {
             self.changed.get_or_insert(around.step);
         }
         let deflecting = self.broke && around.step < self.began + steps(around.rules.redistribution_s);
+        let gathering = self.took >= LONG_STEPS && around.step < self.began + GATHERING_STEPS;
         let quiet = !news && around.step >= self.began + QUIET_STEPS;
-        if self.phase == Phase::Idle && budget > 0 && !deflecting && (news || (quiet && self.rough)) {
+        if self.phase == Phase::Idle && budget > 0 && !deflecting && !gathering && (news || (quiet && self.rough)) {
             self.rough = news && self.seen.is_some();
             self.begin(building, around);
             budget -= CAPTURE_WORK * building.members.len() as i64;
@@ -159,6 +166,7 @@ impl LoadGraph {
         }
         while self.phase != Phase::Idle && budget > 0 {
             self.phase = self.carry_on(building, around, &mut budget, pool);
+            self.took = around.step + 1 - self.began;
             self.longest_wait = self.longest_wait.max(around.step + 1 - self.answering);
         }
         self.broke |= self.verdict.breaks();
