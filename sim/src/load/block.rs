@@ -7,11 +7,11 @@ use std::cell::RefCell;
 use std::ops::Range;
 
 use super::dense::{Bench, Remainder, Singular};
-use super::front::{Front, Rough, Scratch};
+use super::front::{Front, Scratch};
 use super::layout::Layout;
 use super::model::{GROUND, Model};
 use super::panel::RANK;
-use super::wrench::Six;
+use super::wrench::{Rough, Six, rounded};
 
 /// The work of passing one node's values from one block to another.
 const PASS_WORK: usize = 6;
@@ -160,8 +160,7 @@ impl Block {
         for link in self.lost_links.iter().map(|&link| &model.links[link as usize]) {
             for (wrench, vector) in link.roots().iter().zip(&mut vectors) {
                 for side in (0..2).filter(|&side| link.nodes[side] != GROUND) {
-                    vector[self.slot(layout.ranks[link.nodes[side] as usize])] =
-                        link.on_node(wrench, side).cast().into();
+                    vector[self.slot(layout.ranks[link.nodes[side] as usize])] = rounded(&link.on_node(wrench, side));
                 }
             }
         }
@@ -180,7 +179,7 @@ impl Block {
     /// Sweeps the `loads`, which are by node, toward its parent.
     pub(super) fn forward(&mut self, loads: &[Six], layout: &Layout, lower: &[Block]) {
         let mut values = std::mem::take(&mut self.values);
-        values.extend(layout.order[self.own.clone()].iter().map(|&node| Rough::from(loads[node as usize].cast())));
+        values.extend(layout.order[self.own.clone()].iter().map(|&node| rounded(&loads[node as usize])));
         values.resize(self.width(), Rough::default());
         for child in self.children.iter().map(|&child| &lower[child]).filter(|child| !child.values.is_empty()) {
             self.take(child, &child.values, &mut values);

@@ -2,10 +2,8 @@
 //!
 //! All is in double precision and follows from the links themselves, so it shows any error that the solver has made.
 
-use glam::DVec3;
-
 use super::arm::Arm;
-use super::frailty::{Frailty, rounded};
+use super::frailty::Frailty;
 use super::model::{GROUND, Loading, Model};
 use super::stress::Applied;
 use super::wrench::Six;
@@ -84,7 +82,7 @@ impl Forces {
         match applied {
             Some(Applied { pull, couple, points }) => {
                 model.load_body(member, pull.into(), couple.into(), self);
-                points.iter().for_each(|load| model.load_point(member, DVec3::from(load.at), load.force.into(), self));
+                points.iter().for_each(|load| model.load_point(member, load.at.into(), load.force.into(), self));
             }
             None => self.displacements[limb.nodes.clone()].fill(Six::zeros()),
         }
@@ -117,7 +115,7 @@ impl Forces {
             let Node { member, frailty, weakness, .. } = &self.nodes[link.nodes[side] as usize];
             self.unbalanced[link.nodes[side] as usize] += link.on_node(&change, side);
             if link.bond.is_some() {
-                self.drift[*member as usize] += frailty.bound(&rounded(&change)) * weakness;
+                self.drift[*member as usize] += frailty.bound(&change) * weakness;
             }
         }
     }
@@ -129,7 +127,7 @@ impl Forces {
             if node.weakness == 0.0 {
                 *unbalanced = Six::zeros();
             }
-            (index, node.frailty.bound(&rounded(unbalanced)) * node.weakness)
+            (index, node.frailty.bound(unbalanced) * node.weakness)
         })
     }
 }

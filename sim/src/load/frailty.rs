@@ -4,7 +4,7 @@ use glam::{Mat3, Vec3};
 
 use super::seat::Seat;
 use super::stress::{cut_axes, twist_stresses};
-use super::wrench::Six;
+use super::wrench::{Six, rounded};
 use crate::structure::Member;
 
 /// The most utilization for each newton and newton metre at any of a member's bonds, in the building's axes.
@@ -40,13 +40,7 @@ impl Frailty {
 
     /// The most utilization that `wrench` can add or take away.
     #[inline]
-    pub(super) fn bound(&self, wrench: &[f32; 6]) -> f32 {
-        self.0.iter().zip(wrench).map(|(frailty, part)| frailty * part.abs()).sum()
+    pub(super) fn bound(&self, wrench: &Six) -> f32 {
+        self.0.iter().zip(rounded(wrench)).map(|(frailty, part)| frailty * part.abs()).sum()
     }
-}
-
-/// A wrench in the precision that a bound needs.
-#[inline]
-pub(super) fn rounded(wrench: &Six) -> [f32; 6] {
-    wrench.cast().into()
 }

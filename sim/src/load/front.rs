@@ -4,7 +4,7 @@ use super::dense::{Bench, Remainder, Singular, Sum};
 use super::layout::{Layout, Role};
 use super::model::{GROUND, Model};
 use super::panel::{self, Panel, RANK, Strip, strips};
-use super::wrench::SixBySix;
+use super::wrench::{Rough, SixBySix};
 
 /// Holds a falling section still. Its loads balance, so the pin carries nothing and its stiffness matters little.
 const PIN_STIFFNESS: f64 = 1e10;
@@ -14,9 +14,6 @@ const DENSE_SPEED: usize = 20;
 const OVERHEAD: usize = 6_000;
 /// A sweep reads this many entries in the time of one unit of work.
 const SWEEP_SPEED: usize = 3;
-
-/// A node's six values, as the sweeps hold them.
-pub(super) type Rough = [f32; 6];
 
 /// Room for the values of one front at a time.
 #[derive(Debug, Default)]

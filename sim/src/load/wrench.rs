@@ -5,6 +5,13 @@ use nalgebra::{Matrix6, Vector6};
 
 pub(super) type Six = Vector6<f64>;
 pub(super) type SixBySix = Matrix6<f64>;
+/// A six-vector in the precision of the factor.
+pub(super) type Rough = [f32; 6];
+
+#[inline]
+pub(super) fn rounded(value: &Six) -> Rough {
+    value.cast().into()
+}
 
 #[inline]
 pub(super) fn six(linear: DVec3, angular: DVec3) -> Six {

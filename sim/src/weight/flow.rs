@@ -26,7 +26,7 @@ pub struct Weighing<'a> {
     pub rubble: &'a Rubble,
     /// The buildings.
     pub structure: &'a Structure,
-    /// The contacts of PhysX's last step.
+    /// The contacts of PhysX's last step, sorted by [`Contact::order`].
     pub contacts: &'a [Contact],
     /// The thresholds.
     pub rules: &'a Rules,
