@@ -7,14 +7,13 @@ use hecs::Entity;
 use rubble_physx::Pose;
 use rubble_sim::ledger::Fate;
 use rubble_sim::{MemberId, PieceId, STEP_S, Thing};
-use serde::{Deserialize, Serialize};
 
 use crate::limits::{POSITION_M, SPEED_M_S};
 use crate::names::{Bearer, Names};
 use crate::spec::{Course, Deed, Materials};
 
 /// A real explosion that may still explain rising pieces.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Recent {
     pub(crate) center: Vec3,
     pub(crate) reach_m: f32,

@@ -19,7 +19,8 @@ use crate::entities::Trail;
 use crate::journal::Totals;
 use crate::limits::{Checked, require};
 use crate::names::Bearer;
-use crate::store::saved::{self, FATES, Figure, Save, URGENCIES, decode};
+use crate::store::saved::{self, Figure, Save};
+use crate::store::{Coded, Stores};
 use crate::{Error, ObjectId};
 
 const PIECES_PER_CHUNK: usize = 128;
@@ -105,7 +106,7 @@ impl Edit<'_> {
     pub(crate) fn restore(&mut self, save: &Save) -> Done {
         self.journal.totals = Totals::restored(&save.totals).map_err(Error::Input)?;
         for (index, (name, material, used)) in save.materials.iter().enumerate() {
-            let defined = self.entities.materials.define(name, *material).map_err(Error::Input)?;
+            let defined = self.entities.materials.define(name, material.live()).map_err(Error::Input)?;
             require(defined == index, || format!("the material `{name}` is out of place")).map_err(Error::Input)?;
             self.entities.materials.used[index] = *used;
         }
@@ -123,10 +124,10 @@ impl Edit<'_> {
 
     fn restore_fixture(&mut self, saved: &saved::Fixture) -> Done {
         self.structure.fixtures.next_index = saved.index;
-        self.fix(&saved.spec)?;
-        if let (Some(mover), Some((at, course, goal))) = (self.entities.mover(saved.index), saved.mover) {
-            (mover.course, mover.goal) = (course, goal.map(|goal| (pose(goal), 1)));
-            self.teleport_mover(saved.index, pose(at));
+        self.fix(&saved.spec.live())?;
+        if let (Some(mover), Some((at, course, goal))) = (self.entities.mover(saved.index), &saved.mover) {
+            (mover.course, mover.goal) = (course.live(), goal.map(|goal| (pose(goal), 1)));
+            self.teleport_mover(saved.index, pose(*at));
         }
         Ok(())
     }
@@ -244,17 +245,14 @@ impl Edit<'_> {
 
     fn restore_plans(&mut self, save: &Save) -> Checked {
         for (step, deed) in &save.agenda {
-            self.check_deed(deed)?;
-            self.entities.agenda.plan(*step, deed.clone());
+            let deed = deed.live();
+            self.check_deed(&deed)?;
+            self.entities.agenda.plan(*step, deed);
         }
         for &saved::Break { object, at, pulverised_m, severity, urgency, since } in &save.breaks {
             let thing = object.thing();
             if !matches!(thing, Thing::Fixture(_)) && self.structure.holder_of_object(thing, self.rubble).is_some() {
-                self.backlog.add_break(
-                    Wreck { thing, at, pulverised_m, severity },
-                    decode(&URGENCIES, urgency)?,
-                    since,
-                );
+                self.backlog.add_break(Wreck { thing, at, pulverised_m, severity }, Coded::decode(urgency)?, since);
             }
         }
         for &(id, crush, since) in &save.upsets {
@@ -262,10 +260,10 @@ impl Edit<'_> {
         }
         for &saved::Trail { ref name, id, fate, center, peak_speed_m_s } in &save.trails {
             self.check_free(Some(name))?;
-            let (id, fate) = (piece_id(id)?, fate.map(|fate| decode(&FATES, fate)).transpose()?);
+            let (id, fate) = (piece_id(id)?, fate.map(Coded::decode).transpose()?);
             self.entities.follow(Trail { name: name.clone(), id, fate, center, peak_speed_m_s });
         }
-        save.recent.iter().for_each(|&recent| _ = self.entities.world.spawn((recent,)));
+        save.recent.iter().for_each(|recent| _ = self.entities.world.spawn((recent.live(),)));
         Ok(())
     }
 }

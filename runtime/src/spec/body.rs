@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::limits::{self, Checked, MASS_KG, POSITION_M, SIZE_M, VELOCITY_M_S, require};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-enum Figure {
+pub(crate) enum Figure {
     Cuboid(Vec3),
     Capsule { radius_m: f32, height_m: f32 },
     Hull(Vec<Vec3>),
@@ -20,7 +20,7 @@ enum Figure {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[must_use]
 pub struct Body {
-    figure: Figure,
+    pub(crate) figure: Figure,
     pub(crate) position: Vec3,
     pub(crate) rotation: Quat,
     pub(crate) material: Option<String>,

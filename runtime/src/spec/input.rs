@@ -3,14 +3,13 @@
 use glam::{Quat, Vec2, Vec3};
 use rubble_physx::Pose;
 use rubble_sim::structure::Form;
-use serde::{Deserialize, Serialize};
 
 use super::{Body, Building, Material, Terrain, TierSpec};
 use crate::limits::{self, Checked, LUMP_M, POSITION_M, REACH_M, REGION_M, SPEED_M_S, TIME_S, require};
 use crate::{BuildingId, ObjectId};
 
 /// Each is checked, then applied, then recorded.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Input {
     Material(String, Material),
     Building(Box<Building>),
@@ -32,7 +31,7 @@ pub(crate) enum Input {
     Tier(TierSpec),
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) enum FixtureSpec {
     Terrain(Terrain),
     Obstacle(Body),
@@ -40,13 +39,13 @@ pub(crate) enum FixtureSpec {
 }
 
 /// The steps in which a mover keeps its body's velocity, unless it is driven.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Course {
     pub(crate) from: u64,
     pub(crate) until: u64,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Deed {
     Piece(Box<Body>),
     Pour(Box<Heap>),
@@ -63,14 +62,14 @@ pub(crate) enum Deed {
     Remove(String),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Explosive {
     pub(crate) center: Vec3,
     pub(crate) reach_m: f32,
     pub(crate) speed_m_s: f32,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Heap {
     /// Its place among a scene's heaps, which seeds it.
     pub(crate) index: u64,

@@ -1,7 +1,4 @@
-//! Plain descriptions of what goes into a world. Scenes are read into these, and replays and saves store them.
-//!
-//! They are stored by position, not by name. So a variant is only ever added at the end of its enum, and any other
-//! change to a field calls for a new version of both formats.
+//! Plain descriptions of what goes into a world. Scenes are read into these. Saves and replays have types of their own.
 
 mod body;
 mod building;
@@ -11,11 +8,12 @@ mod settings;
 mod terrain;
 
 pub use body::Body;
-pub(crate) use body::unit;
+pub(crate) use body::{Figure, unit};
 pub use building::Building;
 pub(crate) use building::{FrameSpec, PartSpec};
 pub(crate) use input::{Course, Deed, Explosive, FixtureSpec, Heap, Input};
 pub use material::Material;
 pub(crate) use material::Materials;
 pub(crate) use settings::{Numbers, Setup, TierSpec, unknown_setting};
+pub(crate) use terrain::Relief;
 pub use terrain::Terrain;

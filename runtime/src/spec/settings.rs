@@ -2,7 +2,6 @@
 
 use parking_lot::Mutex;
 use rubble_sim::{Rules, Settings, Tier};
-use serde::{Deserialize, Serialize};
 
 use crate::limits::{self, Checked};
 use crate::names::suggestion;
@@ -10,8 +9,8 @@ use crate::names::suggestion;
 /// A process keeps so many names of tiers. Any more are all called `custom`.
 const TIER_NAMES: usize = 256;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Numbers(Vec<(String, f64)>);
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Numbers(pub(crate) Vec<(String, f64)>);
 
 /// Says why one of the `known` numbers could not be set.
 pub(crate) fn unknown_setting(name: &str, value: f64, known: &[(&'static str, f64)]) -> String {
@@ -26,19 +25,20 @@ impl Numbers {
         Self(settings.numbers().into_iter().map(|(name, value)| (name.to_owned(), value)).collect())
     }
 
-    /// These numbers, and for any that they lack those of `settings`.
+    /// These numbers, and for any that they lack those of `settings`. One that this release no longer has is passed over.
     pub(crate) fn over<T: Settings>(&self, mut settings: T) -> Checked<T> {
-        for (name, value) in &self.0 {
+        let known = settings.numbers();
+        for (name, value) in self.0.iter().filter(|(name, _)| known.iter().any(|known| known.0 == name)) {
             if !settings.set_number(name, *value) {
-                return Err(unknown_setting(name, *value, &settings.numbers()));
+                return Err(unknown_setting(name, *value, &known));
             }
         }
         settings.check().map(|()| settings)
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct TierSpec(String, Numbers);
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct TierSpec(pub(crate) String, pub(crate) Numbers);
 
 impl TierSpec {
     pub(crate) fn of(tier: &Tier) -> Self {
@@ -64,7 +64,7 @@ fn for_good(name: &str) -> &'static str {
 }
 
 /// The settings that a world's results depend on.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Setup {
     pub(crate) seed: u64,
     pub(crate) tier: TierSpec,

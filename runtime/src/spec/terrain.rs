@@ -11,7 +11,7 @@ use crate::limits::{self, CELL_M, Checked, MESH_ITEMS, POSITION_M, require};
 const LEAST_AREA_M2: f32 = 1e-6;
 
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
-enum Relief {
+pub(crate) enum Relief {
     Heights { columns: usize, heights: Vec<f32>, cell_m: Vec2 },
     Mesh { vertices: Vec<Vec3>, triangles: Vec<[u32; 3]> },
 }
@@ -20,7 +20,7 @@ enum Relief {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[must_use]
 pub struct Terrain {
-    relief: Arc<Relief>,
+    pub(crate) relief: Arc<Relief>,
     pub(crate) position: Vec3,
     pub(crate) material: Option<String>,
     pub(crate) name: Option<String>,

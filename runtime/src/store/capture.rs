@@ -5,7 +5,8 @@ use rubble_sim::rubble::{Collider, Shape};
 use rubble_sim::structure::{Building, Place};
 use rubble_sim::{MemberId, Thing};
 
-use super::saved::{self, FATES, Figure, Save, URGENCIES, code};
+use super::saved::{self, Figure, Save};
+use super::{Coded, Stores};
 use crate::ObjectId;
 use crate::edit::Upset;
 use crate::entities::{Mover, Recent, Trail};
@@ -36,7 +37,7 @@ impl State {
         let trail = |trail: &Trail| saved::Trail {
             name: trail.name.clone(),
             id: ObjectId::piece(trail.id),
-            fate: trail.fate.map(|fate| code(&FATES, fate)),
+            fate: trail.fate.map(Coded::code),
             center: trail.center,
             peak_speed_m_s: trail.peak_speed_m_s,
         };
@@ -45,17 +46,17 @@ impl State {
             at: wreck.at,
             pulverised_m: wreck.pulverised_m,
             severity: wreck.severity.min(f32::MAX),
-            urgency: code(&URGENCIES, urgency),
+            urgency: urgency.code(),
             since,
         });
         let upsets =
             backlog.upsets.iter().map(|(&id, &(since, upset))| (ObjectId::piece(id), upset == Upset::Crush, since));
         Save {
-            setup: config.setup(),
+            setup: Stores::store(&config.setup()),
             step: config.step,
             live_pieces: config.live_pieces,
             materials: (materials.names.iter().zip(&materials.all).zip(&materials.used))
-                .map(|((name, material), &used)| (name.clone(), Material::of(material), used))
+                .map(|((name, material), &used)| (name.clone(), Stores::store(&Material::of(material)), used))
                 .collect(),
             fixtures: structure
                 .fixtures
@@ -68,10 +69,10 @@ impl State {
             pieces: (0..rubble.live()).map(|row| self.piece(row)).collect(),
             spare_ids: rubble.spare_ids().map(ObjectId::piece).collect(),
             trails: entities.world.query::<&Trail>().iter().map(trail).collect(),
-            agenda: entities.agenda.iter().map(|(step, deed)| (step, deed.clone())).collect(),
+            agenda: entities.agenda.iter().map(|(step, deed)| (step, Stores::store(deed))).collect(),
             breaks: breaks.collect(),
             upsets: upsets.collect(),
-            recent: entities.world.query::<&Recent>().iter().copied().collect(),
+            recent: entities.world.query::<&Recent>().iter().map(Stores::store).collect(),
             quiet: self.grid.read().quiet.clone(),
             totals: self.journal.read().totals.saved(),
         }
@@ -80,8 +81,10 @@ impl State {
     fn fixture(&self, index: u32, at: Pose) -> Option<saved::Fixture> {
         let entities = self.entities.read();
         let entity = entities.world.entity(*entities.fixtures.get(&index)?).ok()?;
-        let mover = entity.get::<&Mover>().map(|mover| (pose(at), mover.course, mover.goal.map(|goal| pose(goal.0))));
-        Some(saved::Fixture { index, spec: FixtureSpec::clone(&*entity.get::<&FixtureSpec>()?), mover })
+        let mover = entity
+            .get::<&Mover>()
+            .map(|mover| (pose(at), Stores::store(&mover.course), mover.goal.map(|goal| pose(goal.0))));
+        Some(saved::Fixture { index, spec: Stores::store(&*entity.get::<&FixtureSpec>()?), mover })
     }
 
     fn building(&self, index: u32, building: &Building) -> saved::Building {

@@ -4,6 +4,7 @@
 
 use glam::Vec3;
 
+use super::Stores;
 use super::saved::{Building, Figure, Member, Motion, Piece, Polytope, Pose, Save, Shape};
 use crate::limits::{self, Checked, Range, check, check_count, check_vector, require};
 
@@ -46,11 +47,11 @@ impl Save {
         counts(self.recent.iter().map(|recent| self.step.wrapping_sub(recent.step)))?;
         self.totals.masses_kg.iter().try_for_each(|&kg| check("mass", kg, &FORCE))?;
         for (name, material, _) in &self.materials {
-            limits::check_name(name).and(material.check())?;
+            limits::check_name(name).and(material.live().check())?;
         }
         ascend("fixtures", self.fixtures.iter().map(|fixture| fixture.index), self.next_fixture)?;
         for fixture in &self.fixtures {
-            fixture.spec.check()?;
+            fixture.spec.live().check()?;
             fixture.mover.iter().flat_map(|&(at, _, goal)| goal.into_iter().chain([at])).try_for_each(pose)?;
         }
         check_count("buildings", self.next_building as usize, limits::BUILDINGS)?;
@@ -63,7 +64,7 @@ impl Save {
             "its pieces are out of order".to_owned()
         })?;
         self.pieces.iter().try_for_each(|piece| piece.check().map_err(|cause| format!("{:?}: {cause}", piece.id)))?;
-        self.agenda.iter().try_for_each(|(_, deed)| deed.check())?;
+        self.agenda.iter().try_for_each(|(_, deed)| deed.live().check())?;
         self.breaks.iter().try_for_each(|waiting| {
             check_vector("at", waiting.at, &PLACE_M)?;
             check("pulverised_m", waiting.pulverised_m, &(0.0..=1.0))?;

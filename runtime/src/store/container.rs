@@ -35,8 +35,14 @@ impl Format {
         Ok(bytes)
     }
 
-    /// The cause of a failure reads on from the file's name.
-    pub(crate) fn unpack<T: DeserializeOwned>(&self, bytes: &[u8]) -> Checked<T> {
+    /// Why a file of a version that has no reader is refused.
+    pub(crate) fn unread(&self, version: u64) -> String {
+        let newest = self.version;
+        format!("has format {version}, and this release of Rubble reads up to format {newest}: it is newer, or damaged")
+    }
+
+    /// The version and the contents of a whole file. The cause of a failure reads on from the file's name.
+    pub(crate) fn unpack<'a>(&self, bytes: &'a [u8]) -> Checked<(u64, &'a [u8])> {
         let Self { name, magic, version: newest } = *self;
         file::check_size(bytes.len() as u64, STORED_BYTES)?;
         if !magic.starts_with(&bytes[..bytes.len().min(magic.len())]) {
@@ -49,19 +55,20 @@ impl Format {
         let number =
             |range: std::ops::Range<usize>| header[range].iter().rev().fold(0, |sum, &byte| sum << 8 | u64::from(byte));
         let (version, length, found) = (number(8..12), number(12..20), body.len() as u64);
-        require((1..=newest.into()).contains(&version), || {
-            format!(
-                "has format {version}, and this release of Rubble reads up to format {newest}: it is newer, or damaged"
-            )
-        })?;
+        require((1..=newest.into()).contains(&version), || self.unread(version))?;
         require(found >= length, || format!("is cut short: it has {found} of its {length} bytes"))?;
         require(found == length, || format!("is damaged: it has {} bytes after its end", found - length))?;
         require(xxh3_64(body) == number(20..28), || "is damaged: its checksum does not match".to_owned())?;
-        match postcard::take_from_bytes(body) {
-            Ok((contents, [])) => Ok(contents),
-            Ok(_) => Err("is damaged: its contents end early".to_owned()),
-            Err(error) => Err(format!("is damaged: {error}")),
-        }
+        Ok((version, body))
+    }
+}
+
+/// Reads the contents of a file as the type that its version has.
+pub(crate) fn decode<T: DeserializeOwned>(contents: &[u8]) -> Checked<T> {
+    match postcard::take_from_bytes(contents) {
+        Ok((contents, [])) => Ok(contents),
+        Ok(_) => Err("is damaged: its contents end early".to_owned()),
+        Err(error) => Err(format!("is damaged: {error}")),
     }
 }
 

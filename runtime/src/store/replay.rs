@@ -1,17 +1,17 @@
-//! Recordings, and the contents of a replay, format 1.
+//! Recordings.
 
 use std::path::Path;
 use std::sync::OnceLock;
 
-use serde::{Deserialize, Serialize};
-
-use super::container::{REPLAY, open};
+use super::container::{REPLAY, decode, open};
+use super::v1::replay::Maker;
+use super::{Stores, v1};
 use crate::error::guarded;
 use crate::limits::{Checked, require};
 use crate::spec::{Input, Setup};
 use crate::{Building, Error, Vec3, World, file};
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub(crate) enum Start {
     Empty(Setup),
     /// The bytes of a whole save, which has its own version.
@@ -19,23 +19,13 @@ pub(crate) enum Start {
 }
 
 /// All that was done to a world, and what came of it. Steps are counted from its start.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub(crate) struct Tape {
     pub(crate) start: Start,
     /// Each with the number of steps that had been run.
     pub(crate) inputs: Vec<(u64, Input)>,
     /// A digest of the world after each step.
     pub(crate) digests: Vec<u32>,
-}
-
-/// What results depend on besides the inputs.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-struct Maker {
-    release: String,
-    system: String,
-    processor: String,
-    /// The hash of a tiny collapse, which tells apart builds that compute differently.
-    sample: u64,
 }
 
 impl Maker {
@@ -83,10 +73,16 @@ impl Replay {
 
     fn read(bytes: &[u8], name: &str) -> Result<Self, Error> {
         guarded("reading a replay", || {
-            let (maker, tape, state_hash): (_, Tape, _) =
-                REPLAY.unpack(bytes).map_err(|cause| Error::Read(format!("{name} {cause}")))?;
+            let stored: v1::replay::Replay = match REPLAY.unpack(bytes) {
+                Ok((1, contents)) => decode(contents),
+                Ok((version, _)) => Err(REPLAY.unread(version)),
+                Err(cause) => Err(cause),
+            }
+            .map_err(|cause| Error::Read(format!("{name} {cause}")))?;
+            let inputs = stored.inputs.iter().map(|(step, input)| (*step, input.live())).collect();
+            let tape = Tape { start: stored.start.live(), inputs, digests: stored.digests };
             tape.check().map_err(|cause| Error::Read(format!("{name} is damaged: {cause}")))?;
-            Ok(Self { maker, tape, state_hash })
+            Ok(Self { maker: stored.maker, tape, state_hash: stored.state_hash })
         })
     }
 
@@ -97,7 +93,13 @@ impl Replay {
 
     /// What [`Self::save`] writes.
     pub fn to_bytes(&self) -> Result<Vec<u8>, Error> {
-        REPLAY.pack(&(&self.maker, &self.tape, self.state_hash))
+        REPLAY.pack(&v1::replay::Replay {
+            maker: self.maker.clone(),
+            start: Stores::store(&self.tape.start),
+            inputs: self.tape.inputs.iter().map(|(step, input)| (*step, Stores::store(input))).collect(),
+            digests: self.tape.digests.clone(),
+            state_hash: self.state_hash,
+        })
     }
 
     /// How many steps it has.

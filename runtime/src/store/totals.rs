@@ -2,12 +2,12 @@
 
 use rubble_sim::ledger::Books;
 
-use super::saved::{self, CAUSES, code, decode};
-use crate::Explosion;
+use super::{Coded, Stores, saved};
 use crate::journal::{Totals, list};
 use crate::limits::Checked;
 use crate::report::TierChange;
 use crate::spec::TierSpec;
+use crate::{Cause, Explosion};
 
 impl Totals {
     /// A count or a mass is only ever added at the end of its list.
@@ -48,14 +48,18 @@ impl Totals {
         let mut copy = self.clone();
         let (counts, masses) = copy.numbers();
         let explosion = |&Explosion { time_s, cause, center, reach_m, pieces }| {
-            (time_s, code(&CAUSES, cause), center, reach_m, pieces)
+            (time_s, Cause::code(cause), center, reach_m, pieces)
         };
         saved::Totals {
             counts: counts.map(|count| *count).into(),
             masses_kg: masses.map(|kg| *kg).into(),
             detach_steps: self.detach_steps,
             explosions: self.explosions.iter().map(explosion).collect(),
-            tier_changes: self.tier_changes.iter().map(|change| (change.step, TierSpec::of(&change.tier))).collect(),
+            tier_changes: self
+                .tier_changes
+                .iter()
+                .map(|change| (change.step, Stores::store(&TierSpec::of(&change.tier))))
+                .collect(),
         }
     }
 
@@ -65,10 +69,10 @@ impl Totals {
         counts.into_iter().zip(&saved.counts).for_each(|(count, saved)| *count = *saved);
         masses.into_iter().zip(&saved.masses_kg).for_each(|(kg, saved)| *kg = *saved);
         for &(time_s, cause, center, reach_m, pieces) in &saved.explosions {
-            list(&mut totals.explosions, Explosion { time_s, cause: decode(&CAUSES, cause)?, center, reach_m, pieces });
+            list(&mut totals.explosions, Explosion { time_s, cause: Cause::decode(cause)?, center, reach_m, pieces });
         }
         for (step, tier) in &saved.tier_changes {
-            list(&mut totals.tier_changes, TierChange { step: *step, tier: tier.tier()? });
+            list(&mut totals.tier_changes, TierChange { step: *step, tier: TierSpec::tier(&tier.live())? });
         }
         Ok(totals)
     }

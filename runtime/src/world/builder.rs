@@ -7,10 +7,10 @@ use rubble_sim::Settings;
 
 use super::{Playback, World};
 use crate::error::guarded;
-use crate::spec::unknown_setting;
+use crate::spec::{Setup, unknown_setting};
 use crate::state::{Config, State};
 use crate::store::saved::Save;
-use crate::store::{SAVE, Start, Tape, open};
+use crate::store::{Start, Stores, Tape, open, read_save};
 use crate::{Error, Replay, Rules, Scene, Tier, limits, step};
 
 /// The most threads that a world takes unless it is told to. PhysX's solver gains little from more.
@@ -207,9 +207,11 @@ impl WorldBuilder {
     fn restore(&self, bytes: &[u8], name: &str) -> Result<World, Error> {
         let damaged = |cause: String| Error::Read(format!("{name} is damaged: {cause}"));
         guarded("loading a save", || {
-            let save: Save = SAVE.unpack(bytes).map_err(|cause| Error::Read(format!("{name} {cause}")))?;
-            let (tier, rules) = save.check().and_then(|()| save.setup.tier_and_rules()).map_err(damaged)?;
-            let Save { step, live_pieces, setup: crate::spec::Setup { seed, weight, flat_ground, .. }, .. } = save;
+            let save: Save = read_save(bytes).map_err(|cause| Error::Read(format!("{name} {cause}")))?;
+            let setup = save.setup.live();
+            let (tier, rules) = save.check().and_then(|()| setup.tier_and_rules()).map_err(damaged)?;
+            let (Save { step, live_pieces, .. }, Setup { seed, weight, flat_ground, .. }) = (&save, setup);
+            let (step, live_pieces) = (*step, *live_pieces);
             let config =
                 Config { step, seed, tier, live_pieces, rules, weight, flat_ground, eruptions: self.eruptions };
             let mut world = self.assemble(config, || Start::Saved(bytes.to_owned()))?;

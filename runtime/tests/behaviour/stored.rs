@@ -241,10 +241,64 @@ fn write_the_files_of_this_format() {
     }
 }
 
+/// Every object of a world, with its pose and its loads.
+fn objects(world: &World) -> serde_json::Value {
+    let describe = |object: rubble::Object| {
+        let loads = world.member_loads(object.id).ok().map(|loads| {
+            let outside = [loads.utilization, loads.outside_load_n, loads.peak_outside_load_n];
+            let inside =
+                [loads.ground_reaction_n, loads.ground_moment_nm, loads.axial_n, loads.shear_n, loads.moment_nm];
+            [&outside[..], &inside].concat()
+        });
+        serde_json::json!({
+            "id": object.id.to_bits(), "name": world.name(object.id), "kind": format!("{:?}", object.kind),
+            "state": format!("{:?}", object.state), "material": object.material, "mass_kg": object.mass_kg,
+            "position": object.position, "rotation": object.rotation, "velocity": object.velocity, "loads": loads,
+        })
+    };
+    world.objects().into_iter().map(describe).collect()
+}
+
+fn json_fixture(name: &str) -> serde_json::Value {
+    serde_json::from_slice(&std::fs::read(fixture(name)).unwrap()).unwrap()
+}
+
+/// Compares a world with what the release that wrote its save read from it.
+fn assert_same_objects(world: &World, then: &serde_json::Value) {
+    let (now, numbers) = (objects(world), |list: &serde_json::Value| -> Vec<f64> {
+        serde_json::from_value(list.clone()).unwrap_or_else(|_| list.as_f64().into_iter().collect())
+    });
+    assert_eq!(now.as_array().unwrap().len(), then.as_array().unwrap().len());
+    for (now, then) in now.as_array().unwrap().iter().zip(then.as_array().unwrap()) {
+        ["id", "name", "kind", "state", "material"].into_iter().for_each(|key| assert_eq!(now[key], then[key]));
+        for key in ["mass_kg", "position", "rotation", "velocity", "loads"] {
+            let (got, expected) = (numbers(&now[key]), numbers(&then[key]));
+            assert_eq!(got.len(), expected.len());
+            for (at, (got, expected)) in got.into_iter().zip(expected).enumerate() {
+                // Loads are solved for anew, and all but the first of them are in newtons.
+                let (share, least) =
+                    if key == "loads" { (1e-3, if at == 0 { 1e-3 } else { 5.0 }) } else { (1e-6, 1e-5) };
+                assert!((got - expected).abs() <= share * expected.abs() + least, "{key} of {now}, against {then}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_setting_that_is_no_longer_known_does_not_stop_a_file_from_opening() {
+    let [save, replay] = ["format-1.save", "format-1.replay"].map(|name| {
+        let bytes = doctored(std::fs::read(fixture(name)).unwrap(), b"gas_delay_s", b"gone_away_s");
+        doctored(bytes, b"freeze_after_s", b"thawed_after_s")
+    });
+    assert_same_objects(&one_thread().load_bytes(&save).unwrap(), &json_fixture("format-1.objects.json"));
+    assert!(one_thread().play(&Replay::from_bytes(&replay).unwrap()).unwrap().step().unwrap());
+}
+
 #[test]
 fn the_files_of_format_1_open_whole() {
     let mut run = Run(one_thread().load(fixture("format-1.save")).unwrap());
-    let then: serde_json::Value = serde_json::from_slice(&std::fs::read(fixture("format-1.json")).unwrap()).unwrap();
+    assert_same_objects(&run.0, &json_fixture("format-1.objects.json"));
+    let then: serde_json::Value = json_fixture("format-1.json");
     let now: serde_json::Value = serde_json::from_str(&kept(&run.0.report()).to_string()).unwrap();
     for key in ["steps", "tier", "tier_changes", "ledger", "members", "explosions", "waited"] {
         assert_eq!(now[key], then[key], "{key}");

@@ -1,30 +1,13 @@
-//! The contents of a save, format 1. They are stored by position, so no field here or in `spec` may change.
+//! The contents of a save, format 1.
 //!
 //! What follows from these is left out, and found again on loading: the forces in members, the shares in which pieces
 //! pass their weight on, and all that PhysX keeps.
 
 use glam::{Quat, Vec2, Vec3};
-use rubble_sim::ledger::Fate;
 use serde::{Deserialize, Serialize};
 
-use crate::edit::Urgency;
-use crate::entities::Recent;
-use crate::limits::Checked;
-use crate::spec::{Course, Deed, FixtureSpec, Material, Setup, TierSpec};
-use crate::{Cause, ObjectId};
-
-pub(crate) const FATES: [Fate; 5] = [Fate::Chipped, Fate::Broken, Fate::Removed, Fate::Retired, Fate::Lost];
-pub(crate) const URGENCIES: [Urgency; 3] = [Urgency::Struck, Urgency::Bearing, Urgency::Crack];
-pub(crate) const CAUSES: [Cause; 4] = [Cause::Charge, Cause::Blast, Cause::GasLine, Cause::Eruption];
-
-/// The place of a value in one of those lists.
-pub(crate) fn code<T: PartialEq>(list: &[T], value: T) -> u8 {
-    list.iter().position(|listed| *listed == value).unwrap_or_default() as u8
-}
-
-pub(crate) fn decode<T: Copy>(list: &[T], code: u8) -> Checked<T> {
-    list.get(usize::from(code)).copied().ok_or_else(|| format!("{code} is not a known kind"))
-}
+use super::inputs::{self, Course, Deed, Material, Setup, Tier};
+use crate::ObjectId;
 
 pub(crate) type Pose = (Vec3, Quat);
 /// Velocity and spin.
@@ -61,7 +44,7 @@ pub(crate) struct Save {
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Fixture {
     pub(crate) index: u32,
-    pub(crate) spec: FixtureSpec,
+    pub(crate) spec: inputs::Fixture,
     /// For a mover: where it is, its course, and where it is being driven.
     pub(crate) mover: Option<(Pose, Course, Option<Pose>)>,
 }
@@ -189,10 +172,18 @@ pub(crate) struct Rest {
 pub(crate) struct Trail {
     pub(crate) name: String,
     pub(crate) id: ObjectId,
-    /// Its place in `FATES`.
+    /// One of the `codes`.
     pub(crate) fate: Option<u8>,
     pub(crate) center: Vec3,
     pub(crate) peak_speed_m_s: f32,
+}
+
+/// A real explosion that may still explain rising pieces.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Recent {
+    pub(crate) center: Vec3,
+    pub(crate) reach_m: f32,
+    pub(crate) step: u64,
 }
 
 /// A break that waits its turn.
@@ -202,7 +193,7 @@ pub(crate) struct Break {
     pub(crate) at: Vec3,
     pub(crate) pulverised_m: f32,
     pub(crate) severity: f32,
-    /// Its place in `URGENCIES`.
+    /// One of the `codes`.
     pub(crate) urgency: u8,
     pub(crate) since: u64,
 }
@@ -213,7 +204,7 @@ pub(crate) struct Totals {
     pub(crate) counts: Vec<u64>,
     pub(crate) masses_kg: Vec<f64>,
     pub(crate) detach_steps: Option<(u64, u64)>,
-    /// The time, the cause's place in `CAUSES`, the centre, the reach and the pieces.
+    /// The time, the cause's code, the centre, the reach and the pieces.
     pub(crate) explosions: Vec<(f64, u8, Vec3, f32, Option<u32>)>,
-    pub(crate) tier_changes: Vec<(u64, TierSpec)>,
+    pub(crate) tier_changes: Vec<(u64, Tier)>,
 }

@@ -1,0 +1,165 @@
+//! Turns the live types into the stored ones, and back.
+//!
+//! Every field and variant is listed, so a live type that gains one does not compile until it is given a place in the
+//! newest format, and a value for the files that lack it.
+
+use std::sync::Arc;
+
+use glam::{Quat, UVec2, Vec2, Vec3};
+
+use super::replay::Start;
+use super::v1::{self, inputs};
+use crate::entities::Recent;
+use crate::spec::{
+    Body, Building, Course, Deed, Explosive, Figure, FixtureSpec, FrameSpec, Heap, Input, Material, Numbers, Relief,
+    Setup, Terrain, TierSpec,
+};
+use crate::{BuildingId, ObjectId};
+
+/// The form in which a live type `T` is stored.
+pub(crate) trait Stores<T> {
+    fn store(live: &T) -> Self;
+
+    fn live(&self) -> T;
+}
+
+macro_rules! stored_as_they_are {
+    ($($kind:ty),*) => {$(
+        impl Stores<$kind> for $kind {
+            fn store(live: &Self) -> Self {
+                live.clone()
+            }
+
+            fn live(&self) -> Self {
+                self.clone()
+            }
+        }
+    )*};
+}
+
+stored_as_they_are!(bool, u8, u32, u64, usize, f32, f64, String, [u32; 3], (String, f32));
+stored_as_they_are!(UVec2, Vec2, Vec3, Quat, ObjectId, BuildingId);
+
+impl<T, S: Stores<T>> Stores<Option<T>> for Option<S> {
+    fn store(live: &Option<T>) -> Self {
+        live.as_ref().map(S::store)
+    }
+
+    fn live(&self) -> Option<T> {
+        self.as_ref().map(S::live)
+    }
+}
+
+impl<T, S: Stores<T>> Stores<Vec<T>> for Vec<S> {
+    fn store(live: &Vec<T>) -> Self {
+        live.iter().map(S::store).collect()
+    }
+
+    fn live(&self) -> Vec<T> {
+        self.iter().map(S::live).collect()
+    }
+}
+
+impl<T, S: Stores<T>> Stores<Box<T>> for Box<S> {
+    fn store(live: &Box<T>) -> Self {
+        Box::new(S::store(live))
+    }
+
+    fn live(&self) -> Box<T> {
+        Box::new(S::live(self))
+    }
+}
+
+impl Stores<Arc<Relief>> for inputs::Relief {
+    fn store(live: &Arc<Relief>) -> Self {
+        Stores::<Relief>::store(live)
+    }
+
+    fn live(&self) -> Arc<Relief> {
+        Arc::new(self.live())
+    }
+}
+
+impl Stores<Numbers> for inputs::Numbers {
+    fn store(Numbers(numbers): &Numbers) -> Self {
+        numbers.clone()
+    }
+
+    fn live(&self) -> Numbers {
+        Numbers(self.clone())
+    }
+}
+
+impl Stores<TierSpec> for inputs::Tier {
+    fn store(TierSpec(name, numbers): &TierSpec) -> Self {
+        (name.clone(), Stores::store(numbers))
+    }
+
+    fn live(&self) -> TierSpec {
+        TierSpec(self.0.clone(), self.1.live())
+    }
+}
+
+macro_rules! same_fields {
+    ($live:ident, $stored:ty { $($field:ident),* }) => {
+        impl Stores<$live> for $stored {
+            fn store($live { $($field),* }: &$live) -> Self {
+                Self { $($field: Stores::store($field)),* }
+            }
+
+            fn live(&self) -> $live {
+                $live { $($field: self.$field.live()),* }
+            }
+        }
+    };
+}
+
+macro_rules! same_variants {
+    ($live:ident, $stored:ty { $($variant:ident $(($($item:ident),*))? $({ $($field:ident),* })?),* }) => {
+        impl Stores<$live> for $stored {
+            fn store(live: &$live) -> Self {
+                match live {$(
+                    $live::$variant $(($($item),*))? $({ $($field),* })? =>
+                        Self::$variant $(($(Stores::store($item)),*))? $({ $($field: Stores::store($field)),* })?,
+                )*}
+            }
+
+            fn live(&self) -> $live {
+                match self {$(
+                    Self::$variant $(($($item),*))? $({ $($field),* })? =>
+                        $live::$variant $(($($item.live()),*))? $({ $($field: $field.live()),* })?,
+                )*}
+            }
+        }
+    };
+}
+
+same_fields!(Setup, inputs::Setup { seed, tier, rules, weight, flat_ground });
+same_fields!(Material, inputs::Material { density_kg_m3, young_pa, compressive_pa, tensile_pa, shear_pa, friction });
+same_fields!(Body, inputs::Body { figure, position, rotation, material, mass_kg, velocity, breakable, name, gas_line });
+same_fields!(FrameSpec, inputs::Frame { bays, bay_m, storeys, storey_m, panels, walls, gas_lines });
+same_fields!(
+    Building,
+    inputs::Building { name, origin, rotation, design_utilization, breakable, material, frame, nodes, members }
+);
+same_fields!(Terrain, inputs::Terrain { relief, position, material, name });
+same_fields!(Course, inputs::Course { from, until });
+same_fields!(Explosive, inputs::Explosive { center, reach_m, speed_m_s });
+same_fields!(
+    Heap,
+    inputs::Heap { index, count, piece_m, center, size, over_s, material, breakable, overlap, steps, arrived, random }
+);
+same_fields!(Recent, v1::save::Recent { center, reach_m, step });
+same_variants!(Figure, inputs::Figure { Cuboid(size), Capsule { radius_m, height_m }, Hull(points) });
+same_variants!(Relief, inputs::Relief { Heights { columns, heights, cell_m }, Mesh { vertices, triangles } });
+same_variants!(FixtureSpec, inputs::Fixture { Terrain(terrain), Obstacle(body), Mover(body, course) });
+same_variants!(Start, v1::replay::Start { Empty(setup), Saved(bytes) });
+same_variants!(Deed, inputs::Deed {
+    Piece(body), Pour(heap), Charge(explosive), Blast(explosive), Damage { center, reach_m, share }, Ignite(member),
+    Remove(name)
+});
+same_variants!(Input, inputs::Input {
+    Material(name, material), Building(building), Fixture(fixture), Piece(body), Prop(body), Plan(step, deed),
+    Watch(name), Remove(id), RemoveBuilding(id), Drive(id, position, rotation), Pace(steps),
+    Teleport(id, position, rotation), Push(id, impulse_n_s, point), Tier(tier)
+});
