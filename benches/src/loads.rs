@@ -41,7 +41,7 @@ fn spare(part: &FramePart) -> bool {
 }
 
 fn scene(parts: &[FramePart], doomed: &[u32], feet: &[u32], first_step: usize, stride: usize) -> Outcome<Scene> {
-    let name = |&member: &u32| parts[member as usize].name("tower");
+    let name = |&member: &u32| format!("tower.{}", parts[member as usize].name());
     let removal =
         |(at, member)| format!("{{ at_s = {}, name = {:?} }},", (first_step + at * stride) as f64 / 60.0, name(member));
     let text = format!(
@@ -55,7 +55,8 @@ fn scene(parts: &[FramePart], doomed: &[u32], feet: &[u32], first_step: usize, s
 
 fn reactions(world: &World, parts: &[FramePart], feet: &[u32]) -> Vec<f64> {
     let named = world.report().named;
-    let loads = feet.iter().map(|&foot| named[&parts[foot as usize].name("tower")].loads.unwrap_or_default());
+    let loads =
+        feet.iter().map(|&foot| named[&format!("tower.{}", parts[foot as usize].name())].loads.unwrap_or_default());
     loads.map(|loads| loads.ground_reaction_n.into()).collect()
 }
 

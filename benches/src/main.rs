@@ -7,6 +7,7 @@ mod contention;
 mod field;
 mod graph;
 mod growth;
+mod import;
 mod loads;
 mod machine;
 mod peers;
@@ -54,6 +55,8 @@ enum Benchmark {
     Graph,
     /// A city block of 100,000 members, against one of 10,000.
     Growth,
+    /// Preparing a house and a finely divided tower, and adding 10,000 prepared members.
+    Import,
     /// The governor, while other threads take the cores.
     Contention,
     /// What comes down in a partial collapse, with rubble's weight and without. It times nothing.
@@ -65,7 +68,7 @@ enum Benchmark {
 struct Options {
     /// Which to run.
     #[arg(value_enum, default_values = [
-        "field", "heap", "poke", "rain", "office", "tower", "loads", "scan", "graph", "growth", "contention",
+        "field", "heap", "poke", "rain", "office", "tower", "loads", "scan", "graph", "growth", "import", "contention",
     ])]
     benchmarks: Vec<Benchmark>,
     /// Threads that compute, on both sides [default: 1, and one a performance core up to 8].
@@ -139,6 +142,7 @@ fn run(Options { benchmarks, mut threads, tiers, out, scene }: Options) -> Outco
             Benchmark::Scan => scan::run(bench),
             Benchmark::Graph => graph::run(bench),
             Benchmark::Growth => growth::run(bench),
+            Benchmark::Import => import::run(bench),
             Benchmark::Contention => contention::run(bench),
             Benchmark::Weight => weight::run(&scene, threads),
         })?;

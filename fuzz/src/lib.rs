@@ -31,7 +31,7 @@ pub fn exercise(world: World) {
     builder().load_bytes(&run(world)).expect("its own save");
 }
 
-/// Gives a save or a replay the length and the checksum of its contents, so that those are read.
+/// Gives a save, a replay or a cooked building the length and the checksum of its contents, so that those are read.
 pub fn sealed(bytes: &[u8]) -> Vec<u8> {
     let mut sealed = bytes.to_owned();
     if let Some((header, body)) = sealed.split_at_mut_checked(28) {

@@ -8,6 +8,7 @@ use rubble_physx::Pose;
 use rubble_sim::ledger::Fate;
 use rubble_sim::{MemberId, PieceId, STEP_S, Thing};
 
+use crate::Preparation;
 use crate::limits::{POSITION_M, SPEED_M_S};
 use crate::names::{Bearer, Names};
 use crate::spec::{Course, Deed, Materials};
@@ -105,6 +106,8 @@ pub(crate) struct Entities {
     pub(crate) gas_lines: HashSet<MemberId>,
     /// The members that the report follows.
     pub(crate) watched: BTreeSet<MemberId>,
+    /// By building, what was done to it before it was added.
+    pub(crate) preparations: HashMap<u32, Preparation>,
     /// How many members all buildings were built with.
     pub(crate) members: usize,
 }
@@ -116,10 +119,16 @@ impl Entities {
 
     /// Gives a name, taking it from whatever had it.
     pub(crate) fn name(&mut self, name: &str, bearer: Bearer) {
+        self.free_name(name);
+        self.names.give(name, bearer);
+    }
+
+    /// Takes a name from the piece that has it, if one does.
+    pub(crate) fn free_name(&mut self, name: &str) {
         if let Some(before) = self.trails.remove(name) {
             _ = self.world.despawn(before);
+            self.names.bearer(name).into_iter().for_each(|bearer| self.names.forget(bearer));
         }
-        self.names.give(name, bearer);
     }
 
     /// Names a piece, and has the report follow it.
@@ -129,7 +138,7 @@ impl Entities {
     }
 
     pub(crate) fn trail(&mut self, id: PieceId) -> Option<&mut Trail> {
-        let entity = *self.trails.get(self.names.of(Bearer::Thing(Thing::Piece(id)))?)?;
+        let entity = *self.trails.get(&*self.names.of(Bearer::Thing(Thing::Piece(id)))?)?;
         self.world.query_one_mut::<&mut Trail>(entity).ok()
     }
 }

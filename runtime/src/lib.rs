@@ -13,12 +13,12 @@ mod entities;
 mod error;
 mod event;
 mod file;
-mod gltf;
 mod governor;
 mod ids;
 mod journal;
 mod limits;
 mod names;
+mod prepare;
 mod probe;
 pub mod profiling;
 pub mod report;
@@ -32,6 +32,7 @@ mod world;
 /// Compiles and runs the manual's Rust.
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/embedding.md")]
+#[doc = include_str!("../../docs/buildings.md")]
 #[doc = include_str!("../../docs/tiers.md")]
 struct Manual;
 
@@ -40,9 +41,10 @@ pub use event::{Cause, Event, Explosion};
 pub use glam::{Quat, Vec3};
 pub use governor::{Conditions, Governor, Thermal};
 pub use ids::{BuildingId, ObjectId};
+pub use prepare::{NodeSummary, Preparation, Prepared, Site};
 pub use report::Report;
 pub use rubble_sim::{Rules, STEP_S, Tier};
-pub use scene::{Scene, SceneError};
+pub use scene::{Scene, SceneError, SceneOptions};
 pub use spec::{Body, Building, Material, Terrain};
 pub use store::Replay;
 pub use world::{

@@ -22,11 +22,13 @@ pub(crate) const DESIGN_UTILIZATION: Range = 0.001..=10.0;
 pub(crate) const BAY_M: Range = 1.0..=50.0;
 pub(crate) const STOREY_M: Range = 1.0..=30.0;
 pub(crate) const WALL_M: Range = 0.1..=100.0;
+pub(crate) const SCALE: Range = 1e-4..=1e4;
+pub(crate) const HOLLOW_M: Range = 0.004..=10.0;
 pub(crate) const CELL_M: Range = 0.01..=1_000.0;
 
 pub(crate) const SCENE_BYTES: u64 = 64 << 20;
-pub(crate) const MODEL_BYTES: u64 = 256 << 20;
-/// Of a save or a replay.
+pub(crate) const MODEL_BYTES: u64 = rubble_import::MOST_BYTES;
+/// Of a save, a replay or a cooked building.
 pub(crate) const STORED_BYTES: u64 = 1 << 30;
 
 /// In a world at one time.
@@ -46,7 +48,7 @@ pub(crate) const NAME_BYTES: usize = 1024;
 pub(crate) const BAYS: u32 = 1000;
 pub(crate) const PANELS: u32 = 8;
 pub(crate) const HULL_POINTS: usize = 1_000_000;
-/// Heights, vertices or triangles of one terrain or model.
+/// Heights, vertices or triangles of one terrain.
 pub(crate) const MESH_ITEMS: usize = 1 << 24;
 /// The explosions and the tier changes that a report lists.
 pub(crate) const LISTED: usize = 10_000;

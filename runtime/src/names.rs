@@ -1,9 +1,11 @@
 //! The names that things go by, and what to say of one that is not known.
 
-use std::collections::HashMap;
+use std::borrow::Cow;
+use std::collections::{BTreeMap, HashMap};
+use std::ops::{Bound, Range};
 use std::sync::Arc;
 
-use rubble_sim::Thing;
+use rubble_sim::{MemberId, Thing};
 
 /// The end of a message about an unknown word: the nearest known one, if any is near.
 pub(crate) fn suggestion<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<String> {
@@ -28,10 +30,45 @@ pub(crate) enum Bearer {
     Thing(Thing),
 }
 
+/// What follows a building's name and a dot in the names of its frame's and its model's members. They are gathered as it
+/// is prepared, so that adding it to a world does no work for each.
+#[derive(Debug, Default)]
+pub(crate) struct MemberNames {
+    /// By member.
+    endings: Vec<Option<Arc<str>>>,
+    members: HashMap<Arc<str>, u32>,
+    /// The members that were made of each of a model's nodes, ascending. The first has the node's name.
+    pub(crate) nodes: Vec<Range<u32>>,
+}
+
+impl MemberNames {
+    /// Names the next member, or passes over one that has no name of this kind. False if another has that name.
+    pub(crate) fn push(&mut self, ending: Option<&str>) -> bool {
+        let (ending, index) = (ending.map(Arc::<str>::from), self.endings.len() as u32);
+        self.endings.push(ending.clone());
+        ending.is_none_or(|ending| self.members.insert(ending, index).is_none())
+    }
+
+    pub(crate) fn member(&self, ending: &str) -> Option<u32> {
+        self.members.get(ending).copied()
+    }
+
+    pub(crate) fn ending(&self, member: u32) -> Option<&str> {
+        self.endings.get(member as usize)?.as_deref()
+    }
+
+    /// The whole names, in a building of this name.
+    pub(crate) fn within(&self, building: &str) -> impl Iterator<Item = String> {
+        self.endings.iter().flatten().map(move |ending| format!("{building}.{ending}"))
+    }
+}
+
 #[derive(Debug, Default)]
 pub(crate) struct Names {
-    bearers: HashMap<Arc<str>, Bearer>,
+    bearers: BTreeMap<Arc<str>, Bearer>,
     names: HashMap<Bearer, Arc<str>>,
+    /// By building.
+    pub(crate) members: HashMap<u32, MemberNames>,
 }
 
 impl Names {
@@ -50,11 +87,46 @@ impl Names {
         }
     }
 
-    pub(crate) fn bearer(&self, name: &str) -> Option<Bearer> {
-        self.bearers.get(name).copied()
+    /// The buildings whose members' names begin as this one does, each with the rest of it.
+    fn buildings_over<'a>(&self, name: &'a str) -> impl Iterator<Item = (u32, &'a str)> {
+        name.match_indices('.').filter_map(|(dot, _)| match self.bearers.get(&name[..dot])? {
+            Bearer::Building(index) => Some((*index, &name[dot + 1..])),
+            Bearer::Thing(_) => None,
+        })
     }
 
-    pub(crate) fn of(&self, bearer: Bearer) -> Option<&str> {
-        self.names.get(&bearer).map(|name| &**name)
+    /// Whether a name that is in use could be that of a member of a new building of this name.
+    pub(crate) fn may_clash(&self, building: &str) -> bool {
+        let start = format!("{building}.");
+        let mut later = self.bearers.range::<str, _>((Bound::Included(&*start), Bound::Unbounded));
+        later.next().is_some_and(|(name, _)| name.starts_with(&start)) || self.buildings_over(building).next().is_some()
+    }
+
+    pub(crate) fn bearer(&self, name: &str) -> Option<Bearer> {
+        let member = |(building, ending): (u32, &str)| {
+            Some(MemberId { building, index: self.members.get(&building)?.member(ending)? })
+        };
+        self.bearers
+            .get(name)
+            .copied()
+            .or_else(|| self.buildings_over(name).find_map(member).map(|id| Bearer::Thing(Thing::Member(id))))
+    }
+
+    pub(crate) fn of(&self, bearer: Bearer) -> Option<Cow<'_, str>> {
+        self.names.get(&bearer).map(|name| Cow::Borrowed(&**name)).or_else(|| {
+            let Bearer::Thing(Thing::Member(MemberId { building, index })) = bearer else { return None };
+            let ending = self.members.get(&building)?.ending(index)?;
+            Some(format!("{}.{ending}", self.names.get(&Bearer::Building(building))?).into())
+        })
+    }
+
+    /// All that a thing's name stands for: itself or, if it has a node's name, every member that was made of that.
+    pub(crate) fn namesakes(&self, thing: Thing) -> Vec<Thing> {
+        let of_node = thing.member().and_then(|MemberId { building, index }| {
+            let nodes = &self.members.get(&building)?.nodes;
+            let members = nodes[nodes.binary_search_by_key(&index, |node| node.start).ok()?].clone();
+            Some(members.map(|index| Thing::Member(MemberId { building, index })).collect())
+        });
+        of_node.unwrap_or_else(|| vec![thing])
     }
 }

@@ -19,6 +19,8 @@ pub struct Material {
     pub shear_pa: f32,
     /// Coefficient of friction.
     pub friction: f32,
+    /// Whether it is a kind of glass, which carries none of a building.
+    pub glazing: bool,
 }
 
 impl Material {
@@ -31,7 +33,7 @@ impl Material {
         ("steel", Self::preset(1, 7850.0, 210.0, [355.0, 355.0, 205.0], 0.5)),
         ("brick", Self::preset(2, 1900.0, 7.0, [7.0, 0.4, 0.3], 0.7)),
         ("timber", Self::preset(3, 420.0, 11.0, [21.0, 24.0, 4.0], 0.5)),
-        ("glass", Self::preset(4, 2500.0, 70.0, [1000.0, 45.0, 45.0], 0.4)),
+        ("glass", Self { glazing: true, ..Self::preset(4, 2500.0, 70.0, [1000.0, 45.0, 45.0], 0.4) }),
     ];
 
     const fn preset(index: u16, density_kg_m3: f32, young_gpa: f32, strengths_mpa: [f32; 3], friction: f32) -> Self {
@@ -43,6 +45,7 @@ impl Material {
             tensile_pa: strengths_mpa[1] * 1e6,
             shear_pa: strengths_mpa[2] * 1e6,
             friction,
+            glazing: false,
         }
     }
 

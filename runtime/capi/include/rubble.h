@@ -17,6 +17,9 @@
 // Buildings, their rubble, and the threads that simulate them.
 typedef struct RubbleWorld RubbleWorld;
 
+// Strengthens what the intact building overloads, and ties on the parts that touch nothing.
+#define RUBBLE_REINFORCE 8
+
 // A box of the full extents `size`.
 #define RUBBLE_SHAPE_BOX 0
 
@@ -110,11 +113,17 @@ typedef enum RubbleState {
   RUBBLE_STATE_FIXTURE,
 } RubbleState;
 
+// A building that is ready to be added.
+typedef struct RubblePrepared RubblePrepared;
+
 // Queues commands for a world. Any number of threads may use one at once, and it may outlive its world.
 typedef struct RubbleSender RubbleSender;
 
 // The settings of worlds that are yet to be made. Wherever these are asked for, null gives the defaults.
 typedef struct RubbleSettings RubbleSettings;
+
+// A world's materials and ground at one moment. Any number of threads may prepare buildings with it at once.
+typedef struct RubbleSite RubbleSite;
 
 // Text from C, or null.
 typedef const char *RubbleText;
@@ -182,7 +191,7 @@ typedef struct RubbleBuilding {
   float gas_lines;
   // The material of a frame's walls, if it is to have any.
   RubbleText walls;
-  // The path of a `.gltf` or `.glb` file.
+  // The path of a `.gltf`, `.glb` or cooked file.
   RubbleText gltf;
   // The material of members that name none, and of a model's whose material is not known.
   RubbleText material;
@@ -221,6 +230,33 @@ typedef struct RubbleObject {
   float mass_kg;
   uint64_t reserved[3];
 } RubbleObject;
+
+// Has a material of a model be one of the world's, whatever its name suggests.
+typedef struct RubbleMaterialMap {
+  RubbleText in_model;
+  RubbleText material;
+} RubbleMaterialMap;
+
+// How to take a building's model.
+typedef struct RubbleModel {
+  // A `.glb` file, a `.gltf` that holds its own buffers, or a file from `rubble cook`, in place of the building's `gltf`.
+  const uint8_t *bytes;
+  size_t byte_count;
+  // Metres to one of its units.
+  float scale;
+  // Makes shells with walls of this thickness of its solid blocks.
+  float hollow_m;
+  // Takes only this node and those under it.
+  RubbleText node;
+  const struct RubbleMaterialMap *materials;
+  size_t material_count;
+  // Zero, or `RUBBLE_REINFORCE`.
+  uint32_t flags;
+  uint64_t reserved[6];
+} RubbleModel;
+
+// Is told how far a piece of work has come, from 0 to 1.
+typedef void (*RubbleProgress)(float share, void *user);
 
 // Where a ray or a sweep first met something.
 typedef struct RubbleHit {
@@ -402,6 +438,33 @@ enum RubbleStatus rubble_world_material_name(const RubbleWorld *world,
                                              char *name,
                                              size_t capacity,
                                              size_t *count);
+
+// Gives what other threads need in order to prepare buildings for a world.
+enum RubbleStatus rubble_world_site(const RubbleWorld *world, struct RubbleSite **site);
+
+// Frees a site.
+void rubble_site_free(struct RubbleSite *site);
+
+// Does the slow work of adding a building, on the calling thread. `model` and `progress` may be null.
+enum RubbleStatus rubble_site_prepare(const struct RubbleSite *site,
+                                      const struct RubbleBuilding *building,
+                                      const struct RubbleModel *model,
+                                      RubbleProgress progress,
+                                      void *user,
+                                      struct RubblePrepared **prepared);
+
+// Frees a prepared building that is not going to be added.
+void rubble_prepared_free(struct RubblePrepared *prepared);
+
+// Adds a prepared building within a small part of a frame. That frees it, even if it is refused.
+enum RubbleStatus rubble_world_add_prepared(RubbleWorld *world, struct RubblePrepared *prepared, uint64_t *id);
+
+// Lists the ids of all that has this name: for a model's node, every member that was made of it.
+enum RubbleStatus rubble_world_find_all(const RubbleWorld *world,
+                                        RubbleText name,
+                                        uint64_t *ids,
+                                        size_t capacity,
+                                        size_t *count);
 
 // Gives the first thing that a ray meets, passing through the object `ignored`.
 enum RubbleStatus rubble_world_raycast(const RubbleWorld *world,

@@ -104,7 +104,7 @@ pub struct RubbleBuilding {
     pub gas_lines: f32,
     /// The material of a frame's walls, if it is to have any.
     pub walls: RubbleText,
-    /// The path of a `.gltf` or `.glb` file.
+    /// The path of a `.gltf`, `.glb` or cooked file.
     pub gltf: RubbleText,
     /// The material of members that name none, and of a model's whose material is not known.
     pub material: RubbleText,
@@ -113,7 +113,7 @@ pub struct RubbleBuilding {
     pub reserved: [u64; 6],
 }
 
-fn check_room(flags: u32, known: u32, reserved: &[u64]) -> Done {
+pub(crate) fn check_room(flags: u32, known: u32, reserved: &[u64]) -> Done {
     if flags & !known == 0 && reserved.iter().all(|&word| word == 0) {
         return Ok(());
     }
@@ -122,7 +122,7 @@ fn check_room(flags: u32, known: u32, reserved: &[u64]) -> Done {
     ))
 }
 
-fn given(value: f32) -> Option<f32> {
+pub(crate) fn given(value: f32) -> Option<f32> {
     (value != 0.0).then_some(value)
 }
 
@@ -152,14 +152,25 @@ impl RubbleBody {
 
 impl RubbleBuilding {
     pub(crate) fn building(&self) -> Done<Building> {
+        self.building_of(None)
+    }
+
+    /// With a `model` that was read from memory, if there is one.
+    pub(crate) fn building_of(&self, model: Option<Building>) -> Done<Building> {
         check_room(self.flags, RUBBLE_UNBREAKABLE, &self.reserved)?;
         let mut building = match (self.storeys, self.gltf.get("gltf")?) {
-            (0, None) => Building::new(),
+            (0, None) => model.unwrap_or_default(),
+            _ if model.is_some() => {
+                return Err(Error::Input("a building with `bytes` has no `storeys` or `gltf`".to_owned()));
+            }
             (0, Some(path)) => Building::from_gltf(path)?,
             (_, None) => Building::frame(self.bays, self.bay_m, self.storeys, self.storey_m).gas_lines(self.gas_lines),
             (_, Some(_)) => return Err(Error::Input("a building has `storeys` or `gltf`, not both".to_owned())),
         };
-        building = building.at(self.origin).rotated(self.rotation.into()).breakable(self.flags == 0);
+        building = building.at(self.origin).rotated(self.rotation.into());
+        if self.flags & RUBBLE_UNBREAKABLE != 0 {
+            building = building.breakable(false);
+        }
         building = given(self.design_utilization).into_iter().fold(building, Building::design_utilization);
         building = self.name.get("name")?.into_iter().fold(building, Building::named);
         building = self.walls.get("walls")?.into_iter().fold(building, Building::walls);

@@ -28,7 +28,7 @@ fn compile_and_run(file: &str, name: &str) -> String {
             .args(["-lrubble_c", "-lm", &format!("-Wl,-rpath,{}", folder.display())]),
     );
     // Cargo's own search path may lead to an older copy.
-    output(Command::new(program).env_remove("LD_LIBRARY_PATH"))
+    output(Command::new(program).env("HOUSE", source("../scenes/house.glb")).env_remove("LD_LIBRARY_PATH"))
 }
 
 fn functions(text: &str) -> BTreeSet<String> {

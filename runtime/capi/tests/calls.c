@@ -30,6 +30,50 @@ static void *send(void *sender) {
     return NULL;
 }
 
+static void note_progress(float share, void *last) {
+    assert(share >= *(float *)last && share <= 1);
+    *(float *)last = share;
+}
+
+static RubblePrepared *house;
+
+static void *prepare_house(void *site) {
+    static uint8_t bytes[1 << 20];
+    FILE *file = fopen(getenv("HOUSE"), "rb");
+    RubbleMaterialMap timber = {"M_Brick_Red", "timber"};
+    RubbleModel model = {.bytes = bytes, .byte_count = fread(bytes, 1, sizeof bytes, file), .scale = 0.5f, .node = "Walls",
+                         .materials = &timber, .material_count = 1, .flags = RUBBLE_REINFORCE};
+    RubbleBuilding building = {.name = "house", .origin = {50, 0, 0}};
+    float progress = 0;
+    fclose(file);
+    OK(rubble_site_prepare(site, &building, &model, NULL, NULL, &house));
+    rubble_prepared_free(house);
+    model.node = "Wals";
+    REFUSED(INPUT, rubble_site_prepare(site, &building, &model, NULL, NULL, &house), "`Walls`");
+    model.node = NULL;
+    OK(rubble_site_prepare(site, &building, &model, note_progress, &progress, &house));
+    assert(progress == 1);
+    return NULL;
+}
+
+static void add_a_house_from_another_thread(void) {
+    RubbleWorld *world;
+    RubbleSite *site;
+    pthread_t loader;
+    size_t walls;
+    OK(rubble_world_new(NULL, NULL, &world));
+    OK(rubble_world_site(world, &site));
+    pthread_create(&loader, NULL, prepare_house, site);
+    OK(rubble_world_step(world));
+    pthread_join(loader, NULL);
+    rubble_site_free(site);
+    OK(rubble_world_add_prepared(world, house, NULL));
+    REFUSED(INPUT, rubble_world_add_prepared(world, NULL, NULL), "`prepared`");
+    OK(rubble_world_find_all(world, "house.Walls", NULL, 0, &walls));
+    assert(walls > 10);
+    rubble_world_free(world);
+}
+
 int main(void) {
     RubbleWorld *world, *other;
     RubbleSettings *settings = rubble_settings_new();
@@ -150,6 +194,7 @@ int main(void) {
     OK(rubble_world_report(other, json, sizeof json, NULL));
     assert(strstr(json, "\"tier\":\"low\""));
 
+    add_a_house_from_another_thread();
     free(bytes);
     rubble_world_free(other);
     rubble_world_free(world);

@@ -1,7 +1,8 @@
-//! `rubble`: runs, checks and replays scenes.
+//! `rubble`: runs, checks and replays scenes, and cooks models.
 #![forbid(unsafe_code)]
 
 mod check;
+mod cook;
 mod plot;
 mod replay;
 mod run;
@@ -9,12 +10,12 @@ mod summary;
 mod terminal;
 
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{Args, Parser, Subcommand};
 use rubble::profiling::CountingAllocator;
-use rubble::{Error, Eruptions, Report, Scene, World, WorldBuilder};
+use rubble::{Error, Eruptions, Report, Scene, SceneOptions, World, WorldBuilder};
 
 #[global_allocator]
 static ALLOCATOR: CountingAllocator<mimalloc::MiMalloc> = CountingAllocator::new(mimalloc::MiMalloc);
@@ -37,15 +38,19 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Run a scene and report on it.
+    /// Run a scene or a model, and report on it.
     #[command(after_help = "ERUPTIONS=0 turns eruptions off, and ERUPTIONS=log lists each on standard error.")]
     Run(Box<run::Options>),
-    /// Say whether each building of a scene stands, and list floating, overlapping and overloaded members.
+    /// Say whether each building of a scene or a model stands, what is wrong with it, and what was made of its meshes.
     #[command(after_help = "The exit status is 1 if a building does not stand.")]
     Check {
-        /// A scene file, or the name of a built-in scene.
+        /// A scene file, a .gltf, .glb or .rubble model, or the name of a built-in scene.
         scene: PathBuf,
+        #[command(flatten)]
+        flags: ModelFlags,
     },
+    /// Cut a model into members ahead of time, and write them as a file that a game adds without the importer.
+    Cook(cook::Options),
     /// Run a recording again, and name the first step that differs.
     #[command(after_help = "The exit status is 1 if a step differs.")]
     Replay {
@@ -56,6 +61,28 @@ enum Command {
     },
     /// List the built-in scenes.
     Scenes,
+}
+
+#[derive(Args)]
+struct ModelFlags {
+    /// For a model: metres to one of its units [default: 1].
+    #[arg(long, value_name = "FACTOR", allow_negative_numbers = true)]
+    scale: Option<f32>,
+    /// For a model: make shells of its solid blocks, with walls of this many metres [0.25 if left out].
+    #[arg(long, value_name = "M", num_args = 0..=1, default_missing_value = "0.25", allow_negative_numbers = true)]
+    hollow: Option<f32>,
+    /// For a model: what its parts are made of where their materials' names do not say [default: concrete].
+    #[arg(long, value_name = "NAME")]
+    material: Option<String>,
+}
+
+impl ModelFlags {
+    fn find(&self, scene: &Path, demolish: bool) -> Result<Scene, Error> {
+        let mut options = SceneOptions::default();
+        (options.scale, options.hollow_m, options.demolish) = (self.scale, self.hollow, demolish);
+        options.material.clone_from(&self.material);
+        Ok(Scene::find_with(scene, &options)?)
+    }
 }
 
 #[derive(Args)]
@@ -86,7 +113,8 @@ fn main() -> ExitCode {
     terminal::watch_for_interrupts();
     let outcome = match command {
         Command::Run(options) => run::run(&options),
-        Command::Check { scene } => check::run(&scene),
+        Command::Check { scene, flags } => flags.find(&scene, false).and_then(|scene| check::run(&scene)),
+        Command::Cook(options) => cook::run(options),
         Command::Replay { file, common } => replay::run(&file, &common),
         Command::Scenes => Ok((Scene::builtins().map(|(name, about)| format!("{name:<18}{about}\n")).collect(), DONE)),
     };
@@ -101,7 +129,7 @@ fn main() -> ExitCode {
         }
     });
     ExitCode::from(printed.unwrap_or_else(|error| {
-        terminal::say(&format!("error: {error}"));
+        error.to_string().lines().for_each(|fault| terminal::say(&format!("error: {fault}")));
         if error.is_bad_input() { BAD_INPUT } else { FAILED }
     }))
 }

@@ -8,16 +8,16 @@ use std::time::Instant;
 
 use clap::Args;
 use rubble::profiling::Trace;
-use rubble::{Error, Scene, Tier, World, WorldBuilder};
+use rubble::{Error, Tier, World, WorldBuilder};
 
 use crate::terminal::{self, Progress};
-use crate::{Common, DONE, INTERRUPTED, Outcome, plot};
+use crate::{Common, DONE, INTERRUPTED, ModelFlags, Outcome, check, plot};
 
 const LONGEST_RUN_S: f64 = 1e6;
 
 #[derive(Args)]
 pub struct Options {
-    /// A scene file, or the name of a built-in scene. With --load, it only says when to stop.
+    /// A scene file, a .gltf, .glb or .rubble model, or the name of a built-in scene. With --load, it only says when to stop.
     #[arg(required_unless_present = "load")]
     scene: Option<PathBuf>,
     /// low, medium or high [default: high, or the save's].
@@ -33,6 +33,11 @@ pub struct Options {
     /// Keep rubble's weight and impacts off the structure, for comparison.
     #[arg(long, conflicts_with = "load")]
     no_weight: bool,
+    /// Have charges cut the foot of every building after a second.
+    #[arg(long, conflicts_with = "load")]
+    demolish: bool,
+    #[command(flatten)]
+    flags: ModelFlags,
     #[command(flatten)]
     common: Common,
     /// Go on from a save.
@@ -94,11 +99,16 @@ impl Options {
 
     /// The world, and how many steps it is to run.
     fn world(&self) -> Result<(World, u64), Error> {
-        let scene = self.scene.as_ref().map(Scene::find).transpose()?.unwrap_or_default();
+        let scene =
+            self.scene.as_ref().map(|scene| self.flags.find(scene, self.demolish)).transpose()?.unwrap_or_default();
         let builder = self.common.builder()?.weight(!self.no_weight).record(self.record.is_some());
         let builder =
             self.seed.into_iter().fold(self.tier.into_iter().fold(builder, WorldBuilder::tier), WorldBuilder::seed);
         let world = self.load.as_ref().map_or_else(|| builder.build(&scene), |save| builder.load(save))?;
+        scene.notes().iter().for_each(|note| terminal::say(&format!("note: {note}")));
+        for (building, name) in world.buildings() {
+            check::tell(&name, &world.preparation(building)?);
+        }
         let seconds = self.seconds.unwrap_or(scene.seconds() - world.seconds());
         Ok((world, (seconds * 60.0).round() as u64))
     }

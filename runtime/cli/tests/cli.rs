@@ -160,6 +160,42 @@ fn json(arguments: &[&str], eruptions: &str) -> Value {
 }
 
 #[test]
+fn a_model_is_checked_cooked_and_demolished_in_place_of_a_scene() {
+    let model = concat!(env!("CARGO_MANIFEST_DIR"), "/../scenes/house.glb");
+    let (status, said, _) = rubble(&["check", model, "--scale", "2", "--hollow"], "");
+    assert_eq!(status, Some(0));
+    for part in
+        ["house: stands", "reinforced   house.Walls", "M_Wood_Oak is timber", "node         Walls: ", "became sheets"]
+    {
+        assert!(said.contains(part), "no `{part}` in:\n{said}");
+    }
+    let cooked = Path::new(env!("CARGO_TARGET_TMPDIR")).join("my house.rubble");
+    let (status, said, notes) = rubble(&["cook", model, "-o", cooked.to_str().unwrap()], "");
+    assert!(status == Some(0) && said.contains(" members, ") && notes.contains("became sheets"), "{said}{notes}");
+    let [plain, again] =
+        [model, cooked.to_str().unwrap()].map(|file| json(&["run", file, "--demolish", "--seconds", "2"], ""));
+    assert!(plain["members"]["first_detach_s"] == 1.0 && plain["members"]["standing"] == 0);
+    assert_eq!(plain["state_hash"], again["state_hash"]);
+
+    let faulty =
+        file("faulty.gltf", r#"{"asset":{"version":"2.0"},"nodes":[{"name":"a","mesh":1},{"name":"b","mesh":2}]}"#);
+    let (status, _, faults) = rubble(&["check", faulty.to_str().unwrap()], "");
+    assert!(
+        status == Some(2) && faults.lines().filter(|line| line.contains("there is no mesh")).count() == 2,
+        "{faults}"
+    );
+    for (arguments, cause) in [
+        (["cook", model, "-o", model], "written over"),
+        (["run", model, "--scale", "0"], "`scale` must be from"),
+        (["run", model, "--material", "stel"], "`steel`"),
+        (["run", "house", "--scale", "2"], "are for a model"),
+    ] {
+        let (status, _, said) = rubble(&arguments, "");
+        assert!(status == Some(2) && said.contains(cause), "{said}");
+    }
+}
+
+#[test]
 fn check_says_whether_each_building_stands_and_keeps_names_as_text() {
     let (status, said, _) = rubble(&["check", "arch-bridge"], "");
     assert!(status == Some(0) && said.starts_with("bridge: stands; 128 members"), "{said}");

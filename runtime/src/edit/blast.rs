@@ -90,7 +90,7 @@ impl Edit<'_> {
     fn breakable_members_within(&self, center: Vec3, reach_m: f32) -> Vec<(MemberId, Cuboid)> {
         let mut reached = Vec::new();
         nearby(&Beam::around(center, Vec3::splat(reach_m)), self.structure, self.rubble, &mut |thing| {
-            if let Some(id) = thing.member().filter(|id| self.structure.buildings[id.building].breakable) {
+            if let Some(id) = thing.member().filter(|id| self.structure.buildings[id.building].is_breakable(id.index)) {
                 let outline = self.structure.outline(id, self.rubble).filter(|shape| shape.distance(center) <= reach_m);
                 reached.extend(outline.map(|outline| (id, outline)));
             }

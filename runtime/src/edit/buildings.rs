@@ -1,9 +1,6 @@
 //! Adds buildings to the world, and takes them away.
 
-use std::collections::HashSet;
-
 use rubble_sim::ledger::Fate;
-use rubble_sim::load::{Equations, LoadGraph, Surroundings};
 use rubble_sim::structure::{Building, Place};
 use rubble_sim::weight::Support;
 use rubble_sim::{MemberId, Purpose, Thing, random};
@@ -11,52 +8,58 @@ use rubble_sim::{MemberId, Purpose, Thing, random};
 use super::Edit;
 use crate::limits::{self, Checked, require};
 use crate::names::Bearer;
-use crate::spec::{self, PartSpec};
-use crate::{Error, ObjectId};
+use crate::prepare::Design;
+use crate::{BuildingId, Error, ObjectId};
 
 impl Edit<'_> {
-    /// Returns its index.
-    pub(super) fn raise(&mut self, spec: &spec::Building) -> Result<u32, Error> {
+    /// Adds a prepared building, under its own name if it has one.
+    pub(crate) fn raise(&mut self, own_name: Option<&str>, design: Design) -> Result<BuildingId, Error> {
         let index = self.structure.buildings.next_index();
-        let mut name = spec.name.clone().unwrap_or_else(|| format!("building{index}"));
-        while spec.name.is_none() && self.entities.names.bearer(&name).is_some() {
+        let mut name = own_name.map_or_else(|| format!("building{index}"), str::to_owned);
+        while own_name.is_none() && self.entities.names.bearer(&name).is_some() {
             name.push('_');
         }
-        let (parts, building, equations) = self.design(spec, &name).map_err(Error::Input)?;
+        self.check_room_for(&name, &design).map_err(Error::Input)?;
 
-        self.entities.name(&name, Bearer::Building(index));
-        for (at, part) in (0..).zip(parts) {
-            let id = MemberId { building: index, index: at };
-            self.journal.totals.books.mass.created += part.member.kg;
-            self.journal.news.added.push(ObjectId::member(id));
-            let chance = || random(self.config.seed, Purpose::GasRoute, Thing::Member(id).tag()).f32();
-            let has_gas_line = part.gas_share > 0.0 && chance() < part.gas_share;
-            self.enrol(id, part.name.as_deref(), part.watched, has_gas_line);
+        let Design { building, mut graph, floating, parts, preparation } = design;
+        if self.entities.names.may_clash(&name) {
+            parts.names.within(&name).for_each(|name| self.entities.free_name(&name));
         }
-        let groups = building.groups(Place::Standing, 0..building.members.len() as u32);
+        self.entities.name(&name, Bearer::Building(index));
+        self.entities.names.members.insert(index, parts.names);
+        self.entities.preparations.insert(index, preparation);
+        let id = |member: u32| MemberId { building: index, index: member };
+        for (member, name) in &parts.own_names {
+            self.enrol(id(*member), Some(name), true, false);
+        }
+        let chance = |member: u32| random(self.config.seed, Purpose::GasRoute, Thing::Member(id(member)).tag()).f32();
+        self.entities
+            .gas_lines
+            .extend(parts.gas_shares.iter().filter(|&&(at, share)| chance(at) < share).map(|line| id(line.0)));
+        building.members.iter().for_each(|member| self.journal.totals.books.mass.created += member.kg);
+        self.journal.news.added.extend((0..building.members.len() as u32).map(|member| ObjectId::member(id(member))));
         self.admit(index, building);
         self.erect(index)?;
-        self.drop_unanchored(index, groups)?;
-        self.find_loads(index, equations, spec.design_utilization);
-        Ok(index)
+        graph.begin_at(self.config.step);
+        self.loads.graphs.insert(index, graph);
+        self.drop_unanchored(index, floating)?;
+        self.mend().map(|()| BuildingId(index))
     }
 
-    /// Does all of raising a building that can be refused.
-    fn design(&self, spec: &spec::Building, name: &str) -> Checked<(Vec<PartSpec>, Building, Equations)> {
+    /// Checks all that can stop a prepared building from being added under `name`.
+    fn check_room_for(&self, name: &str, Design { building, parts, .. }: &Design) -> Checked {
         limits::check_count("buildings so far", self.structure.buildings.next_index() as usize + 1, limits::BUILDINGS)?;
-        limits::check_count("members", self.entities.members + spec.member_count(), limits::MEMBERS)?;
-        let (parts, mut names) = (spec.parts(name, &self.entities.materials)?, HashSet::new());
-        for name in parts.iter().filter_map(|part| part.name.as_deref()).chain([name]) {
-            self.check_free(Some(name))?;
-            require(names.insert(name), || format!("the name `{name}` is used twice"))?;
+        limits::check_count("members", self.entities.members + building.members.len(), limits::MEMBERS)?;
+        self.check_free(Some(name))?;
+        if self.entities.names.may_clash(name) {
+            parts.names.within(name).try_for_each(|name| self.check_free(Some(&name)))?;
         }
-        let (members, gap_m) = (parts.iter().map(|part| part.member.clone()).collect(), self.config.rules.bond_gap_m);
-        let mut building = Building::unbonded(spec.origin, members, spec.breakable);
-        require(!building.is_tangled(), || format!("the members of `{name}` lie in each other, hundreds deep"))?;
-        building.bond(building.find_bonds(self.config.flat_ground, gap_m));
-        building.anchor_on(self.structure.fixtures.iter(), gap_m);
-        let equations = Equations::of(&building).map_err(|cause| format!("`{name}`: {cause}"))?;
-        Ok((parts, building, equations))
+        parts.own_names.iter().try_for_each(|(_, own)| {
+            let ending = own.strip_prefix(name).and_then(|rest| rest.strip_prefix('.'));
+            let is_generated = ending.is_some_and(|ending| parts.names.member(ending).is_some());
+            require(own != name && !is_generated, || format!("the name `{own}` is used twice"))
+                .and(self.check_free(Some(own)))
+        })
     }
 
     pub(super) fn enrol(&mut self, id: MemberId, name: Option<&str>, watched: bool, has_gas_line: bool) {
@@ -71,14 +74,6 @@ impl Edit<'_> {
         self.entities.members += building.members.len();
         self.supports.burdens.add_building(index, building.members.len());
         self.structure.add(index, building);
-    }
-
-    pub(super) fn find_loads(&mut self, index: u32, equations: Equations, design_utilization: Option<f32>) {
-        let (burdens, rules, step) = (&self.supports.burdens, &self.config.rules, self.config.step);
-        let around = Surroundings { index, rubble: self.rubble, burdens, rules, step };
-        let building = &mut self.structure.buildings[index];
-        self.loads.graphs.insert(index, LoadGraph::new(equations, building, design_utilization, &around, self.pool));
-        self.loads.wake(index);
     }
 
     /// Takes away what stands of a building, and its sections. Its fragments stay.
@@ -104,6 +99,8 @@ impl Edit<'_> {
         let sensors = self.structure.buildings[index].cells.all.iter().filter_map(|cell| cell.body);
         sensors.for_each(|body| self.physics.scene.remove(body));
         self.entities.names.forget(Bearer::Building(index));
+        self.entities.names.members.remove(&index);
+        self.entities.preparations.remove(&index);
         self.entities.members -= count;
         self.structure.remove(index);
         self.supports.burdens.remove_building(index);

@@ -56,14 +56,19 @@ impl Edit<'_> {
                 self.explode(explosive, Cause::GasLine)
             }
             Deed::Remove(name) => match self.entities.names.bearer(&name) {
-                Some(Bearer::Thing(thing)) if self.standing_on(thing).is_none() => self.take_away(thing),
+                Some(Bearer::Thing(thing)) if self.standing_on(thing).is_none() => self.take_namesakes(thing),
                 _ => Ok(()),
             },
         }
     }
 
+    /// Quietly takes away all that a thing's name stands for.
+    pub(super) fn take_namesakes(&mut self, thing: Thing) -> Done {
+        self.entities.names.namesakes(thing).into_iter().try_for_each(|thing| self.take_away(thing))
+    }
+
     /// Quietly takes away a thing, or the piece that a member fell as.
-    pub(super) fn take_away(&mut self, thing: Thing) -> Done {
+    fn take_away(&mut self, thing: Thing) -> Done {
         match thing {
             Thing::Member(id) => {
                 let member = self.structure.member(id);

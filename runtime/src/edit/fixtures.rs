@@ -54,10 +54,10 @@ impl Edit<'_> {
     }
 
     /// The name of a building that is anchored on a thing.
-    pub(super) fn standing_on(&self, thing: Thing) -> Option<&str> {
+    pub(super) fn standing_on(&self, thing: Thing) -> Option<String> {
         let Thing::Fixture(fixture) = thing else { return None };
         let mut buildings = self.structure.buildings.iter();
         let (index, _) = buildings.find(|(_, building)| building.terrains.contains(&fixture) && building.stands())?;
-        self.entities.names.of(Bearer::Building(index))
+        self.entities.names.of(Bearer::Building(index)).map(Into::into)
     }
 }

@@ -11,7 +11,7 @@ use crate::entities::Mover;
 use crate::limits::{self, Checked, require};
 use crate::names::Bearer;
 use crate::spec::{Deed, Input, unit};
-use crate::{BuildingId, Error, ObjectId};
+use crate::{Error, ObjectId};
 
 /// A push sets nothing spinning faster than this.
 const MOST_SPIN_RAD_S: f32 = 40.0;
@@ -20,14 +20,13 @@ const MOST_SPIN_RAD_S: f32 = 40.0;
 pub(crate) type Made = u64;
 
 impl Edit<'_> {
-    /// Any input but a change of tier, which is the world's own affair.
+    /// Any input but a change of tier or a building, which the world has to prepare.
     pub(crate) fn apply(&mut self, input: &Input) -> Result<Made, Error> {
         let mut made = 0;
         match *input {
             Input::Material(ref name, material) => {
                 made = self.entities.materials.define(name, material).map_err(Error::Input)? as u64;
             }
-            Input::Building(ref building) => made = BuildingId(self.raise(building)?).to_bits(),
             Input::Fixture(ref fixture) => made = Thing::Fixture(self.fix(fixture)?).tag(),
             Input::Piece(ref body) | Input::Prop(ref body) => {
                 self.check_room(1).and(self.check_free(body.name.as_deref())).map_err(Error::Input)?;
@@ -35,17 +34,24 @@ impl Edit<'_> {
             }
             Input::Plan(step, ref deed) => self.schedule(step, deed.clone())?,
             Input::Watch(ref name) => match self.entities.names.bearer(name) {
-                Some(Bearer::Thing(Thing::Member(id))) => _ = self.entities.watched.insert(id),
+                Some(Bearer::Thing(thing @ Thing::Member(_))) => {
+                    self.entities
+                        .watched
+                        .extend(self.entities.names.namesakes(thing).into_iter().filter_map(Thing::member));
+                }
                 _ => return Err(Error::Input(format!("no member is named `{name}`"))),
             },
             Input::Remove(id) => {
-                self.holder_of(id)?;
+                let mut named = self.entities.names.namesakes(id.thing()).into_iter();
+                named
+                    .find_map(|thing| self.structure.holder_of_object(thing, self.rubble))
+                    .ok_or_else(|| Error::stale(id))?;
                 if let Some(building) = self.standing_on(id.thing()) {
                     return Err(Error::Input(format!(
                         "`{building}` stands on that terrain: remove the building first"
                     )));
                 }
-                self.take_away(id.thing())?;
+                self.take_namesakes(id.thing())?;
                 self.thaw_the_floating()?;
             }
             Input::RemoveBuilding(id) => {
@@ -65,7 +71,7 @@ impl Edit<'_> {
                 self.teleport(id, Pose { position, rotation: unit(rotation) })?
             }
             Input::Push(id, impulse_n_s, point) => self.shove(id, impulse_n_s, point)?,
-            Input::Tier(_) => {}
+            Input::Tier(_) | Input::Building(_) => {}
         }
         self.mend().map(|()| made)
     }

@@ -153,7 +153,7 @@ impl Edit<'_> {
             let member = &building.members[alone as usize];
             let collider = if member.convex.is_some() { Collider::Hull } else { Collider::Box };
             let blank = Blank::new(member.polytope(), collider, member.material, member.kg)?;
-            let (blank, pose) = (Blank { breakable: building.breakable, ..blank }, frame * member.shape.pose);
+            let (blank, pose) = (Blank { breakable: building.is_breakable(alone), ..blank }, frame * member.shape.pose);
             let motion = motion_at(pose.position);
             self.take_out(id(alone))?;
             self.structure.member_mut(id(alone)).heir = Some(self.add_solid(blank, pose, motion)?);

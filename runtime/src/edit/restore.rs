@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rubble_jobs::Gathered;
 use rubble_physx::{Motion, Pose};
 use rubble_sim::geometry::{Convex, Cuboid, Polytope};
-use rubble_sim::load::{Equations, Knock, PointLoad};
+use rubble_sim::load::{Equations, Knock, LoadGraph, PointLoad, Surroundings};
 use rubble_sim::rubble::{Collider, Rubble};
 use rubble_sim::structure::{Bond, Building, Member, Place};
 use rubble_sim::weight::{Kept, KeptRest, Weighing};
@@ -18,8 +18,9 @@ use super::{Done, Edit, Upset, Wreck};
 use crate::entities::Trail;
 use crate::journal::Totals;
 use crate::limits::{Checked, require};
-use crate::names::Bearer;
+use crate::names::{Bearer, MemberNames};
 use crate::store::saved::{self, Figure, Save};
+use crate::store::v2::{Additions, MemberTraits, Save as NewestSave};
 use crate::store::{Coded, Stores};
 use crate::{Error, ObjectId};
 
@@ -65,8 +66,8 @@ fn blank(shape: &saved::Shape, materials: &[Material]) -> Checked<Option<Blank>>
     Ok(Some(Blank { breakable, prop, ..blank }))
 }
 
-fn building(saved: &saved::Building, materials: &[Material]) -> Checked<Building> {
-    let member = |saved: &saved::Member| {
+fn building(saved: &saved::Building, added: &Additions, materials: &[Material]) -> Checked<Building> {
+    let member = |(saved, traits): (&saved::Member, &MemberTraits)| {
         Ok(Member {
             shape: Cuboid { pose: pose(saved.pose), half: saved.half },
             convex: saved.convex.as_ref().map(|hull| Convex::new(polytope(hull)?).map(Arc::new)).transpose()?,
@@ -74,13 +75,15 @@ fn building(saved: &saved::Building, materials: &[Material]) -> Checked<Building
             kg: saved.kg,
             sizing: saved.sizing,
             damage: saved.damage,
+            detailed: traits.detailed,
+            breakable: traits.breakable,
             place: place(saved.place)?,
             body: None,
             last_center: saved.last_center,
             heir: saved.heir.map(piece_id).transpose()?,
         })
     };
-    let members = saved.members.iter().map(member).collect::<Checked<_>>()?;
+    let members = saved.members.iter().zip(&added.members).map(member).collect::<Checked<_>>()?;
     let mut building = Building::unbonded(saved.origin, members, saved.breakable);
     let bond = |&saved::Bond { owner, other, center, normal, axes, size, area_m2 }| Bond {
         owner,
@@ -103,7 +106,7 @@ fn building(saved: &saved::Building, materials: &[Material]) -> Checked<Building
 
 impl Edit<'_> {
     /// Any fault in the save is an `Error::Input`.
-    pub(crate) fn restore(&mut self, save: &Save) -> Done {
+    pub(crate) fn restore(&mut self, NewestSave { base: save, buildings }: &NewestSave) -> Done {
         self.journal.totals = Totals::restored(&save.totals).map_err(Error::Input)?;
         for (index, (name, material, used)) in save.materials.iter().enumerate() {
             let defined = self.entities.materials.define(name, material.live()).map_err(Error::Input)?;
@@ -112,7 +115,11 @@ impl Edit<'_> {
         }
         save.fixtures.iter().try_for_each(|fixture| self.restore_fixture(fixture))?;
         self.structure.fixtures.next_index = save.next_fixture;
-        save.buildings.iter().try_for_each(|building| self.restore_members(building)).map_err(Error::Input)?;
+        save.buildings
+            .iter()
+            .zip(buildings)
+            .try_for_each(|(building, added)| self.restore_members(building, added))
+            .map_err(Error::Input)?;
         self.structure.buildings.skip_to(save.next_building);
         self.restore_pieces(save)?;
         save.buildings.iter().try_for_each(|building| self.erect(building.index))?;
@@ -132,14 +139,18 @@ impl Edit<'_> {
         Ok(())
     }
 
-    fn restore_members(&mut self, saved: &saved::Building) -> Checked {
-        self.admit(saved.index, building(saved, &self.entities.materials.all)?);
+    fn restore_members(&mut self, saved: &saved::Building, added: &Additions) -> Checked {
+        self.admit(saved.index, building(saved, added, &self.entities.materials.all)?);
         self.check_free(Some(&saved.name))?;
         self.entities.name(&saved.name, Bearer::Building(saved.index));
+        let mut names = MemberNames::default();
+        names.nodes = added.nodes.iter().map(|&(first, end)| first..end).collect();
         for (index, member) in (0..).zip(&saved.members) {
             let id = MemberId { building: saved.index, index };
             self.check_free(member.name.as_deref())?;
-            self.enrol(id, member.name.as_deref(), member.watched, member.gas_line);
+            let ending = member.name.as_deref().and_then(|name| name.strip_prefix(&saved.name)?.strip_prefix('.'));
+            require(names.push(ending), || format!("two members of `{}` have one name", saved.name))?;
+            self.enrol(id, member.name.as_deref().filter(|_| ending.is_none()), member.watched, member.gas_line);
             if member.peak_load_n > 0.0 {
                 self.supports.burdens.note_peak(id, self.structure.member(id), member.peak_load_n);
             }
@@ -147,6 +158,7 @@ impl Edit<'_> {
                 self.journal.news.added.push(ObjectId::member(id));
             }
         }
+        self.entities.names.members.insert(saved.index, names);
         Ok(())
     }
 
@@ -228,8 +240,13 @@ impl Edit<'_> {
     }
 
     fn restore_loads(&mut self, saved: &saved::Building) -> Checked {
-        self.find_loads(saved.index, Equations::of(&self.structure.buildings[saved.index])?, None);
-        let graph = &mut self.loads.graphs[saved.index];
+        let (index, burdens, building) =
+            (saved.index, &self.supports.burdens, &mut self.structure.buildings[saved.index]);
+        let around =
+            Surroundings { index, rubble: self.rubble, burdens, rules: &self.config.rules, step: self.config.step };
+        self.loads.graphs.insert(index, LoadGraph::new(Equations::of(building)?, building, None, &around, self.pool));
+        self.loads.wake(index);
+        let graph = &mut self.loads.graphs[index];
         // They were heard before.
         graph.verdict.creaks.clear();
         for knock in &saved.knocks {

@@ -4,6 +4,7 @@ mod buildings;
 mod builtin;
 mod fields;
 mod fixtures;
+mod level;
 mod materials;
 mod names;
 mod read;
@@ -12,7 +13,25 @@ mod text;
 use std::path::Path;
 
 use crate::error::guarded;
-use crate::spec::Input;
+use crate::spec::{Building, Input};
+
+/// When the charges of a demolition go off, and how long its scene then runs at least.
+pub(crate) const DEMOLITION_DELAY_S: f32 = 1.0;
+const DEMOLITION_S: f64 = 30.0;
+
+/// How [`Scene::find_with`] takes what it finds. Start from `SceneOptions::default()`.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct SceneOptions {
+    /// For a model: see [`Building::scale`].
+    pub scale: Option<f32>,
+    /// For a model: see [`Building::hollow`].
+    pub hollow_m: Option<f32>,
+    /// For a model: see [`Building::material`].
+    pub material: Option<String>,
+    /// Whether charges cut the foot of every building after a second. The scene then runs for at least 30.
+    pub demolish: bool,
+}
 
 /// A scene that has been read and checked. Any number of worlds can be built from it.
 #[derive(Clone, Debug)]
@@ -20,15 +39,25 @@ pub struct Scene {
     seconds: f64,
     pub(crate) seed: u64,
     pub(crate) flat_ground: bool,
-    /// Each with its line.
+    /// Each with its line, or zero if the scene is a model.
     pub(crate) inputs: Vec<(usize, Input)>,
+    pub(crate) demolish: bool,
+    notes: Vec<String>,
     file: String,
 }
 
 impl Default for Scene {
     /// Bare, flat ground.
     fn default() -> Self {
-        Self { seconds: 0.0, seed: 0, flat_ground: true, inputs: Vec::new(), file: String::new() }
+        Self {
+            seconds: 0.0,
+            seed: 0,
+            flat_ground: true,
+            inputs: Vec::new(),
+            demolish: false,
+            notes: Vec::new(),
+            file: String::new(),
+        }
     }
 }
 
@@ -37,13 +66,13 @@ impl Scene {
     pub fn load(path: impl AsRef<Path>) -> Result<Self, SceneError> {
         let (path, file) = (path.as_ref(), path.as_ref().display().to_string());
         let folder = path.parent().unwrap_or(path);
-        Self::read(&text::read(path, &file)?, &file, &|model| crate::gltf::load(&folder.join(model)))
+        Self::read(&text::read(path, &file)?, &file, &|model| Building::load_model(&folder.join(model)))
     }
 
     /// Reads a scene from its text. Errors call it `file`, and models are looked for beside that.
     pub fn parse(text: &str, file: &str) -> Result<Self, SceneError> {
         let folder = Path::new(file).parent().unwrap_or(Path::new(""));
-        Self::read(text, file, &|model| crate::gltf::load(&folder.join(model)))
+        Self::read(text, file, &|model| Building::load_model(&folder.join(model)))
     }
 
     fn read(text: &str, file: &str, models: read::Models<'_>) -> Result<Self, SceneError> {
@@ -61,9 +90,14 @@ impl Scene {
         self.seconds
     }
 
+    /// What was assumed in making buildings, terrain and props of a level, a sentence each.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
+    }
+
     /// Blames a line for what only building a world could find.
     pub(crate) fn fault(&self, line: usize, cause: String) -> SceneError {
-        SceneError { file: self.file.clone(), line: Some(line), cause }
+        SceneError { file: self.file.clone(), line: Some(line).filter(|&line| line > 0), cause }
     }
 }
 

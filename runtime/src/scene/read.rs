@@ -9,23 +9,24 @@ use super::names::{Names, Target};
 use crate::limits::{
     self, Checked, LUMP_M, MASS_KG, POSITION_M, REACH_M, REGION_M, SIZE_M, SPEED_M_S, TIME_S, VELOCITY_M_S,
 };
-use crate::spec::{Body, Deed, Explosive, Heap, Input, Materials};
+use crate::spec::{Body, Building, Deed, Explosive, Heap, Input, Materials};
 
 /// The newest version of the scene format.
 const FORMAT: u64 = 1;
 pub(super) const BOX: &[&str] = &["name", "center", "size", "rotation_deg", "material"];
 const SETTINGS: &[&str] = &["format", "seconds", "seed", "watch", "flat_ground"];
 const TABLES: &[&str] =
-    &["building", "piece", "heap", "charge", "blast", "terrain", "obstacle", "mover", "remove", "material"];
+    &["building", "level", "piece", "heap", "charge", "blast", "terrain", "obstacle", "mover", "remove", "material"];
 const HEAP: &[&str] = &["count", "piece_m", "center", "size", "at_s", "over_s", "material", "breakable", "overlap"];
 
 /// Reads the model that a scene names.
-pub(super) type Models<'a> = &'a dyn Fn(&str) -> Checked<Vec<Body>>;
+pub(super) type Models<'a> = &'a dyn Fn(&str) -> Checked<Building>;
 
 pub(super) struct Reader<'a> {
     pub(super) names: Names,
     pub(super) materials: Materials,
     pub(super) models: Models<'a>,
+    pub(super) notes: Vec<String>,
     inputs: Vec<(usize, Input)>,
     line_ends: Vec<usize>,
 }
@@ -44,16 +45,23 @@ pub(super) fn scene(text: &str, models: Models<'_>) -> Read<Scene> {
     let seconds = top.need("seconds")?.real(&TIME_S)?;
     let seed = top.get("seed").map_or(Ok(0), |seed| seed.whole(0, u64::MAX))?;
     let line_ends = text.match_indices('\n').map(|(offset, _)| offset).collect();
-    let mut reader =
-        Reader { names: Names::default(), materials: Materials::default(), models, inputs: Vec::new(), line_ends };
+    let mut reader = Reader {
+        names: Names::default(),
+        materials: Materials::default(),
+        models,
+        notes: Vec::new(),
+        inputs: Vec::new(),
+        line_ends,
+    };
     reader.own_materials(&top)?;
-    let flat_ground = top.flag("flat_ground", !reader.terrain(&top)?)?;
+    let (has_terrain, has_valleys) = (reader.terrain(&top)?, reader.levels(&top)?);
+    let flat_ground = top.flag("flat_ground", !has_terrain && !has_valleys)?;
     reader.buildings(&top)?;
     reader.fixtures(&top)?;
     reader.pieces(&top)?;
     reader.references(&top)?;
     reader.explosives(&top)?;
-    Ok(Scene { seconds, seed, flat_ground, inputs: reader.inputs, ..Scene::default() })
+    Ok(Scene { seconds, seed, flat_ground, inputs: reader.inputs, notes: reader.notes, ..Scene::default() })
 }
 
 /// Names a letter that was pasted from a document, and that looks like the plain one which TOML wants.

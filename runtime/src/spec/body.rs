@@ -129,6 +129,20 @@ impl Body {
         Pose { position: self.position, rotation: unit(self.rotation) }
     }
 
+    /// A box that holds it.
+    pub(crate) fn outline(&self) -> Cuboid {
+        let (low, high) = match self.figure {
+            Figure::Cuboid(size) => (size / -2.0, size / 2.0),
+            Figure::Capsule { radius_m, height_m } => {
+                [-1.0, 1.0].map(|side| Vec3::new(radius_m, height_m / 2.0, radius_m) * side).into()
+            }
+            Figure::Hull(ref points) => {
+                points.iter().fold((Vec3::MAX, Vec3::MIN), |(low, high), &at| (low.min(at), high.max(at)))
+            }
+        };
+        Cuboid::upright(low.midpoint(high), high - low).within(self.pose())
+    }
+
     /// Its shape, once it is checked.
     pub(crate) fn form(&self) -> Checked<Form> {
         Ok(match self.figure {
@@ -142,13 +156,15 @@ impl Body {
     pub(crate) fn member(&self, turn: Pose, material: rubble_sim::Material) -> Checked<Member> {
         let pose = turn * self.pose();
         let polytope = match self.figure {
-            Figure::Cuboid(size) => return Ok(Member::new(Cuboid { pose, half: size / 2.0 }, material)),
+            Figure::Cuboid(size) => {
+                return Ok(Member { detailed: true, ..Member::new(Cuboid { pose, half: size / 2.0 }, material) });
+            }
             Figure::Capsule { radius_m, height_m } => Polytope::capsule(radius_m, height_m / 2.0 - radius_m),
             Figure::Hull(ref points) => hull(points)?,
         };
         // Fitted about its own origin, where floats are finest.
         let member = Member::convex(&polytope.map(|point| pose.rotation * point), material)?;
-        Ok(Member { shape: member.shape.within(Pose::at(pose.position)), ..member })
+        Ok(Member { shape: member.shape.within(Pose::at(pose.position)), detailed: true, ..member })
     }
 }
 

@@ -1,14 +1,11 @@
-use std::path::Path;
-
 use glam::{Quat, UVec2, Vec2, Vec3};
-use rubble_physx::Pose;
-use rubble_sim::structure::{Frame, Member, Role, Walls};
+use rubble_sim::geometry::Cuboid;
+use rubble_sim::load::Equations;
+use rubble_sim::structure::{Frame, Walls};
 use serde::{Deserialize, Serialize};
 
-use super::{Body, Materials, unit};
-use crate::error::guarded;
+use super::{Body, Import, Source};
 use crate::limits::{self, BAY_M, Checked, DESIGN_UTILIZATION, POSITION_M, SHARE, STOREY_M, WALL_M, require};
-use crate::{Error, gltf};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct FrameSpec {
@@ -24,7 +21,7 @@ pub(crate) struct FrameSpec {
 
 impl FrameSpec {
     /// With walls of this material, if it has any.
-    fn frame(&self, material: rubble_sim::Material) -> Frame {
+    pub(crate) fn frame(&self, material: rubble_sim::Material) -> Frame {
         let Self { bays, bay_m, storeys, storey_m, panels, .. } = *self;
         let walls = self.walls.as_ref().map(|&(_, height_m)| Walls { height_m, material });
         Frame { bays, bay_m, storeys, storey_m, panels, walls }
@@ -52,16 +49,6 @@ impl FrameSpec {
     }
 }
 
-/// A member of a building that is yet to be raised.
-pub(crate) struct PartSpec {
-    pub(crate) member: Member,
-    pub(crate) name: Option<String>,
-    /// Whether the report follows it.
-    pub(crate) watched: bool,
-    /// The chance that it has a gas line.
-    pub(crate) gas_share: f32,
-}
-
 /// A building that is yet to be added: a generated frame or a glTF model, and any single members.
 ///
 /// Members whose faces touch are bonded, and those that touch the ground or terrain are anchored. Its numbers are
@@ -76,9 +63,19 @@ pub struct Building {
     pub(crate) breakable: bool,
     pub(crate) material: Option<String>,
     pub(crate) frame: Option<FrameSpec>,
-    /// A model's members, whose names are their nodes'.
+    /// A model's members as format 1 has them: one hull for each node, with its name.
     pub(crate) nodes: Vec<Body>,
     pub(crate) members: Vec<Body>,
+    #[serde(default)]
+    pub(crate) model: Option<Source>,
+    /// How to cook the model, if it is not cooked yet.
+    #[serde(default)]
+    pub(crate) import: Import,
+    /// Names of the model's materials, and of the world's that they stand for.
+    #[serde(default)]
+    pub(crate) materials: Vec<(String, String)>,
+    #[serde(default)]
+    pub(crate) reinforce: bool,
 }
 
 impl Default for Building {
@@ -93,6 +90,10 @@ impl Default for Building {
             frame: None,
             nodes: Vec::new(),
             members: Vec::new(),
+            model: None,
+            import: Import::default(),
+            materials: Vec::new(),
+            reinforce: false,
         }
     }
 }
@@ -108,21 +109,6 @@ impl Building {
         let (bays, bay_m) = (bays.into(), bay_m.into());
         let frame = FrameSpec { bays, bay_m, storeys, storey_m, panels: UVec2::ONE, walls: None, gas_lines: 0.0 };
         Self { frame: Some(frame), ..Self::new() }
-    }
-
-    /// A member for each mesh node of a `.gltf` or `.glb` file's scene. Each mesh must be nearly convex.
-    pub fn from_gltf(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let path = path.as_ref();
-        Self::of_model(|| gltf::load(path).map_err(|cause| format!("{}: {cause}", path.display())))
-    }
-
-    /// The same from memory. The model must hold its own buffers.
-    pub fn from_gltf_bytes(bytes: &[u8]) -> Result<Self, Error> {
-        Self::of_model(|| gltf::read(bytes, None).map_err(|cause| format!("the model: {cause}")))
-    }
-
-    fn of_model(read: impl FnOnce() -> Checked<Vec<Body>>) -> Result<Self, Error> {
-        guarded("reading a model", || Ok(Self { nodes: read().map_err(Error::Read)?, ..Self::new() }))
     }
 
     /// Adds a member.
@@ -161,6 +147,12 @@ impl Building {
         Self { material: Some(name.into()), ..self }
     }
 
+    /// With `true`, strengthens the members that the intact building overloads, and ties the parts that touch nothing to
+    /// their nearest. [`World::preparation`](crate::World::preparation) lists both.
+    pub fn reinforce(self, reinforce: bool) -> Self {
+        Self { reinforce, ..self }
+    }
+
     /// Gives a frame walls round the outside, up to its beams.
     pub fn walls(mut self, material: impl Into<String>) -> Self {
         if let Some(frame) = &mut self.frame {
@@ -175,9 +167,12 @@ impl Building {
         self
     }
 
-    /// Once it is checked.
+    /// Once it is checked. A model counts once it is cooked.
     pub(crate) fn member_count(&self) -> usize {
-        self.frame.as_ref().map_or(0, FrameSpec::member_count) + self.nodes.len() + self.members.len()
+        self.frame.as_ref().map_or(0, FrameSpec::member_count)
+            + self.cooked_members().count()
+            + self.nodes.len()
+            + self.members.len()
     }
 
     pub(crate) fn check(&self) -> Checked {
@@ -188,55 +183,31 @@ impl Building {
             .into_iter()
             .try_for_each(|share| limits::check("design_utilization", share, &DESIGN_UTILIZATION))?;
         self.frame.iter().try_for_each(FrameSpec::check)?;
-        require(self.member_count() > 0, || "a building needs a `frame`, a `model` or a `member`".to_owned())?;
+        self.check_model()?;
+        require(self.member_count() > 0 || self.model.is_some(), || {
+            "a building needs a `frame`, a `model` or a `member`".to_owned()
+        })?;
         limits::check_count("members", self.member_count(), limits::MEMBERS)?;
-        self.bodies().try_for_each(|(index, body, _)| body.check().map_err(|cause| blame(index, body, &cause)))
+        let mut bodies = self.nodes.iter().chain(&self.members).enumerate();
+        bodies.try_for_each(|(index, body)| body.check().map_err(|cause| blame(index, body, &cause)))?;
+        Equations::check_size(self.member_count(), || self.boxes())
     }
 
-    /// Each with its index, and whether it is a model's.
-    fn bodies(&self) -> impl Iterator<Item = (usize, &Body, bool)> {
-        let all = self.nodes.iter().chain(&self.members).enumerate();
-        all.map(|(index, body)| (index, body, index < self.nodes.len()))
-    }
-
-    /// Its members, when it is checked and goes by `name`: the frame's, then the model's, then the rest.
-    pub(crate) fn parts(&self, name: &str, materials: &Materials) -> Checked<Vec<PartSpec>> {
-        let (turn, mut parts) = (Pose { position: Vec3::ZERO, rotation: unit(self.rotation) }, Vec::new());
-        if let Some(spec) = &self.frame {
-            let walls = materials.named(spec.walls.as_ref().map(|walls| &*walls.0))?;
-            let concrete = materials.named(None)?;
-            parts.extend(spec.frame(walls).parts().into_iter().map(|part| {
-                let is_wall = matches!(part.role, Role::WallX | Role::WallZ);
-                PartSpec {
-                    member: Member::new(part.shape.within(turn), if is_wall { walls } else { concrete }),
-                    name: Some(part.name(name)),
-                    watched: false,
-                    gas_share: if matches!(part.role, Role::BeamX | Role::BeamZ) { spec.gas_lines } else { 0.0 },
-                }
-            }));
-        }
-        let fallback = materials.named(self.material.as_deref())?;
-        for (index, body, modelled) in self.bodies() {
-            let material = match &body.material {
-                None => Ok(fallback),
-                Some(own) if modelled => {
-                    materials.in_model(own).or_else(|cause| self.material.as_ref().map(|_| fallback).ok_or(cause))
-                }
-                Some(own) => materials.named(Some(own)),
-            };
-            let member = material.and_then(|material| body.member(turn, material));
-            parts.push(PartSpec {
-                member: member.map_err(|cause| blame(index, body, &cause))?,
-                name: body.name.as_ref().map(|own| if modelled { format!("{name}.{own}") } else { own.clone() }),
-                watched: !modelled && body.name.is_some(),
-                gas_share: body.gas_line.into(),
-            });
-        }
-        Ok(parts)
+    /// The least and the greatest corner of each member, before the building is turned.
+    fn boxes(&self) -> Vec<[Vec3; 2]> {
+        let corners = |shape: Cuboid| [-1.0, 1.0].map(|side| shape.pose.position + side * shape.bounds());
+        let round = |points: &[Vec3]| {
+            points.iter().fold([Vec3::MAX, Vec3::MIN], |[low, high], &at| [low.min(at), high.max(at)])
+        };
+        let frame = self.frame.iter().flat_map(|spec| spec.frame(rubble_sim::Material::CONCRETE).parts());
+        let bodies = self.nodes.iter().chain(&self.members).map(|body| corners(body.outline()));
+        let modelled =
+            self.cooked_members().map(|(origin, member)| round(&member.vertices).map(|corner| corner + origin));
+        frame.map(|part| corners(part.shape)).chain(modelled).chain(bodies).collect()
     }
 }
 
-fn blame(index: usize, body: &Body, cause: &str) -> String {
+pub(crate) fn blame(index: usize, body: &Body, cause: &str) -> String {
     let name = body.name.as_ref().filter(|name| name.len() <= limits::NAME_BYTES);
     name.map_or_else(|| format!("member {index}: {cause}"), |name| format!("member `{name}`: {cause}"))
 }

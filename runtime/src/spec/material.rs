@@ -1,3 +1,4 @@
+use rubble_import::words;
 use rubble_sim::Settings;
 use serde::{Deserialize, Serialize};
 
@@ -40,14 +41,15 @@ impl Material {
         Self { density_kg_m3, young_pa, compressive_pa, tensile_pa, shear_pa, friction }
     }
 
-    fn numbered(self, index: usize) -> rubble_sim::Material {
+    /// Any material with the word `glass` in its `name` is glazing.
+    fn numbered(self, index: usize, name: &str) -> rubble_sim::Material {
         let Self { density_kg_m3, young_pa, compressive_pa, tensile_pa, shear_pa, friction } = self;
-        let index = index as u16;
-        rubble_sim::Material { index, density_kg_m3, young_pa, compressive_pa, tensile_pa, shear_pa, friction }
+        let (index, glazing) = (index as u16, words(name).iter().any(|word| word == "glass"));
+        rubble_sim::Material { index, density_kg_m3, young_pa, compressive_pa, tensile_pa, shear_pa, friction, glazing }
     }
 
     pub(crate) fn check(&self) -> Checked {
-        self.numbered(0).check()
+        self.numbered(0, "").check()
     }
 }
 
@@ -70,6 +72,13 @@ impl Default for Materials {
     }
 }
 
+/// Other words for the presets, as artists name their materials.
+const SYNONYMS: [(&str, &[&str]); 3] = [
+    ("timber", &["wood", "wooden", "oak", "pine", "plank", "plywood", "lumber"]),
+    ("steel", &["metal", "iron"]),
+    ("brick", &["brickwork", "masonry", "stone"]),
+];
+
 fn key(name: &str) -> String {
     name.trim().to_lowercase()
 }
@@ -86,14 +95,14 @@ impl Materials {
             limits::check_count("materials", self.all.len() + 1, limits::MATERIALS)?;
             self.names.push(name.to_owned());
             self.keys.push(key(name));
-            self.all.push(material.numbered(self.all.len()));
+            self.all.push(material.numbered(self.all.len(), name));
             self.used.push(false);
             return Ok(self.all.len() - 1);
         };
-        require(!self.used[index] || self.all[index] == material.numbered(index), || {
+        require(!self.used[index] || self.all[index] == material.numbered(index, name), || {
             format!("the material `{name}` is in use, so it cannot change: define one of another name")
         })?;
-        self.all[index] = material.numbered(index);
+        self.all[index] = material.numbered(index, name);
         Ok(index)
     }
 
@@ -106,10 +115,28 @@ impl Materials {
             .ok_or_else(|| format!("unknown material `{name}`{}", hint(name, known)))
     }
 
-    /// The same for a model, whose editor may have numbered a copy: `Brick.001`.
-    pub(crate) fn in_model(&self, name: &str) -> Checked<rubble_sim::Material> {
+    /// The material that an artist's name for one stands for: that of the very name, or else the first whose name is
+    /// among its words, or else a preset that one of its words means.
+    pub(crate) fn in_model(&self, name: &str) -> Option<rubble_sim::Material> {
+        let singular = |name: &str| -> Vec<String> {
+            words(name).iter().map(|word| word.trim_end_matches('s').to_owned()).collect()
+        };
+        let own = singular(name);
+        let place = |known: &str| {
+            let known = Some(singular(known)).filter(|known| !known.is_empty())?;
+            own.windows(known.len()).position(|run| run == known).map(|at| (std::cmp::Reverse(known.len()), at))
+        };
+        // The longest name wins, and then a scene's own over a preset.
+        let named = self.names.iter().enumerate().filter_map(|(index, known)| {
+            place(known).map(|(length, at)| ((length, index < rubble_sim::Material::PRESETS.len(), at), index))
+        });
+        let meant = SYNONYMS
+            .iter()
+            .flat_map(|&(preset, others)| others.iter().filter_map(move |other| Some((place(other)?, preset))));
+        // An editor numbers its copies: `C30.001`.
         let stem = name.rsplit_once('.').filter(|(_, copy)| copy.bytes().all(|digit| digit.is_ascii_digit()));
-        self.named(Some(stem.filter(|_| self.position(name).is_none()).map_or(name, |(stem, _)| stem)))
+        let index = self.position(name).or_else(|| self.position(stem?.0)).or_else(|| named.min().map(|found| found.1));
+        index.or_else(|| self.position(meant.min()?.1)).map(|index| self.all[index])
     }
 
     pub(crate) fn note_use(&mut self, material: &rubble_sim::Material) {

@@ -96,7 +96,7 @@ impl Terrain {
                 geometry::Terrain::mesh(vertices, &real)
             }
         };
-        terrain.map(|terrain| Form::Terrain(Box::new(terrain))).map_err(|error| error.to_string())
+        terrain.map(|terrain| Form::Terrain(Arc::new(terrain))).map_err(|error| error.to_string())
     }
 }
 

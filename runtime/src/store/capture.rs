@@ -2,11 +2,11 @@
 
 use rubble_physx::{Motion, Pose};
 use rubble_sim::rubble::{Collider, Shape};
-use rubble_sim::structure::{Building, Place};
+use rubble_sim::structure::{Building, Member, Place};
 use rubble_sim::{MemberId, Thing};
 
 use super::saved::{self, Figure, Save};
-use super::{Coded, Stores};
+use super::{Coded, Stores, v2};
 use crate::ObjectId;
 use crate::edit::Upset;
 use crate::entities::{Mover, Recent, Trail};
@@ -31,7 +31,24 @@ fn place(place: Place) -> saved::Place {
 }
 
 impl State {
-    pub(crate) fn capture(&self) -> Save {
+    pub(crate) fn capture(&self) -> v2::Save {
+        let (structure, entities) = (self.structure.read(), self.entities.read());
+        let traits = |member: &Member| v2::MemberTraits { detailed: member.detailed, breakable: member.breakable };
+        let additions = |(index, building): (u32, &Building)| v2::Additions {
+            members: building.members.iter().map(traits).collect(),
+            nodes: entities
+                .names
+                .members
+                .get(&index)
+                .iter()
+                .flat_map(|names| &names.nodes)
+                .map(|node| (node.start, node.end))
+                .collect(),
+        };
+        v2::Save { base: self.base(), buildings: structure.buildings.iter().map(additions).collect() }
+    }
+
+    fn base(&self) -> Save {
         let (config, entities, backlog) = (self.config.read(), self.entities.read(), self.backlog.read());
         let (structure, rubble, materials) = (self.structure.read(), self.rubble.read(), &entities.materials);
         let trail = |trail: &Trail| saved::Trail {
@@ -92,7 +109,7 @@ impl State {
         let members = (0..).zip(&building.members).map(|(at, member)| {
             let id = MemberId { building: index, index: at };
             saved::Member {
-                name: entities.names.of(Bearer::Thing(Thing::Member(id))).map(str::to_owned),
+                name: entities.names.of(Bearer::Thing(Thing::Member(id))).map(Into::into),
                 pose: pose(member.shape.pose),
                 half: member.shape.half,
                 convex: member.convex.as_ref().map(|convex| convex.polytope.parts()),
@@ -123,7 +140,7 @@ impl State {
         });
         saved::Building {
             index,
-            name: entities.names.of(Bearer::Building(index)).unwrap_or_default().to_owned(),
+            name: entities.names.of(Bearer::Building(index)).unwrap_or_default().into_owned(),
             origin: building.origin,
             breakable: building.breakable,
             terrains: building.terrains.clone(),

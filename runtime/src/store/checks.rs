@@ -4,8 +4,8 @@
 
 use glam::Vec3;
 
-use super::Stores;
 use super::saved::{Building, Figure, Member, Motion, Piece, Polytope, Pose, Save, Shape};
+use super::{Stores, v2};
 use crate::limits::{self, Checked, Range, check, check_count, check_vector, require};
 
 const PLACE_M: Range = -1e6..=1e6;
@@ -39,9 +39,21 @@ fn ascend(what: &str, indices: impl Iterator<Item = u32>, next: u32) -> Checked 
     require(indices.chain([next]).is_sorted_by(|a, b| a < b), || format!("its {what} are out of order"))
 }
 
-impl Save {
+impl v2::Save {
     /// Whether its parts fit together is found as they are put back.
     pub(crate) fn check(&self) -> Checked {
+        let fits = |(base, added): (&Building, &v2::Additions)| {
+            let borders = added.nodes.iter().flat_map(|&(first, end)| [first, first.saturating_add(1), end]);
+            added.members.len() == base.members.len() && borders.chain([base.members.len() as u32]).is_sorted()
+        };
+        let all_fit = self.buildings.len() == self.base.buildings.len()
+            && self.base.buildings.iter().zip(&self.buildings).all(fits);
+        require(all_fit, || "its lists of members do not agree".to_owned()).and_then(|()| self.base.check())
+    }
+}
+
+impl Save {
+    fn check(&self) -> Checked {
         check("live_pieces", self.live_pieces, &(1.0..=limits::PIECES as f64))?;
         counts([self.step].into_iter().chain(self.totals.counts.iter().copied()))?;
         counts(self.recent.iter().map(|recent| self.step.wrapping_sub(recent.step)))?;

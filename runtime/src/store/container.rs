@@ -1,4 +1,4 @@
-//! What surrounds the contents of a save or a replay: its kind, version, length and checksum.
+//! What surrounds the contents of a save, a replay or a cooked building: its kind, version, length and checksum.
 
 use std::path::Path;
 
@@ -19,8 +19,15 @@ pub(crate) struct Format {
     version: u32,
 }
 
-pub(crate) const SAVE: Format = Format { name: "save", magic: b"RUBBLESV", version: 1 };
-pub(crate) const REPLAY: Format = Format { name: "replay", magic: b"RUBBLERP", version: 1 };
+pub(crate) const SAVE: Format = Format { name: "save", magic: b"RUBBLESV", version: 2 };
+pub(crate) const REPLAY: Format = Format { name: "replay", magic: b"RUBBLERP", version: 2 };
+pub(crate) const COOKED: Format = Format { name: "cooked building", magic: b"RUBBLECK", version: 1 };
+const FORMATS: [Format; 3] = [SAVE, REPLAY, COOKED];
+
+/// Whether bytes begin as one of Rubble's own files does.
+pub(crate) fn is_stored(bytes: &[u8]) -> bool {
+    FORMATS.iter().any(|format| bytes.starts_with(format.magic))
+}
 
 impl Format {
     pub(crate) fn pack(&self, contents: &impl Serialize) -> Result<Vec<u8>, Error> {
@@ -46,7 +53,7 @@ impl Format {
         let Self { name, magic, version: newest } = *self;
         file::check_size(bytes.len() as u64, STORED_BYTES)?;
         if !magic.starts_with(&bytes[..bytes.len().min(magic.len())]) {
-            let other = [SAVE, REPLAY].into_iter().find(|other| bytes.starts_with(other.magic));
+            let other = FORMATS.into_iter().find(|other| bytes.starts_with(other.magic));
             return Err(
                 other.map_or(format!("is not a Rubble {name}"), |other| format!("is a {}, not a {name}", other.name))
             );

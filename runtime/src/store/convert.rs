@@ -7,12 +7,15 @@ use std::sync::Arc;
 
 use glam::{Quat, UVec2, Vec2, Vec3};
 
+use rubble_import::{Cooked, CookedMember, CookedNode};
+
 use super::replay::Start;
 use super::v1::{self, inputs};
+use super::v2;
 use crate::entities::Recent;
 use crate::spec::{
-    Body, Building, Course, Deed, Explosive, Figure, FixtureSpec, FrameSpec, Heap, Input, Material, Numbers, Relief,
-    Setup, Terrain, TierSpec,
+    Body, Building, Course, Deed, Explosive, Figure, FixtureSpec, FrameSpec, Heap, Import, Input, Material, Numbers,
+    Relief, Setup, Source, Terrain, TierSpec,
 };
 use crate::{BuildingId, ObjectId};
 
@@ -37,7 +40,7 @@ macro_rules! stored_as_they_are {
     )*};
 }
 
-stored_as_they_are!(bool, u8, u32, u64, usize, f32, f64, String, [u32; 3], (String, f32));
+stored_as_they_are!(bool, u8, u32, u64, usize, f32, f64, String, [u32; 3], (String, f32), (String, String));
 stored_as_they_are!(UVec2, Vec2, Vec3, Quat, ObjectId, BuildingId);
 
 impl<T, S: Stores<T>> Stores<Option<T>> for Option<S> {
@@ -138,10 +141,9 @@ same_fields!(Setup, inputs::Setup { seed, tier, rules, weight, flat_ground });
 same_fields!(Material, inputs::Material { density_kg_m3, young_pa, compressive_pa, tensile_pa, shear_pa, friction });
 same_fields!(Body, inputs::Body { figure, position, rotation, material, mass_kg, velocity, breakable, name, gas_line });
 same_fields!(FrameSpec, inputs::Frame { bays, bay_m, storeys, storey_m, panels, walls, gas_lines });
-same_fields!(
-    Building,
-    inputs::Building { name, origin, rotation, design_utilization, breakable, material, frame, nodes, members }
-);
+same_fields!(Cooked, v2::Cooked { origin, nodes, notes });
+same_fields!(CookedNode, v2::CookedNode { name, members, unbreakable, gas_line, shape_error_m, volume_m3, overlap_m3 });
+same_fields!(CookedMember, v2::CookedMember { vertices, faces, material, fill, mass_kg });
 same_fields!(Terrain, inputs::Terrain { relief, position, material, name });
 same_fields!(Course, inputs::Course { from, until });
 same_fields!(Explosive, inputs::Explosive { center, reach_m, speed_m_s });
@@ -163,3 +165,68 @@ same_variants!(Input, inputs::Input {
     Watch(name), Remove(id), RemoveBuilding(id), Drive(id, position, rotation), Pace(steps),
     Teleport(id, position, rotation), Push(id, impulse_n_s, point), Tier(tier)
 });
+
+impl Stores<Building> for inputs::Building {
+    fn store(live: &Building) -> Self {
+        v2::Building::store(live).base
+    }
+
+    fn live(&self) -> Building {
+        Building {
+            name: self.name.live(),
+            origin: self.origin,
+            rotation: self.rotation,
+            design_utilization: self.design_utilization,
+            breakable: self.breakable,
+            material: self.material.live(),
+            frame: self.frame.live(),
+            nodes: self.nodes.live(),
+            members: self.members.live(),
+            model: None,
+            import: Import::default(),
+            materials: Vec::new(),
+            reinforce: false,
+        }
+    }
+}
+
+impl Stores<Building> for v2::Building {
+    /// A model is cooked before its building is recorded, which leaves nothing to say of how to cook it.
+    fn store(live: &Building) -> Self {
+        let &Building { origin, rotation, design_utilization, breakable, reinforce, .. } = live;
+        let base = inputs::Building {
+            name: live.name.clone(),
+            origin,
+            rotation,
+            design_utilization,
+            breakable,
+            material: live.material.clone(),
+            frame: Stores::store(&live.frame),
+            nodes: Stores::store(&live.nodes),
+            members: Stores::store(&live.members),
+        };
+        Self { base, model: live.cooked_model().map(Stores::store), materials: live.materials.clone(), reinforce }
+    }
+
+    fn live(&self) -> Building {
+        let model = self.model.as_ref().map(|cooked| Source::Cooked(Arc::new(cooked.live())));
+        Building { model, materials: self.materials.clone(), reinforce: self.reinforce, ..self.base.live() }
+    }
+}
+
+impl Stores<Input> for v2::Input {
+    fn store(live: &Input) -> Self {
+        if let Input::Building(building) = live {
+            Self::Building(Stores::store(building))
+        } else {
+            Self::Base(Stores::store(live))
+        }
+    }
+
+    fn live(&self) -> Input {
+        match self {
+            Self::Base(input) => input.live(),
+            Self::Building(building) => Input::Building(building.live()),
+        }
+    }
+}

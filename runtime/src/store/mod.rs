@@ -1,4 +1,4 @@
-//! Saves and replays as bytes. `docs/stability.md` gives the layout.
+//! Saves, replays and cooked buildings as bytes. `docs/stability.md` gives the layout.
 
 mod capture;
 mod checks;
@@ -8,21 +8,38 @@ mod convert;
 mod replay;
 mod totals;
 mod v1;
+pub(crate) mod v2;
 
 pub(crate) use codes::Coded;
-pub(crate) use container::{SAVE, open};
+pub(crate) use container::{SAVE, is_stored, open};
 pub(crate) use convert::Stores;
 pub use replay::Replay;
 pub(crate) use replay::{Start, Tape};
 pub(crate) use v1::save as saved;
 
-use self::container::decode;
+use self::container::{COOKED, decode};
 use crate::limits::Checked;
+use crate::{Building, Error};
 
 /// Reads a save of any format. The cause of a failure reads on from the file's name.
-pub(crate) fn read_save(bytes: &[u8]) -> Checked<saved::Save> {
+pub(crate) fn read_save(bytes: &[u8]) -> Checked<v2::Save> {
     match SAVE.unpack(bytes)? {
-        (1, contents) => decode(contents),
+        (1, contents) => decode::<v1::save::Save>(contents).map(Into::into),
+        (2, contents) => decode(contents),
         (version, _) => Err(SAVE.unread(version)),
     }
+}
+
+/// The same for a cooked building.
+pub(crate) fn read_cooked(bytes: &[u8]) -> Checked<Building> {
+    let building: Building = match COOKED.unpack(bytes)? {
+        (1, contents) => decode::<v2::Building>(contents)?.live(),
+        (version, _) => return Err(COOKED.unread(version)),
+    };
+    building.check().map(|()| building).map_err(|cause| format!("is damaged: {cause}"))
+}
+
+/// The file of a building whose model is cooked.
+pub(crate) fn write_cooked(building: &Building) -> Result<Vec<u8>, Error> {
+    COOKED.pack(&v2::Building::store(building))
 }

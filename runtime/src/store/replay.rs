@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use super::container::{REPLAY, decode, open};
 use super::v1::replay::Maker;
-use super::{Stores, v1};
+use super::{Stores, v1, v2};
 use crate::error::guarded;
 use crate::limits::{Checked, require};
 use crate::spec::{Input, Setup};
@@ -73,8 +73,9 @@ impl Replay {
 
     fn read(bytes: &[u8], name: &str) -> Result<Self, Error> {
         guarded("reading a replay", || {
-            let stored: v1::replay::Replay = match REPLAY.unpack(bytes) {
-                Ok((1, contents)) => decode(contents),
+            let stored: v2::Replay = match REPLAY.unpack(bytes) {
+                Ok((1, contents)) => decode::<v1::replay::Replay>(contents).map(Into::into),
+                Ok((2, contents)) => decode(contents),
                 Ok((version, _)) => Err(REPLAY.unread(version)),
                 Err(cause) => Err(cause),
             }
@@ -93,7 +94,7 @@ impl Replay {
 
     /// What [`Self::save`] writes.
     pub fn to_bytes(&self) -> Result<Vec<u8>, Error> {
-        REPLAY.pack(&v1::replay::Replay {
+        REPLAY.pack(&v2::Replay {
             maker: self.maker.clone(),
             start: Stores::store(&self.tape.start),
             inputs: self.tape.inputs.iter().map(|(step, input)| (*step, Stores::store(input))).collect(),

@@ -171,6 +171,9 @@ impl WorldBuilder {
                     other => other,
                 })?;
             }
+            for (building, _) in world.buildings().into_iter().filter(|_| scene.demolish) {
+                world.demolish(building, crate::scene::DEMOLITION_DELAY_S)?;
+            }
             Ok(world)
         })
     }
@@ -207,10 +210,10 @@ impl WorldBuilder {
     fn restore(&self, bytes: &[u8], name: &str) -> Result<World, Error> {
         let damaged = |cause: String| Error::Read(format!("{name} is damaged: {cause}"));
         guarded("loading a save", || {
-            let save: Save = read_save(bytes).map_err(|cause| Error::Read(format!("{name} {cause}")))?;
-            let setup = save.setup.live();
+            let save = read_save(bytes).map_err(|cause| Error::Read(format!("{name} {cause}")))?;
+            let setup = save.base.setup.live();
             let (tier, rules) = save.check().and_then(|()| setup.tier_and_rules()).map_err(damaged)?;
-            let (Save { step, live_pieces, .. }, Setup { seed, weight, flat_ground, .. }) = (&save, setup);
+            let (Save { step, live_pieces, .. }, Setup { seed, weight, flat_ground, .. }) = (&save.base, setup);
             let (step, live_pieces) = (*step, *live_pieces);
             let config =
                 Config { step, seed, tier, live_pieces, rules, weight, flat_ground, eruptions: self.eruptions };
@@ -219,7 +222,7 @@ impl WorldBuilder {
             let restored = world.state.edit(&world.pool, |edit| edit.restore(&save));
             drop(helpers);
             restored.and_then(|()| world.validate()).map_err(|error| damaged(error.to_string()))?;
-            world.state.grid.write().quiet = save.quiet;
+            world.state.grid.write().quiet = save.base.quiet;
             self.tier.into_iter().try_for_each(|tier| world.set_tier(tier)).map(|()| world)
         })
     }

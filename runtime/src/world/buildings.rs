@@ -1,14 +1,14 @@
 //! A world's buildings, and the loads in them.
 
 use rubble_sim::MemberId;
-use rubble_sim::structure::Place;
+use rubble_sim::structure::{Ground, Place};
 use serde::Serialize;
 
 use super::World;
 use crate::error::guarded;
 use crate::names::Bearer;
 use crate::spec::Input;
-use crate::{Building, BuildingId, Error, ObjectId};
+use crate::{Building, BuildingId, Error, ObjectId, Preparation, Prepared, Site};
 
 /// The forces on a member under the loads that rest on it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
@@ -39,7 +39,7 @@ pub struct Check {
     /// The members that were built with no path to the ground, and so fell at once.
     pub floating: Vec<ObjectId>,
     /// The members that were built reaching into each other, with the cubic metres that they share. They are bonded, and
-    /// stand; but they weigh that volume twice, and spring apart when they come loose.
+    /// stand; but they spring apart when they come loose and, unless they are a model's, weigh that volume twice.
     pub overlapping: Vec<([ObjectId; 2], f32)>,
     /// The standing members that have more than they can carry, the worst first, with their utilizations.
     pub overloaded: Vec<(ObjectId, f32)>,
@@ -53,9 +53,39 @@ impl Check {
 }
 
 impl World {
-    /// Adds a building: bonds its members, anchors them and works out its loads. A large one takes many frames.
+    /// Adds a building: cuts up its model, bonds its members, anchors them and works out its loads. A large one takes
+    /// many frames: to do that on another thread, see [`Self::site`].
     pub fn add_building(&mut self, building: &Building) -> Result<BuildingId, Error> {
-        self.submit(Input::Building(Box::new(building.clone()))).map(BuildingId::from_bits)
+        let materials = self.state.entities.read().materials.clone();
+        let cooked = guarded("cooking a model", || building.cooked(&materials, &mut |_| {}).map_err(Error::Input))?;
+        self.submit(Input::Building(Box::new(cooked))).map(BuildingId::from_bits)
+    }
+
+    /// What another thread needs in order to prepare buildings for this world: its materials and its ground as they are now.
+    pub fn site(&self) -> Site {
+        let (config, materials) = (self.state.config.read(), self.state.entities.read().materials.clone());
+        let ground = Ground { is_flat: config.flat_ground, terrains: self.state.structure.read().fixtures.terrains() };
+        Site { materials, ground, rules: config.rules }
+    }
+
+    /// Adds a prepared building within a small part of a frame, with the same result as [`Self::add_building`].
+    ///
+    /// If the materials or the terrain under it have changed since its site was taken, it is prepared again first.
+    pub fn add_prepared(&mut self, Prepared { building, site, design }: Prepared) -> Result<BuildingId, Error> {
+        if !site.agrees_with(&self.site(), &design) {
+            return self.add_building(&building);
+        }
+        self.unless_failed("a change", |world| {
+            let id = world.state.edit(&world.pool, |edit| edit.raise(building.name.as_deref(), *design))?;
+            world.record(Input::Building(building));
+            Ok(id)
+        })
+    }
+
+    /// What was made of a building's model, and what was done to make it stand. A save does not keep this.
+    pub fn preparation(&self, id: BuildingId) -> Result<Preparation, Error> {
+        self.state.structure.read().buildings.get(id.0).ok_or_else(|| Error::stale(id))?;
+        Ok(self.state.entities.read().preparations.get(&id.0).cloned().unwrap_or_default())
     }
 
     /// Quietly takes away all that is left of a building's members, standing or fallen. The pieces that it made stay.
@@ -66,7 +96,7 @@ impl World {
     /// Every building that has not been removed, with its name, in the order in which they were added.
     pub fn buildings(&self) -> Vec<(BuildingId, String)> {
         let (structure, entities) = (self.state.structure.read(), self.state.entities.read());
-        let name = |index: u32| entities.names.of(Bearer::Building(index)).unwrap_or_default().to_owned();
+        let name = |index: u32| entities.names.of(Bearer::Building(index)).unwrap_or_default().into_owned();
         structure.buildings.iter().map(|(index, _)| (BuildingId(index), name(index))).collect()
     }
 
@@ -108,6 +138,9 @@ impl World {
         guarded("a check", || {
             let (structure, gap_m) = (self.state.structure.read(), self.state.config.read().rules.bond_gap_m);
             let building = structure.buildings.get(id.0).ok_or_else(|| Error::stale(id))?;
+            let is_modelled =
+                self.state.entities.read().names.members.get(&id.0).is_some_and(|names| !names.nodes.is_empty());
+            let gap_m = crate::prepare::bond_gap_m(gap_m, is_modelled);
             let member = |index: u32| MemberId { building: id.0, index };
             let standing = (0..).zip(&building.members).filter(|(_, member)| member.place == Place::Standing);
             let mut overloaded: Vec<_> = standing

@@ -51,6 +51,8 @@ impl World {
     }
 
     /// Quietly takes an object away. What it held up falls. Terrain stays for as long as a building stands on it.
+    ///
+    /// The member that has the name of a model's node takes with it all the others that were made of that node.
     pub fn remove(&mut self, id: ObjectId) -> Result<(), Error> {
         self.submit(Input::Remove(id)).map(drop)
     }

@@ -3,6 +3,7 @@
 mod builder;
 mod buildings;
 mod changes;
+mod demolition;
 mod feed;
 mod hashes;
 mod objects;
@@ -138,20 +139,31 @@ impl World {
         self.failure.clone().map_or(Ok(()), Err)
     }
 
-    /// Checks an input, carries it out and records it. Nothing else changes a world between steps.
+    /// Checks an input, carries it out and records it. Only a prepared building comes in another way.
     fn submit(&mut self, input: Input) -> Result<Made, Error> {
         self.unless_failed("a change", |world| {
             input.check().map_err(Error::Input)?;
             if let Input::Tier(tier) = &input {
                 world.change_tier(tier.tier().map_err(Error::Input)?);
             }
-            let _helpers = matches!(input, Input::Building(_) | Input::Plan(..)).then(|| world.pool.engage());
-            let made = world.state.edit(&world.pool, |edit| edit.apply(&input))?;
-            if let Some(tape) = &mut world.tape {
-                tape.inputs.push((tape.digests.len() as u64, input));
-            }
+            let helpers = matches!(input, Input::Building(_) | Input::Plan(..)).then(|| world.pool.engage());
+            let made = match &input {
+                Input::Building(building) => {
+                    let design = world.site().design(building, &world.pool, &mut |_| {}).map_err(Error::Input)?;
+                    world.state.edit(&world.pool, |edit| edit.raise(building.name.as_deref(), design))?.to_bits()
+                }
+                _ => world.state.edit(&world.pool, |edit| edit.apply(&input))?,
+            };
+            drop(helpers);
+            world.record(input);
             Ok(made)
         })
+    }
+
+    fn record(&mut self, input: Input) {
+        if let Some(tape) = &mut self.tape {
+            tape.inputs.push((tape.digests.len() as u64, input));
+        }
     }
 
     /// The steps that have been run, those before a save included.

@@ -143,6 +143,8 @@ impl World {
     }
 
     /// The id of whatever was given this name. If that is a member or a piece, it may be gone.
+    ///
+    /// The name of a model's node gives the largest of the members that were made of it.
     pub fn find(&self, name: &str) -> Option<ObjectId> {
         match self.state.entities.read().names.bearer(name)? {
             Bearer::Thing(thing) => Some(ObjectId::of(thing)),
@@ -150,9 +152,15 @@ impl World {
         }
     }
 
+    /// The same, but the name of a model's node gives all the members that were made of it.
+    pub fn find_all(&self, name: &str) -> Vec<ObjectId> {
+        let things = self.find(name).map(|id| self.state.entities.read().names.namesakes(id.thing()));
+        things.into_iter().flatten().map(ObjectId::of).collect()
+    }
+
     /// The name of an object that has one.
     pub fn name(&self, id: ObjectId) -> Option<String> {
-        self.state.entities.read().names.of(Bearer::Thing(id.thing())).map(str::to_owned)
+        self.state.entities.read().names.of(Bearer::Thing(id.thing())).map(Into::into)
     }
 
     /// Whether all that is below y = 0 is solid ground, which is no object.

@@ -126,7 +126,7 @@ impl World {
             let state =
                 if structure.member(id).place == Place::Standing { NamedState::Standing } else { NamedState::Detached };
             let (center, loads) = (structure.center(id, &rubble).to_array(), Some(self.loads_on(id)));
-            named.insert(name.to_owned(), Named { state, center, loads, peak_speed_m_s: None });
+            named.insert(name.into_owned(), Named { state, center, loads, peak_speed_m_s: None });
         }
         for trail in &mut entities.world.query::<&Trail>() {
             let state = match trail.fate {

@@ -1,23 +1,10 @@
-//! Buildings from glTF.
+//! Reading glTF.
 
-use std::path::{Path, PathBuf};
-
-use base64::Engine;
 use rubble::{Building, Error, Scene, Vec3, World};
 use serde_json::{Value, json};
 
+use crate::meshes::{binary, embedded, file, prism};
 use crate::support::*;
-
-/// The triangles of an outline in x and y, drawn out from z = -0.5 to 0.5. Its first corner sees all the others.
-fn prism(outline: &[[f32; 2]]) -> Vec<Vec3> {
-    let (count, at) = (outline.len(), |corner: usize, z: f32| Vec3::new(outline[corner][0], outline[corner][1], z));
-    let caps =
-        (2..count).flat_map(|i| [at(0, -0.5), at(i, -0.5), at(i - 1, -0.5), at(0, 0.5), at(i - 1, 0.5), at(i, 0.5)]);
-    let side = |i: usize| {
-        [(i, -0.5), (i + 1, -0.5), (i + 1, 0.5), (i, -0.5), (i + 1, 0.5), (i, 0.5)].map(|(i, z)| at(i % count, z))
-    };
-    caps.chain((0..count).flat_map(side)).collect()
-}
 
 /// Mesh 0 is a unit cube of steel, 1 a wedge, 2 an L, and 3 a flat triangle. Accessor 4 has three translations.
 fn model(nodes: Value) -> (Value, Vec<u8>) {
@@ -44,26 +31,9 @@ fn model(nodes: Value) -> (Value, Vec<u8>) {
     (root, bytes)
 }
 
-fn embedded((mut root, bytes): (Value, Vec<u8>)) -> Vec<u8> {
-    let text = base64::engine::general_purpose::STANDARD.encode(bytes);
-    root["buffers"][0]["uri"] = format!("data:application/octet-stream;base64,{text}").into();
-    root.to_string().into()
-}
-
-fn binary((root, bytes): (Value, Vec<u8>)) -> Vec<u8> {
-    let header = gltf::binary::Header { magic: *b"glTF", version: 2, length: 0 };
-    gltf::Glb { header, json: root.to_string().into_bytes().into(), bin: Some(bytes.into()) }.to_vec().unwrap()
-}
-
 fn raise(bytes: &[u8]) -> Result<World, Error> {
     let mut world = one_thread().empty()?;
     world.add_building(&Building::from_gltf_bytes(bytes)?.named("m")).map(|_| world)
-}
-
-fn file(name: &str, bytes: &[u8]) -> PathBuf {
-    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("modèles à moi");
-    std::fs::create_dir_all(&folder).and_then(|()| std::fs::write(folder.join(name), bytes)).unwrap();
-    folder.join(name)
 }
 
 #[test]
@@ -121,10 +91,8 @@ fn a_bad_model_is_refused_with_its_node_and_cause() {
         embedded((root, bytes))
     };
     for (bytes, cause) in [
-        (edited("/nodes/0/mesh", 2.into()), "node `Wall`: its mesh is far from convex, and fills 61%"),
-        (edited("/nodes/0/mesh", 3.into()), "node `Wall`: its mesh is flat"),
         (edited("/nodes/0/mesh", 9.into()), "there is no mesh 9"),
-        (edited("/nodes/0/scale/1", 0.into()), "node `Wall`: its transform flattens it"),
+        (edited("/nodes/0/scale", json!([0, 0, 0])), "`Wall` is left out: it is too small"),
         (edited("/nodes/0/scale/1", 1e9.into()), "must be from -5000"),
         (edited("/nodes/0/children", json!([0])), "no node with a mesh"),
         (
@@ -136,18 +104,77 @@ fn a_bad_model_is_refused_with_its_node_and_cause() {
         (edited("/accessors/0/byteOffset", u64::MAX.into()), "past the end"),
         (edited("/accessors/0/type", "VEC2".into()), "accessor 0 must have 3"),
         (edited("/meshes/0/primitives/0/attributes/POSITION", 77.into()), "there is no accessor 77"),
-        (edited("/materials/0/name", "Steal".into()), "member `Wall`: unknown material `Steal`; did you mean `steel`?"),
         (edited("/asset/version", "1.0".into()), "not glTF 2"),
-        (br#"{"asset":{"version":"2.0"},"buffers":[{"byteLength":1,"uri":"/x"}]}"#.into(), "beside it"),
+        (br#"{"asset":{"version":"2.0"},"nodes":[{"mesh":0}],"meshes":[{"primitives":[{"attributes":{"POSITION":0}}]}],"accessors":[{"bufferView":0,"componentType":5126,"type":"VEC3","count":3}],"bufferViews":[{"buffer":0,"byteLength":36}],"buffers":[{"byteLength":36,"uri":"/x"}]}"#.into(), "beside it"),
         (
-            br#"{"asset":{"version":"2.0"},"extensionsRequired":["KHR_draco_mesh_compression"]}"#.into(),
-            "without compression",
+            br#"{"asset":{"version":"2.0"},"extensionsRequired":["KHR_materials_sheen","VENDOR_folded"]}"#.into(),
+            "needs the extension `VENDOR_folded`",
         ),
         (b"glTF\x02\0\0\0\x03\0\0\0".into(), "its header"),
         (b"[".repeat(100_000), "is not glTF 2"),
     ] {
         let error = raise(&bytes).unwrap_err();
         assert!(error.is_bad_input() && error.to_string().contains(cause), "{cause}: {error}");
+    }
+}
+
+#[test]
+fn every_fault_of_a_model_is_given_at_once() {
+    let nodes = json!([{ "name": "A", "mesh": 8 }, { "mesh": 0 }, { "name": "B", "mesh": 0, "extras": { "mass": -1 } }, { "name": "C", "mesh": 9 }]);
+    let said = raise(&embedded(model(nodes))).unwrap_err().to_string();
+    assert_eq!(said.lines().count(), 3);
+    assert!(
+        ["`A`: there is no mesh 8", "`B`: its `mass` must be from", "`C`: there is no mesh 9"]
+            .iter()
+            .all(|fault| said.contains(fault)),
+        "{said}"
+    );
+}
+
+#[test]
+fn what_the_format_allows_opens() {
+    let (mut root, mut bytes) = model(json!([
+        { "name": "bar", "mesh": 0, "extensions": { "EXT_mesh_gpu_instancing": { "attributes": { "ROTATION": 5, "SCALE": 6 } } } },
+        { "name": "hidden", "mesh": 0, "scale": [0, 0, 0] },
+        { "name": "wire", "mesh": 3 },
+    ]));
+    // A quarter turn about y in normalised shorts, and a scale in plain bytes.
+    for (kind, shape, normalized, numbers) in
+        [(5122, "VEC4", true, vec![0, 0, 0x82, 0x5a, 0, 0, 0x82, 0x5a]), (5121, "VEC3", false, vec![4, 1, 2, 0])]
+    {
+        let accessor = json!({ "bufferView": 0, "byteOffset": bytes.len(), "componentType": kind, "type": shape, "normalized": normalized, "count": 1 });
+        root["accessors"].as_array_mut().unwrap().push(accessor);
+        bytes.extend(numbers);
+    }
+    root["bufferViews"][0]["byteLength"] = bytes.len().into();
+    root["meshes"][3]["primitives"][0]["mode"] = 1.into();
+    root["scenes"] = json!([{ "name": "Empty" }, { "nodes": [0, 1, 2] }]);
+    root["animations"] = json!([{ "samplers": [], "channels": [{ "sampler": 0, "target": { "path": "pointer" } }] }]);
+    root["extensionsRequired"] =
+        json!(["KHR_mesh_quantization", "KHR_texture_basisu", "EXT_lights_ies", "VENDOR_materials_fur"]);
+    let world = raise(&binary((root, bytes))).unwrap();
+    assert!(extents(&world, world.find("m.bar.0").unwrap()).abs_diff_eq(Vec3::new(2.0, 1.0, 4.0), 1e-3));
+    let notes = world.preparation(world.buildings()[0].0).unwrap().notes;
+    assert!(
+        ["`hidden` is left out", "`wire` is left out"].iter().all(|said| notes.iter().any(|note| note.contains(said))),
+        "{notes:?}"
+    );
+}
+
+/// The built-in house, packed by gltfpack 1.3.0 (`-cc -kn -km -ke`) and by gltf-pipeline 4.3.1 (`-d`, 16 bits).
+#[test]
+fn meshopt_and_draco_give_the_house_that_was_packed() {
+    let plain = raise(include_bytes!("../../scenes/house.glb")).unwrap().report();
+    for packed in [&include_bytes!("../fixtures/house-meshopt.glb")[..], include_bytes!("../fixtures/house-draco.glb")]
+    {
+        let report = raise(packed).unwrap().report();
+        assert_near(report.mass_kg.standing, plain.mass_kg.standing, 0.003);
+        assert_near(report.buildings["m"].max_utilization, plain.buildings["m"].max_utilization, 0.1);
+        // Damage anywhere in a stream is refused or read as some other shape, and never fails the runtime.
+        for at in (packed.len() * 2 / 3..packed.len()).step_by(197) {
+            let damaged = [&packed[..at], &[!packed[at]], &packed[at + 1..]].concat();
+            assert!(Building::from_gltf_bytes(&damaged).err().is_none_or(|error| error.is_bad_input()));
+        }
     }
 }
 

@@ -30,6 +30,94 @@ fn reactions_and_moments_agree_with_pynite_on_every_frame() {
 }
 
 #[test]
+fn walls_and_two_way_slabs_agree_with_pynites_plates() {
+    let fixture: serde_json::Value = serde_json::from_str(include_str!("../fixtures/plates.json")).unwrap();
+    let mut worst = [0.0_f64; 3];
+    for case in fixture["cases"].as_array().unwrap() {
+        let scene = Scene::parse(case["scene"].as_str().unwrap(), "plates").unwrap();
+        let mut run = Run(one_thread().build(&scene).unwrap());
+        let report = run.to(0.1);
+        assert_in_balance(&report);
+        for (kind, key) in ["reactions_n", "utilization", "foot_stress_pa"].into_iter().enumerate() {
+            for (name, expected) in case[key].as_object().into_iter().flatten() {
+                let (loads, size) = (report.loads(name), extents(&run.0, run.0.find(name).unwrap()));
+                let foot_pa = (loads.ground_reaction_n + 6.0 * loads.ground_moment_nm / size.x) / (size.x * size.z);
+                let got = [loads.ground_reaction_n, loads.utilization, foot_pa][kind];
+                let error = (f64::from(got) / expected.as_f64().unwrap() - 1.0).abs();
+                assert!(error <= 0.15, "{}, {key} of {name}: {got} against {expected}", case["name"]);
+                worst[kind] = worst[kind].max(error);
+            }
+        }
+    }
+    assert!(worst.iter().all(|&error| error > 0.0));
+    println!("worst errors in a reaction, a slab's stress and a pier's: {worst:.3?}");
+}
+
+#[test]
+fn walls_on_a_ground_slab_carry_only_themselves_wherever_they_stand() {
+    for (x, z, heading) in [(0.0, 0.0, 0), (1.3, -3.1, 0), (-2.0, 2.2, 35), (0.4, 0.6, 90)] {
+        let wall = |along: f32| {
+            let (sin, cos) = (heading as f32).to_radians().sin_cos();
+            let center = [x + along * cos, 1.9, z - along * sin];
+            format!(
+                "{{ center = {center:?}, size = [2, 2.8, 0.3], rotation_deg = [0, {heading}, 0], material = 'brick' }}"
+            )
+        };
+        let slab = "{ center = [0, 0.25, 0], size = [10, 0.5, 10] }";
+        let report =
+            Run::new(&format!("[[building]]\nname = 'b'\nmember = [{slab}, {}, {}]", wall(0.0), wall(2.0))).to(0.1);
+        // Their own weight is 52 kPa of the 7 MPa that brick bears.
+        assert!((0.007..0.05).contains(&report.buildings["b"].max_utilization), "{:?}", report.buildings);
+        assert_in_balance(&report);
+    }
+}
+
+#[test]
+fn a_sliver_of_a_joint_attracts_no_load() {
+    // A block stands on a plinth, and reaches a little way over a second.
+    let share = |overlap_m: f32| {
+        let plinth = |name: &str, x: f32| format!("{{ name = '{name}', center = [{x}, 0.5, 0], size = [1, 1, 1] }}");
+        let block = format!("{{ center = [{}, 2, 0], size = [{}, 2, 1] }}", overlap_m / 2.0 + 0.025, 1.05 + overlap_m);
+        let report =
+            Run::new(&format!("[[building]]\nmember = [{}, {}, {block}]", plinth("a", 0.0), plinth("b", 1.05))).to(0.1);
+        let [first_n, second_n] = ["a", "b"].map(|name| report.loads(name).ground_reaction_n - 2400.0 * G);
+        second_n / (first_n + second_n)
+    };
+    assert_near(share(1.0), 0.5, 0.01);
+    // Less than its share of the area, and nothing through what is only a part out of place.
+    assert!((0.0..0.04).contains(&share(0.04)) && share(0.01).abs() < 1e-4, "{} and {}", share(0.04), share(0.01));
+}
+
+#[test]
+fn glass_carries_none_of_the_building() {
+    let window = |pane: &str, more: &str| {
+        Run::new(&format!(
+            r#"{more}
+            [[building]]
+            name = "b"
+            material = "brick"
+            member = [
+              {{ name = "left", center = [-1.5, 1.4, 0], size = [2, 2.8, 0.3] }},
+              {{ name = "right", center = [1.5, 1.4, 0], size = [2, 2.8, 0.3] }},
+              {{ name = "sill", center = [0, 0.45, 0], size = [1, 0.9, 0.3] }},
+              {{ name = "lintel", center = [0, 2.5, 0], size = [1, 0.6, 0.3] }},
+              {pane}
+            ]"#
+        ))
+        .to(2.0)
+    };
+    let pane = "{ name = 'pane', center = [0, 1.55, 0], size = [1, 1.3, 0.01], material = 'glass' }";
+    let (bare, glazed) = (window("", ""), window(pane, ""));
+    assert_near(glazed.buildings["b"].max_utilization, bare.buildings["b"].max_utilization, 0.05);
+    assert_near(glazed.loads("lintel").shear_n, bare.loads("lintel").shear_n, 0.05);
+    let unpropped = window(pane, "remove = [{ at_s = 0.2, name = 'left' }, { at_s = 0.2, name = 'right' }]");
+    assert_eq!(
+        [unpropped.state("lintel"), unpropped.state("pane"), unpropped.state("sill")],
+        [Detached, Detached, Standing]
+    );
+}
+
+#[test]
 fn the_two_bay_office_runs_its_slabs_at_35_percent_for_ten_minutes() {
     let mut world = World::builder().build(&Scene::builtin("two-bay-office").unwrap()).unwrap();
     let report = hurry(&mut world, 600.0);

@@ -6,6 +6,11 @@ use rubble::{Body, Building, Error, Eruptions, Quat, Replay, Report, Scene, Terr
 
 use crate::support::*;
 
+fn house() -> Building {
+    let whole = Building::from_gltf_bytes(include_bytes!("../../scenes/house.glb")).unwrap();
+    whole.named("house").node("Stairs").map_material("M_Wood_Oak", "brick").reinforce(true)
+}
+
 /// A world with something of every kind in it, whose buildings are about to fall.
 fn lively(builder: rubble::WorldBuilder) -> World {
     let text = format!(
@@ -29,6 +34,7 @@ fn lively(builder: rubble::WorldBuilder) -> World {
     let wedge = Body::hull([[0.0, 9.0, 0.0], [4.0, 9.0, 0.0], [0.0, 9.0, 4.0], [0.0, 10.0, 0.0]]);
     let tower = Building::frame([1, 1], [5.0, 5.0], 3, 3.0).walls("brick").gas_lines(0.5).member(wedge);
     world.add_building(&tower.at([40.0, 1.0, 0.0]).design_utilization(0.5)).unwrap();
+    world.add_building(&house().at([0.0, 0.0, -40.0])).unwrap();
     world.add_prop(&Body::capsule(0.3, 1.0).at([-5.0, 1.0, 9.0]).named("barrel")).unwrap();
     world
         .add_obstacle(&Body::hull([[0.0; 3], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]]).at([0.0, 0.0, 20.0]))
@@ -188,7 +194,7 @@ fn a_damaged_file_is_refused_with_the_cause() {
             (own[..own.len() - 1].to_vec(), "cut short"),
             ([&own[..], b"\n"].concat(), "after its end"),
             (with(99, !own[99]), "checksum"),
-            (with(8, 2), "has format 2"),
+            (with(8, 99), "has format 99"),
             (b"format = 1".to_vec(), "is not a Rubble"),
             (other.clone(), ", not a "),
             (
@@ -232,7 +238,11 @@ fn write_the_files_of_this_format() {
     play(&mut world, 3.7);
     let (save, replay) = (world.save_bytes().unwrap(), world.replay().unwrap().to_bytes().unwrap());
     let report = serde_json::to_vec_pretty(&kept(&world.report())).unwrap();
+    let objects = serde_json::to_vec(&objects(&one_thread().load_bytes(&save).unwrap())).unwrap();
+    let cooked = world.site().cook(&house(), |_| {}).unwrap();
     for (name, bytes) in [
+        (format!("format-{}.objects.json", save[8]), &objects),
+        (format!("format-{}.rubble", cooked[8]), &cooked),
         (format!("format-{}.save", save[8]), &save),
         (format!("format-{}.json", save[8]), &report),
         (format!("format-{}.replay", replay[8]), &replay),
@@ -295,17 +305,26 @@ fn a_setting_that_is_no_longer_known_does_not_stop_a_file_from_opening() {
 }
 
 #[test]
-fn the_files_of_format_1_open_whole() {
-    let mut run = Run(one_thread().load(fixture("format-1.save")).unwrap());
-    assert_same_objects(&run.0, &json_fixture("format-1.objects.json"));
-    let then: serde_json::Value = json_fixture("format-1.json");
+fn the_files_of_every_format_open_whole() {
+    (1..=2).for_each(open_the_files_of);
+    let mut world = one_thread().empty().unwrap();
+    world
+        .add_building(&Building::from_cooked_bytes(&std::fs::read(fixture("format-1.rubble")).unwrap()).unwrap())
+        .unwrap();
+    assert_eq!((world.find_all("house.Stairs").len(), Run(world).to(0.5).members.standing), (15, 15));
+}
+
+fn open_the_files_of(format: u32) {
+    let mut run = Run(one_thread().load(fixture(&format!("format-{format}.save"))).unwrap());
+    assert_same_objects(&run.0, &json_fixture(&format!("format-{format}.objects.json")));
+    let then: serde_json::Value = json_fixture(&format!("format-{format}.json"));
     let now: serde_json::Value = serde_json::from_str(&kept(&run.0.report()).to_string()).unwrap();
     for key in ["steps", "tier", "tier_changes", "ledger", "members", "explosions", "waited"] {
         assert_eq!(now[key], then[key], "{key}");
     }
     assert!(run.to(5.0).named.contains_key("late") && run.0.materials().contains(&"mud".to_owned()));
 
-    let replay = Replay::load(fixture("format-1.replay")).unwrap();
+    let replay = Replay::load(fixture(&format!("format-{format}.replay"))).unwrap();
     let mut playback = one_thread().play(&replay).unwrap();
     while playback.step().unwrap() {}
     // Another build or processor may end elsewhere, but has had the same inputs.

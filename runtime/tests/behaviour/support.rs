@@ -72,6 +72,14 @@ pub fn hurry(world: &mut World, seconds: f64) -> Report {
     world.report()
 }
 
+/// The extents of the unturned box round an object.
+pub fn extents(world: &World, id: rubble::ObjectId) -> Vec3 {
+    let rotation = world.object(id).unwrap().rotation;
+    let corners = world.mesh(id).unwrap().into_flattened().into_iter().map(|corner| rotation * corner);
+    let (low, high) = corners.fold((Vec3::MAX, Vec3::MIN), |(low, high), at| (low.min(at), high.max(at)));
+    high - low
+}
+
 pub trait Lookup {
     fn get(&self, name: &str) -> Named;
 

@@ -17,7 +17,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
-use rubble::{Eruptions, Tier, World};
+use rubble::{Eruptions, SceneOptions, Tier, World};
 
 use crate::palette::View;
 use crate::show::Setup;
@@ -34,11 +34,23 @@ type Outcome<T> = Result<T, Box<dyn std::error::Error>>;
 #[command(name = "rubble-view", version)]
 #[command(after_help = "ERUPTIONS=0 turns eruptions off, and ERUPTIONS=log lists each on standard error.")]
 struct Options {
-    /// A scene file, or the name of a built-in scene.
+    /// A scene file, a .gltf, .glb or .rubble model, or the name of a built-in scene.
     #[arg(default_value = "office-collapse")]
     scene: PathBuf,
+    /// For a model: metres to one of its units [default: 1].
+    #[arg(long, value_name = "FACTOR")]
+    scale: Option<f32>,
+    /// For a model: make shells of its solid blocks, with walls of this many metres [0.25 if left out].
+    #[arg(long, value_name = "M", num_args = 0..=1, default_missing_value = "0.25")]
+    hollow: Option<f32>,
+    /// For a model: what its parts are made of where their materials' names do not say [default: concrete].
+    #[arg(long, value_name = "NAME")]
+    material: Option<String>,
+    /// Have charges cut the foot of every building after a second.
+    #[arg(long)]
+    demolish: bool,
     /// Go on from a save instead.
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["scene", "no_weight"])]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["scene", "no_weight", "scale", "hollow", "material", "demolish"])]
     load: Option<PathBuf>,
     /// low, medium or high.
     #[arg(long, default_value = "high")]
@@ -108,7 +120,11 @@ fn run(options: &Options) -> Outcome<()> {
     if let Some(threads) = options.threads {
         builder = builder.threads(threads);
     }
+    let mut taken = SceneOptions::default();
+    (taken.scale, taken.hollow_m, taken.demolish) = (options.scale, options.hollow, options.demolish);
+    taken.material.clone_from(&options.material);
     let setup = Setup {
+        options: (options.scene.clone(), taken),
         scene: options.load.as_ref().unwrap_or(&options.scene).clone(),
         save: options.load.clone(),
         tier: options.tier,

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 
-use rubble::{Error, Event, Explosion, Object, ObjectId, Scene, State, Tier, World, WorldBuilder};
+use rubble::{Error, Event, Explosion, Object, ObjectId, Scene, SceneOptions, State, Tier, World, WorldBuilder};
 
 use crate::camera::{Camera, corners};
 use crate::effects::Effects;
@@ -19,6 +19,8 @@ pub struct Setup {
     pub scene: PathBuf,
     /// If `scene` is this, it is a save.
     pub save: Option<PathBuf>,
+    /// The scene that the command line named, and how it is to be taken.
+    pub options: (PathBuf, SceneOptions),
     pub tier: Tier,
     pub builder: WorldBuilder,
 }
@@ -59,7 +61,9 @@ impl Show {
         let (world, seconds) = if setup.save.as_ref() == Some(&setup.scene) {
             (builder.load(&setup.scene)?, SAVE_S)
         } else {
-            let scene = Scene::find(&setup.scene)?;
+            let options =
+                Some(&setup.options).filter(|(named, _)| *named == setup.scene).map(|(_, options)| options.clone());
+            let scene = Scene::find_with(&setup.scene, &options.unwrap_or_default())?;
             (builder.build(&scene)?, scene.seconds() as f32)
         };
         let (mut camera, first_step) = (Camera::default(), world.steps());

@@ -29,6 +29,17 @@ impl Plane {
     pub fn height(&self, point: Vec3) -> f32 {
         self.normal.dot(point) - self.offset
     }
+
+    /// What of a convex polygon lies inside it.
+    pub fn clip_polygon(&self, polygon: &[Vec3]) -> Vec<Vec3> {
+        let mut kept = Vec::new();
+        for (&from, &to) in polygon.iter().zip(polygon.iter().cycle().skip(1)) {
+            let (here, there) = (self.height(from), self.height(to));
+            kept.extend((here <= 0.0).then_some(from));
+            kept.extend((here * there < 0.0).then(|| from.lerp(to, here / (here - there))));
+        }
+        kept
+    }
 }
 
 /// A convex solid with flat faces.

@@ -44,7 +44,8 @@ impl Trial {
     }
 
     fn member(id: MemberId, blows: &[Blow], arena: &Arena<'_>) -> Option<Self> {
-        let building = Some(&arena.structure.buildings[id.building]).filter(|building| building.breakable)?;
+        let building =
+            Some(&arena.structure.buildings[id.building]).filter(|building| building.is_breakable(id.index))?;
         let most = most_utilization(arena.structure.member(id), blows.iter().map(|blow| blow.force.length()).sum());
         let holds = Self { worth_a_wave: most > NEGLIGIBLE, ..Self::HOLDS };
         if most < SURE {

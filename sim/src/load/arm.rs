@@ -7,7 +7,7 @@ use super::wrench::{Six, halves, matrix_of, six};
 use crate::structure::Member;
 
 /// Young's modulus over the shear modulus, for a Poisson's ratio of 0.2.
-const YOUNG_OVER_SHEAR: f64 = 2.4;
+pub(super) const YOUNG_OVER_SHEAR: f64 = 2.4;
 /// The share of a rectangle's area that resists shear.
 const SHEAR_AREA: f64 = 5.0 / 6.0;
 /// Every bond is at least this long, so that none is infinitely stiff.
@@ -82,8 +82,36 @@ impl Arm {
     }
 }
 
+/// The flexibility of a cell of the extents `size` toward a `patch` of those extents, for a modulus of one. The cell meets
+/// the patch's bond at `via`, from its centre, and with that `normal`; the whole `bond` has those extents.
+///
+/// The cell is a prism with the patch's own section, so the patches on it are as stiff as their areas warrant. On the
+/// way to a patch on the face of a plate it also bends and twists. The tilt of that leg under a force is left out: it
+/// would pinch a wall whose foot lies across two cells.
+pub(super) fn cell_flexibility(size: DVec3, via: DVec3, patch: DVec3, normal: DVec3, bond: DVec3) -> SixBySix {
+    let (axis, least) = (normal.abs().max_position(), DVec3::splat(JOINT_M).min(size));
+    let length = via[axis].abs().max(size[axis] / 4.0);
+    let (stretch, bend) = compliance(patch.clamp(least, size), axis);
+    // A cell is rigid, so under an even strain it slips along a neighbour whose cells end elsewhere. That must not read as
+    // stress: along a bond, it gives over its own length.
+    let (lengthwise, [j, k]) = ((bond.min(size) / 2.0).max(DVec3::splat(length)), [(axis + 1) % 3, (axis + 2) % 3]);
+    let (mut shifting, mut turning) = (stretch * lengthwise, bend);
+    shifting[axis] = stretch[axis] * length;
+    (turning[j], turning[k]) = (bend[j] * lengthwise[k], bend[k] * lengthwise[j]);
+    turning[axis] *= lengthwise[j].max(lengthwise[k]);
+    let share = (patch[j] * patch[k] / (bond[j] * bond[k]).max(f64::MIN_POSITIVE)).min(1.0);
+    for along in (0..2).filter(|_| axis == 2) {
+        // Force spreads out from a patch that is all of its bond.
+        let section = (patch + via[along].abs() * share).clamp(least, size).with_z(size.z);
+        let bent = compliance(section, along).1.with_z(0.0) * via[along].abs();
+        shifting.z += bent[1 - along] * via[along].powi(2) / 2.0;
+        turning += bent;
+    }
+    SixBySix::from_diagonal(&six(shifting, turning))
+}
+
 /// Strain for a unit force and curvature for a unit moment, by axis, in a prism along `axis` with a modulus of one.
-fn compliance(section: DVec3, axis: usize) -> (DVec3, DVec3) {
+pub(super) fn compliance(section: DVec3, axis: usize) -> (DVec3, DVec3) {
     let (j, k) = ((axis + 1) % 3, (axis + 2) % 3);
     let area = section[j] * section[k];
     let (long, short) = (section[j].max(section[k]), section[j].min(section[k]));

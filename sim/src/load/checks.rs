@@ -9,7 +9,7 @@ use super::solver::Solver;
 use super::stress::Checker;
 use crate::structure::Building;
 
-/// The work of checking one member.
+/// The work of checking one beam or cell.
 const CHECK_WORK: i64 = 500;
 const MEMBERS_PER_CHUNK: usize = 64;
 /// The most that a utilization far from failure may be left off by. That is a bound: true errors are under a third of it.
@@ -66,7 +66,8 @@ impl Checks {
             let members = (*cursor * MEMBERS_PER_CHUNK..strains.len()).take(MEMBERS_PER_CHUNK);
             let due =
                 members.filter(|&index| solver.digests[index] != 0 && is_due(index, &strains[index], drift[index]));
-            *budget -= CHECK_WORK * due.count() as i64;
+            *budget -= CHECK_WORK
+                * due.map(|index| model.limbs[index].grid.map_or(1, |grid| grid.cells())).sum::<usize>() as i64;
             *cursor += 1;
         }
         let chunks = strains.chunks_mut(MEMBERS_PER_CHUNK).zip(drift.chunks_mut(MEMBERS_PER_CHUNK));
@@ -78,7 +79,7 @@ impl Checks {
                     *strain = case.applied(building, index).map_or(Strain::default(), |applied| {
                         let seats = model.seats(index).iter().filter(|seat| forces.holds[seat.link as usize]);
                         let bonds = seats.map(|seat| (seat, forces.wrenches[seat.link as usize]));
-                        checker.check(&building.members[index], applied, bonds)
+                        checker.check(&building.members[index], model.limbs[index].grid.as_ref(), applied, bonds)
                     });
                 }
             }

@@ -7,7 +7,7 @@ use super::frailty::Frailty;
 use super::model::{GROUND, Loading, Model};
 use super::stress::Applied;
 use super::wrench::Six;
-use crate::structure::Building;
+use crate::structure::{Building, Member};
 
 #[derive(Debug)]
 pub(super) struct Forces {
@@ -31,6 +31,7 @@ pub(super) struct Forces {
 struct Node {
     member: u32,
     frailty: Frailty,
+    is_cell: bool,
     /// One over its member's capacity.
     weakness: f32,
     /// Whether it has moved since its links were last strained.
@@ -42,8 +43,9 @@ impl Forces {
     pub(super) fn new(building: &Building, model: &Model) -> Self {
         let (links, zeros) = (model.links.len(), vec![Six::zeros(); model.nodes.len()]);
         let nodes = (0..).zip(&model.limbs).flat_map(|(member, limb)| {
-            let frailty = Frailty::of(&building.members[member as usize], model.seats(member as usize));
-            let node = Node { member, frailty, weakness: 0.0, moved: false };
+            let frailty =
+                Frailty::of(&building.members[member as usize], limb.grid.as_ref(), model.seats(member as usize));
+            let node = Node { member, frailty, is_cell: limb.grid.is_some(), weakness: 0.0, moved: false };
             std::iter::repeat_n(node, limb.nodes.len())
         });
         Self {
@@ -69,27 +71,24 @@ impl Forces {
         }
     }
 
-    /// Replaces the loads on a member of this `capacity`. Its links are then to be strained.
+    /// Replaces the loads on the member at `index`. Its links are then to be strained.
     ///
     /// Without any it is in free fall, or gone. So is all that it is bonded to, and that is known to be free of stress.
-    pub(super) fn load(&mut self, model: &Model, member: usize, applied: Option<Applied<'_>>, capacity: f32) {
-        let limb = &model.limbs[member];
+    pub(super) fn load(&mut self, model: &Model, index: usize, member: &Member, applied: Option<Applied<'_>>) {
+        let (limb, capacity) = (&model.limbs[index], member.capacity());
         for node in limb.nodes.clone() {
             self.unbalanced[node] -= std::mem::replace(&mut self.loads[node], Six::zeros());
             self.nodes[node].weakness = applied.map_or(0.0, |_| capacity.recip());
         }
         limb.arms.iter().for_each(|arm| self.arm_gaps[arm.link as usize][arm.side] = Six::zeros());
         match applied {
-            Some(Applied { pull, couple, points }) => {
-                model.load_body(member, pull.into(), couple.into(), self);
-                points.iter().for_each(|load| model.load_point(member, load.at.into(), load.force.into(), self));
-            }
+            Some(applied) => model.load(index, member, &applied, self),
             None => self.displacements[limb.nodes.clone()].fill(Six::zeros()),
         }
         for link in limb.arms.iter().map(|arm| arm.link as usize) {
             self.gaps[link] = self.arm_gaps[link][0] + self.arm_gaps[link][1];
         }
-        self.drift[member] = f32::INFINITY;
+        self.drift[index] = f32::INFINITY;
     }
 
     pub(super) fn shift(&mut self, node: u32, motion: Six) {
@@ -112,9 +111,9 @@ impl Forces {
         let wrench = if self.holds[index] { link.wrench(moved, &self.gaps[index]) } else { still };
         let change = wrench - std::mem::replace(&mut self.wrenches[index], wrench);
         for side in (0..2).filter(|&side| link.nodes[side] != GROUND) {
-            let Node { member, frailty, weakness, .. } = &self.nodes[link.nodes[side] as usize];
+            let Node { member, frailty, is_cell, weakness, .. } = &self.nodes[link.nodes[side] as usize];
             self.unbalanced[link.nodes[side] as usize] += link.on_node(&change, side);
-            if link.bond.is_some() {
+            if link.bond.is_some() || *is_cell {
                 self.drift[*member as usize] += frailty.bound(&change) * weakness;
             }
         }

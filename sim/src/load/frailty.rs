@@ -2,6 +2,7 @@
 
 use glam::{Mat3, Vec3};
 
+use super::grid::Grid;
 use super::seat::Seat;
 use super::stress::{cut_axes, twist_stresses};
 use super::wrench::{Six, rounded};
@@ -13,13 +14,13 @@ pub(super) struct Frailty([f32; 6]);
 
 impl Frailty {
     /// At the strength of the member's material.
-    pub(super) fn of(member: &Member, seats: &[Seat]) -> Self {
-        let (size, material) = (2.0 * member.shape.half, member.material);
+    pub(super) fn of(member: &Member, grid: Option<&Grid>, seats: &[Seat]) -> Self {
+        let (size, material) = (2.0 * grid.map_or(member.shape.half, |grid| grid.half), member.material);
         let normal_pa = material.tensile_pa.min(material.compressive_pa);
         let (mut force, mut moment) = (Vec3::ZERO, Vec3::ZERO);
-        for axis in cut_axes(member) {
+        for axis in cut_axes(size / 2.0) {
             let (j, k) = ((axis + 1) % 3, (axis + 2) % 3);
-            let (area, (bends, shears)) = (size[j] * size[k], twist_stresses(size[j], size[k]));
+            let (area, (bends, shears)) = (size[j] * size[k], twist_stresses(size[j], size[k], grid, axis));
             let (mut direct, mut turning, mut lever) = (Vec3::splat(material.shear_pa.recip()), Vec3::ZERO, size / 2.0);
             (direct[axis], lever[axis]) = (normal_pa.recip(), size[axis]);
             turning[axis] = bends / normal_pa + shears / material.shear_pa;

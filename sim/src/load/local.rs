@@ -1,6 +1,6 @@
 //! Answers an impact at once, from the struck member alone, with its neighbours taken to be immovable.
 
-use glam::{DVec3, Vec3};
+use glam::Vec3;
 
 use super::arm::Arm;
 use super::model::Loading;
@@ -9,7 +9,7 @@ use super::wrench::{Six, SixBySix, halves};
 use super::{LoadGraph, PointLoad, Strain};
 use crate::structure::Building;
 
-/// A chain of one member's nodes, as a block-tridiagonal system.
+/// The loads on one member's nodes, and then their motions.
 struct Chain {
     first: u32,
     values: Vec<Six>,
@@ -38,62 +38,75 @@ impl LoadGraph {
         let live = |arm: &&Arm| link_of(arm).bond.is_none_or(|bond| building.holds(&building.bonds[bond as usize]));
         let gaps = limb.arms.iter().filter(live).map(|arm| (arm.link, Six::zeros())).collect();
         let mut chain = Chain { first: limb.nodes.start as u32, values: vec![Six::zeros(); limb.nodes.len()], gaps };
-        model.load_body(index as usize, pull.as_dvec3(), DVec3::ZERO, &mut chain);
-        loads
-            .iter()
-            .for_each(|load| model.load_point(index as usize, load.at.as_dvec3(), load.force.as_dvec3(), &mut chain));
+        let (member, applied) =
+            (&building.members[index as usize], Applied { pull, couple: Vec3::ZERO, points: loads });
+        model.load(index as usize, member, &applied, &mut chain);
 
-        // For each node, its own stiffness and that toward the next.
-        let mut blocks = vec![[SixBySix::zeros(); 2]; limb.nodes.len()];
+        // For each node, its own stiffness and that toward each of the next, as far as the next row of cells.
+        let band = 1 + limb.grid.map_or(1, |grid| grid.counts[1]);
+        let mut blocks = vec![SixBySix::zeros(); band * limb.nodes.len()];
         for (at, arm) in limb.arms.iter().filter(live).enumerate() {
             let (link, node) = (link_of(arm), (arm.node - chain.first) as usize);
+            if link.bond.is_none() && arm.side == 1 {
+                continue;
+            }
             let wrench = link.stiffness * chain.gaps[at].1;
-            blocks[node][0] += link.block(arm.side, arm.side);
+            blocks[band * node] += link.block(arm.side, arm.side);
             chain.values[node] += link.on_node(&wrench, arm.side);
             if link.bond.is_none() {
-                blocks[node][1] = link.block(0, 1);
-                blocks[node + 1][0] += link.block(1, 1);
-                chain.values[node + 1] += link.on_node(&wrench, 1);
+                let next = (link.nodes[1] - chain.first) as usize;
+                blocks[band * node + next - node] = link.block(0, 1);
+                blocks[band * next] += link.block(1, 1);
+                chain.values[next] += link.on_node(&wrench, 1);
             }
         }
-        solve(&mut blocks, &mut chain.values)?;
+        solve(&mut blocks, band, &mut chain.values)?;
 
         let still = Six::zeros();
         let bonds = || {
             let seated = limb.arms.iter().zip(model.seats(index as usize)).filter(|(arm, _)| live(arm));
             seated.zip(&chain.gaps).map(|((arm, seat), gap)| {
-                let mut moved = [&still; 2];
-                moved[arm.side] = &chain.values[(arm.node - chain.first) as usize];
-                (seat, link_of(arm).wrench(moved, &gap.1))
+                let moved = |node: u32| chain.values.get(node.wrapping_sub(chain.first) as usize).unwrap_or(&still);
+                (seat, link_of(arm).wrench(link_of(arm).nodes.map(moved), &gap.1))
             })
         };
-        let applied = Applied { pull, couple: Vec3::ZERO, points: loads };
-        let strain = Checker::default().check(&building.members[index as usize], applied, bonds());
+        let strain = Checker::default().check(member, limb.grid.as_ref(), applied, bonds());
         let passed = bonds().filter_map(|(seat, wrench)| {
-            let bond = &building.bonds[seat.link as usize];
+            let bond = &building.bonds[model.links[seat.link as usize].bond? as usize];
             let member = bond.across(index)?;
             let shape = &building.members[member as usize].shape;
             let force = halves(&wrench).0.as_vec3() * if bond.owner == index { -1.0 } else { 1.0 };
-            Some(PointLoad { member, at: shape.nearest(bond.center), force: shape.pose.rotation.conjugate() * force })
+            Some(PointLoad {
+                member,
+                at: shape.nearest(bond.center + seat.offset),
+                force: shape.pose.rotation.conjugate() * force,
+            })
         });
         Some((strain, passed.collect()))
     }
 }
 
-fn solve(blocks: &mut [[SixBySix; 2]], values: &mut [Six]) -> Option<()> {
-    for node in 0..blocks.len() {
-        let [own, next] = blocks[node];
-        let own = own.cholesky()?;
-        (blocks[node][1], values[node]) = (own.solve(&next), own.solve(&values[node]));
-        if node + 1 < blocks.len() {
-            let (stiffness, load) = (next.tr_mul(&blocks[node][1]), next.tr_mul(&values[node]));
-            blocks[node + 1][0] -= stiffness;
-            values[node + 1] -= load;
+/// Solves a banded system. `blocks` has the upper half of its matrix, `band` to a row, from the diagonal on.
+fn solve(blocks: &mut [SixBySix], band: usize, values: &mut [Six]) -> Option<()> {
+    let (nodes, mut row) = (values.len(), Vec::new());
+    for node in 0..nodes {
+        let (own, later) = blocks[band * node..].split_at_mut(band);
+        let (diagonal, reach) = (own[0].cholesky()?, band.min(nodes - node));
+        row.clear();
+        row.extend_from_slice(own);
+        own[1..reach].iter_mut().for_each(|block| *block = diagonal.solve(block));
+        values[node] = diagonal.solve(&values[node]);
+        for next in 1..reach {
+            (next..reach).for_each(|column| later[band * (next - 1) + column - next] -= row[next].tr_mul(&own[column]));
+            let load = row[next].tr_mul(&values[node]);
+            values[node + next] -= load;
         }
     }
-    for node in (1..blocks.len()).rev() {
-        let onward = blocks[node - 1][1] * values[node];
-        values[node - 1] -= onward;
+    for node in (0..nodes).rev() {
+        for next in 1..band.min(nodes - node) {
+            let onward = blocks[band * node + next] * values[node + next];
+            values[node] -= onward;
+        }
     }
     Some(())
 }

@@ -1,4 +1,4 @@
-//! Sizes members to a design utilization.
+//! Sizes members to a design utilization, and strengthens those that would fail as built.
 
 use super::Strain;
 use crate::structure::Building;
@@ -9,6 +9,18 @@ const TYPICAL: f32 = 0.75;
 const LEAST: f32 = 0.25;
 /// A slab in the air is sized exactly, unless it spans next to nothing.
 const LEAST_FOR_A_SLAB: f32 = 0.005;
+/// A member that is this near to failing as built is strengthened until it runs at the second share.
+const OVERLOADED: f32 = 0.95;
+const REINFORCED: f32 = 0.6;
+
+/// Strengthens the members that their `strains` overload. Returns each with the factor.
+pub(super) fn reinforce(building: &mut Building, strains: &[Strain]) -> Vec<(u32, f32)> {
+    let overloaded =
+        (0..).zip(strains).filter(|&(index, strain)| strain.utilization > OVERLOADED && building.is_breakable(index));
+    let factors: Vec<_> = overloaded.map(|(index, strain)| (index, strain.utilization / REINFORCED)).collect();
+    factors.iter().for_each(|&(index, factor)| building.members[index as usize].sizing *= factor);
+    factors
+}
 
 /// Scales each member's capacity so that its strain, found at its material's own strength, becomes `design`.
 pub(super) fn size_members(building: &mut Building, strains: &[Strain], design: f32) {

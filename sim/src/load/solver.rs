@@ -205,9 +205,10 @@ impl Solver {
             let applied = case.applied(building, index);
             let digest = applied.map_or(0, |applied| applied.digest(member.capacity()));
             if std::mem::replace(&mut self.digests[index], digest) != digest {
-                self.forces.load(model, index, applied, member.capacity());
+                self.forces.load(model, index, member, applied);
                 self.reloaded.push(index as u32);
-                *budget -= LOAD_WORK * (1 + applied.map_or(0, |applied| applied.points.len()) as i64);
+                let (limb, points) = (&model.limbs[index], applied.map_or(0, |applied| applied.points.len()));
+                *budget -= LOAD_WORK * (limb.grid.map_or(1, |grid| grid.cells()) + points) as i64;
             }
             *budget -= if applied.is_some() { LOOK_WORK } else { 0 };
             self.cursor += 1;

@@ -1,16 +1,19 @@
 //! A member's utilization, from all the forces on it.
 //!
-//! The member is cut at a number of places. Whatever acts on one side of a cut must pass through it, so the stresses
+//! The member, or each of its cells, is cut at a number of places. Whatever acts on one side of a cut must pass through it, so the stresses
 //! there follow from equilibrium alone.
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use wide::f32x4;
 
 use super::PointLoad;
+use super::grid::Grid;
 use super::seat::{Seat, Stresses, per_strength};
 use super::wrench::{Six, halves};
 use crate::structure::Member;
 
+/// How much of the bending of a plate in one direction shows in the other.
+const POISSON: f32 = 0.2;
 const CUTS: usize = 16;
 /// These are evenly spaced; the rest go where the largest forces enter.
 const EVEN_CUTS: usize = 9;
@@ -53,12 +56,32 @@ struct Action {
     half: Vec3,
     force: Vec3,
     couple: Vec3,
+    /// The cell that it acts on, if the member has any.
+    cell: usize,
+    kind: Kind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Kind {
+    /// A joint that can hold the member up.
+    Bearing,
+    Seam,
+    Load,
+}
+
+/// What passes through the cuts across one axis, with the axes renamed so that x crosses the cuts.
+struct Cuts {
+    places: [f32; CUTS],
+    /// The force and the couple of all that is behind each cut, four cuts at a time.
+    sums: [[f32x4; 6]; CUTS / 4],
 }
 
 /// Adds up what acts on one member after another.
 #[derive(Debug, Default)]
 pub(super) struct Checker {
     actions: Vec<Action>,
+    /// Those between cells.
+    seams: Vec<Action>,
 }
 
 /// What acts on a member besides its bonds, in its frame.
@@ -83,74 +106,122 @@ impl Applied<'_> {
 }
 
 impl Checker {
-    /// `bonds` gives the seat of each bond that holds, with the wrench on the bond's owner.
+    /// `bonds` gives the seat of each patch and seam that holds, with the wrench on its link's first end.
     pub(super) fn check<'a>(
         &mut self,
         member: &Member,
+        grid: Option<&Grid>,
         applied: Applied<'_>,
         bonds: impl Iterator<Item = (&'a Seat, Six)>,
     ) -> Strain {
         let (half, to_member) = (member.shape.half, member.shape.pose.rotation.conjugate());
-        let mut strain = Strain::default();
+        let (mut strain, mut ground_nm) = (Strain::default(), Vec3::ZERO);
         self.actions.clear();
+        self.seams.clear();
         for (seat, wrench) in bonds {
             let (force, couple) = halves(&wrench);
             let (force, couple) = (force.as_vec3(), couple.as_vec3());
             if let Some(joint) = &seat.joint {
                 strain.consider(joint.stresses(force, couple), joint.per_strength, seat.center);
                 if joint.on_ground {
-                    (strain.ground_reaction_n, strain.ground_moment_nm) = (force.y, couple.length());
+                    strain.ground_reaction_n += force.y;
+                    ground_nm += couple + seat.offset.cross(force);
                 }
             }
-            let sign = if seat.joint.is_some() { 1.0 } else { -1.0 };
+            let sign = if seat.first { 1.0 } else { -1.0 };
             let (force, couple) = (to_member * force * sign, to_member * couple * sign);
-            self.actions.push(Action { center: seat.center, half: seat.half, force, couple });
+            let kind = if seat.seam {
+                Kind::Seam
+            } else if seat.bears {
+                Kind::Bearing
+            } else {
+                Kind::Load
+            };
+            let action = Action { center: seat.center, half: seat.half, force, couple, cell: seat.node.into(), kind };
+            if seat.seam { &mut self.seams } else { &mut self.actions }.push(action);
         }
+        strain.ground_moment_nm = ground_nm.length();
         self.actions.extend(applied.points.iter().map(|load| {
             // A point load spreads out on its way to the middle of the member's thickness.
             let spread = (half - load.at.abs()).clamp(Vec3::ZERO, Vec3::splat(half.z));
-            Action { center: load.at, half: spread, force: load.force, couple: Vec3::ZERO }
+            let cell = grid.map_or(0, |grid| grid.cell_at(load.at));
+            Action { center: load.at, half: spread, force: load.force, couple: Vec3::ZERO, cell, kind: Kind::Load }
         }));
         self.actions.sort_unstable_by(|a, b| b.force.length_squared().total_cmp(&a.force.length_squared()));
         let force = applied.pull * member.kg as f32;
-        self.actions.push(Action { center: Vec3::ZERO, half, force, couple: applied.couple });
+        self.actions.push(Action {
+            center: Vec3::ZERO,
+            half,
+            force,
+            couple: applied.couple,
+            cell: 0,
+            kind: Kind::Load,
+        });
 
-        for axis in cut_axes(member) {
-            self.cut(member, axis, &mut strain);
+        let lengthwise = Cuts::new(&self.actions, half, 0);
+        lengthwise.note_forces(&mut strain);
+        match grid {
+            Some(grid) => self.check_cells(member, grid, &applied, &mut strain),
+            None => {
+                lengthwise.note_stresses(member, None, 0, Vec3::ZERO, &mut strain);
+                for axis in cut_axes(half).skip(1) {
+                    Cuts::new(&self.actions, half, axis).note_stresses(member, None, axis, Vec3::ZERO, &mut strain);
+                }
+            }
         }
         strain.utilization /= member.capacity();
         strain
     }
 
-    /// Just inside the edges of the actions, and at the middles of those that are small.
-    fn places(&self, axis: usize, half_m: f32) -> [f32; CUTS] {
-        let inner = half_m * 0.998;
-        let mut places = std::array::from_fn(|cut| inner * ((2 * cut) as f32 / (EVEN_CUTS - 1) as f32 - 1.0).min(1.0));
-        let local = self.actions.iter().filter(|action| action.half[axis] < half_m / 2.0);
-        let special = local.flat_map(|action| {
-            let (center, half) = (action.center[axis], action.half[axis]);
-            [center - half.copysign(center), center]
-        });
-        let inside = special.filter(|place| place.abs() < inner);
-        places[EVEN_CUTS..].iter_mut().zip(inside).for_each(|(slot, place)| *slot = place);
-        places
+    fn check_cells(&mut self, member: &Member, grid: &Grid, applied: &Applied<'_>, strain: &mut Strain) {
+        self.actions.pop();
+        self.actions.append(&mut self.seams);
+        self.actions.iter_mut().for_each(|action| action.center -= grid.center(action.cell));
+        self.actions.extend((0..grid.cells()).map(|cell| {
+            let (force, couple) = grid.body_load(member, applied, cell);
+            Action { center: Vec3::ZERO, half: grid.half, force, couple, cell, kind: Kind::Load }
+        }));
+        self.actions.sort_by_key(|action| action.cell);
+        for actions in self.actions.chunk_by(|a, b| a.cell == b.cell) {
+            let (mut along, center) = (Cuts::of_cell(actions, grid, 0), grid.center(actions[0].cell));
+            if cut_axes(grid.half).any(|axis| axis == 1) {
+                let mut across = Cuts::of_cell(actions, grid, 1);
+                if grid.counts[1] > 1 {
+                    // A grillage knows no Poisson's ratio, so that is added to its moments.
+                    let (about_y, about_x, aspect) = (along.middle(4), across.middle(5), grid.half.y / grid.half.x);
+                    along.sums.iter_mut().for_each(|sums| sums[4] -= f32x4::from(POISSON * about_x * aspect));
+                    across.sums.iter_mut().for_each(|sums| sums[5] -= f32x4::from(POISSON * about_y / aspect));
+                }
+                across.note_stresses(member, Some(grid), 1, center, strain);
+            }
+            along.note_stresses(member, Some(grid), 0, center, strain);
+        }
     }
+}
 
-    fn cut(&self, member: &Member, axis: usize, strain: &mut Strain) {
-        // Renamed so that x crosses the cuts.
-        let renamed = |v: Vec3| match axis {
-            0 => v,
-            1 => v.yzx(),
-            _ => v.zxy(),
-        };
-        let half = renamed(member.shape.half);
-        let places = self.places(axis, half.x);
+fn renamed(vector: Vec3, axis: usize) -> Vec3 {
+    match axis {
+        0 => vector,
+        1 => vector.yzx(),
+        _ => vector.zxy(),
+    }
+}
+
+fn length(a: f32x4, b: f32x4) -> f32x4 {
+    (a * a + b * b).sqrt()
+}
+
+impl Cuts {
+    /// Across an `axis` of a box with these `half` extents, that `actions` are on.
+    #[inline]
+    fn new(actions: &[Action], half: Vec3, axis: usize) -> Self {
+        let places = Self::places(actions, axis, half[axis]);
         let mut sums = [[f32x4::ZERO; 6]; CUTS / 4];
-        for action in &self.actions {
-            let (center, force) = (renamed(action.center), renamed(action.force));
-            let length = (2.0 * renamed(action.half).x).max(1e-4);
+        for action in actions {
+            let (center, force) = (renamed(action.center, axis), renamed(action.force, axis));
+            let length = (2.0 * action.half[axis]).max(1e-4);
             let (start, per_m) = (center.x - length / 2.0, length.recip());
-            let couple = renamed(action.couple) + center.with_x(0.0).cross(force);
+            let couple = renamed(action.couple, axis) + center.with_x(0.0).cross(force);
             for (sums, &places) in sums.iter_mut().zip(places.as_chunks::<4>().0) {
                 let ahead = f32x4::from(places) - start;
                 let behind = ahead.fast_max(f32x4::ZERO).fast_min(length.into());
@@ -163,17 +234,71 @@ impl Checker {
                 sums[5] += share * (couple.z + lever * force.y);
             }
         }
+        Self { places, sums }
+    }
 
+    /// The same for a cell. One that is bonded all along the axis spans nothing, and only follows its neighbours. What
+    /// its patches pass to each other within it comes of its being rigid, so it is cut only at the seam behind it.
+    fn of_cell(actions: &[Action], &Grid { half, is_backed, .. }: &Grid, axis: usize) -> Self {
+        let is_bonded = |place: f32| {
+            let covers = |action: &Action| (action.center[axis] - place * half[axis]).abs() < action.half[axis];
+            actions.iter().any(|action| action.kind == Kind::Bearing && covers(action))
+        };
+        if !is_backed && ![-0.75, -0.25, 0.25, 0.75].into_iter().all(is_bonded) {
+            return Self::new(actions, half, axis);
+        }
+        let seam = actions.iter().find(|action| action.kind == Kind::Seam && action.center[axis] < -half[axis] / 2.0);
+        let [force, couple] =
+            seam.map_or([Vec3::ZERO; 2], |seam| [seam.force, seam.couple].map(|part| renamed(part, axis)));
+        let sums = [force.x, force.y, force.z, couple.x, couple.y, couple.z].map(f32x4::from);
+        Self { places: [-half[axis]; CUTS], sums: [sums; CUTS / 4] }
+    }
+
+    /// Just inside the edges of the actions, and at the middles of those that are small.
+    fn places(actions: &[Action], axis: usize, half_m: f32) -> [f32; CUTS] {
+        let inner = half_m * 0.998;
+        let mut places = std::array::from_fn(|cut| inner * ((2 * cut) as f32 / (EVEN_CUTS - 1) as f32 - 1.0).min(1.0));
+        let local = actions.iter().filter(|action| action.half[axis] < half_m / 2.0);
+        let special = local.flat_map(|action| {
+            let (center, half) = (action.center[axis], action.half[axis]);
+            [center - half.copysign(center), center]
+        });
+        let inside = special.filter(|place| place.abs() < inner);
+        places[EVEN_CUTS..].iter_mut().zip(inside).for_each(|(slot, place)| *slot = place);
+        places
+    }
+
+    /// One of the six sums, at the cut through the middle.
+    fn middle(&self, part: usize) -> f32 {
+        self.sums[EVEN_CUTS / 2 / 4][part].to_array()[EVEN_CUTS / 2 % 4]
+    }
+
+    /// For cuts across the whole of a member's longest axis.
+    fn note_forces(&self, strain: &mut Strain) {
+        let larger = |most_n: f32, tension_n: f32| if tension_n.abs() > most_n.abs() { tension_n } else { most_n };
+        let (mut most_shear_n, mut most_moment_nm) = (f32x4::ZERO, f32x4::ZERO);
+        for [push_n, y_n, z_n, _, y_nm, z_nm] in self.sums {
+            strain.axial_n = (-push_n).to_array().into_iter().fold(strain.axial_n, larger);
+            most_shear_n = most_shear_n.fast_max(length(y_n, z_n));
+            most_moment_nm = most_moment_nm.fast_max(length(y_nm, z_nm));
+        }
+        strain.shear_n = most_shear_n.to_array().into_iter().fold(0.0, f32::max);
+        strain.moment_nm = most_moment_nm.to_array().into_iter().fold(0.0, f32::max);
+    }
+
+    /// For cuts across an `axis` of a whole member, or of the cell of its `grid` that is at `center`.
+    fn note_stresses(&self, member: &Member, grid: Option<&Grid>, axis: usize, center: Vec3, strain: &mut Strain) {
+        let half = renamed(grid.map_or(member.shape.half, |grid| grid.half), axis);
         let (width, depth, per_strength) = (2.0 * half.y, 2.0 * half.z, per_strength(&member.material));
-        let (per_area, (twist_bends, twist_shears)) = ((width * depth).recip(), twist_stresses(width, depth));
+        let (per_area, (twist_bends, twist_shears)) =
+            ((width * depth).recip(), twist_stresses(width, depth, grid, axis));
         let per_modulus = Vec2::new(6.0 * per_area / depth, 6.0 * per_area / width);
-        let length = |a: f32x4, b: f32x4| (a * a + b * b).sqrt();
-        let (mut worst, mut most_shear_n, mut most_moment_nm) = (None, f32x4::ZERO, f32x4::ZERO);
-        let mut most = strain.utilization;
-        for ([push_n, y_n, z_n, twist_nm, y_nm, z_nm], places) in sums.into_iter().zip(places.as_chunks::<4>().0) {
-            let (axial, shear_n) = (push_n * -per_area, length(y_n, z_n));
+        let (mut worst, mut most) = (None, strain.utilization);
+        for (&[push_n, y_n, z_n, twist_nm, y_nm, z_nm], places) in self.sums.iter().zip(self.places.as_chunks::<4>().0)
+        {
+            let axial = push_n * -per_area;
             let bending = length(y_nm.abs() * per_modulus.x + z_nm.abs() * per_modulus.y, twist_nm * twist_bends);
-            let shear = shear_n * per_area + twist_nm.abs() * twist_shears;
+            let shear = length(y_n, z_n) * per_area + twist_nm.abs() * twist_shears;
             let normal = ((bending - axial) * per_strength.x).fast_max((bending + axial) * per_strength.y);
             for (cut, utilization) in normal.fast_max(shear * per_strength.z).to_array().into_iter().enumerate() {
                 if utilization > most {
@@ -181,33 +306,27 @@ impl Checker {
                     (most, worst) = (utilization, Some((Stresses { axial, bending, shear }, places[cut])));
                 }
             }
-            if axis == 0 {
-                let larger =
-                    |most_n: f32, tension_n: f32| if tension_n.abs() > most_n.abs() { tension_n } else { most_n };
-                strain.axial_n = (-push_n).to_array().into_iter().fold(strain.axial_n, larger);
-                most_shear_n = most_shear_n.fast_max(shear_n);
-                most_moment_nm = most_moment_nm.fast_max(length(y_nm, z_nm));
-            }
         }
         if let Some((stresses, place)) = worst {
-            strain.consider(stresses, per_strength, Vec3::AXES[axis] * place);
+            strain.consider(stresses, per_strength, center + Vec3::AXES[axis] * place);
         }
-        strain.shear_n = most_shear_n.to_array().into_iter().fold(strain.shear_n, f32::max);
-        strain.moment_nm = most_moment_nm.to_array().into_iter().fold(strain.moment_nm, f32::max);
     }
 }
 
-/// The directions in which a member spans.
-pub(super) fn cut_axes(member: &Member) -> impl Iterator<Item = usize> {
-    let half = member.shape.half;
-    (0..3).filter(move |&axis| half[axis] >= 0.3 * half.x || (axis == 1 && member.is_plate()))
+/// The directions in which a box of these half extents spans, the first first.
+pub(super) fn cut_axes(half: Vec3) -> impl Iterator<Item = usize> {
+    (0..3).filter(move |&axis| half[axis] >= 0.3 * half.x || (axis == 1 && half.y >= 4.0 * half.z))
 }
 
-/// The bending and the shear stress from a unit twist. A plate bends along its diagonals, and a bar is sheared round
-/// its section.
-pub(super) fn twist_stresses(width: f32, depth: f32) -> (f32, f32) {
+/// The bending and the shear stress from a unit twist about an `axis` of a member or of a cell of its `grid`. A plate
+/// bends along its diagonals, and a bar is sheared round its section.
+pub(super) fn twist_stresses(width: f32, depth: f32, grid: Option<&Grid>, axis: usize) -> (f32, f32) {
     let (area, long, short) = (width * depth, width.max(depth), width.min(depth));
-    if long >= 4.0 * short { (3.0 / (area * short), 0.0) } else { (0.0, (3.0 + 1.8 * short / long) / (area * short)) }
+    match grid.filter(|grid| grid.counts[1] > 1 && axis < 2) {
+        Some(grid) => (3.0 / (area * short * grid.twist_share(axis)), 0.0),
+        None if long >= 4.0 * short => (3.0 / (area * short), 0.0),
+        None => (0.0, (3.0 + 1.8 * short / long) / (area * short)),
+    }
 }
 
 impl Strain {

@@ -5,7 +5,7 @@ use rubble_jobs::Pool;
 use rubble_physx::Pose;
 
 use super::*;
-use crate::geometry::Cuboid;
+use crate::geometry::{Cuboid, Plane, Polytope, scatter};
 use crate::rubble::Rubble;
 use crate::structure::frame::sample as frame;
 use crate::structure::{Building, Member, Place};
@@ -210,5 +210,33 @@ fn generated_frames_stand_on_their_material_alone() {
         let graph = solved(&mut frame(bays, storeys));
         let worst = graph.strains().iter().map(|strain| strain.utilization).fold(0.0, f32::max);
         assert!((0.05..0.9).contains(&worst), "{bays} bays, {storeys} storeys: {worst}");
+    }
+}
+
+/// A brick block that stands on the ground, cut into boxes as thin as 3 cm.
+fn crazed(size: Vec3, seed: u64) -> Building {
+    let mut random = fastrand::Rng::with_seed(seed);
+    let mut parts = vec![Cuboid::upright(Vec3::Y * size.y / 2.0, size).polytope()];
+    while parts.len() <= 40 {
+        let part = parts.swap_remove(random.usize(..parts.len()));
+        let normal = Vec3::AXES[random.usize(..3)];
+        let plane = Plane::through(part.bulk().center + scatter(&mut random) * part.size() * 0.3, normal);
+        let sides = [plane, plane.flipped()].map(|side| part.clip(side).filter(|side| side.fit().0.half.z > 0.015));
+        parts.extend(if let [Some(a), Some(b)] = sides { vec![a, b] } else { vec![part] });
+    }
+    let member = |part: &Polytope| Member { detailed: true, ..Member::convex(part, Material::PRESETS[2].1).unwrap() };
+    Building::new(Vec3::ZERO, parts.iter().map(member).collect(), true, 0.025)
+}
+
+#[test]
+fn a_sound_block_stands_however_it_is_cut_into_members() {
+    for size in [[2.0, 20.0, 2.0], [9.0, 9.0, 0.4]] {
+        for seed in 0..10 {
+            let mut block = crazed(size.into(), seed);
+            let graph = solved(&mut block);
+            assert_bears_its_weight(&graph, &block);
+            let worst = graph.strains().iter().map(|strain| strain.utilization).fold(0.0, f32::max);
+            assert!((0.02..0.7).contains(&worst), "{size:?}, seed {seed}: {worst}");
+        }
     }
 }

@@ -78,7 +78,8 @@ impl Verdict {
     ) {
         let distress = |member: u32| {
             let (index, island) = (member as usize, case.island_of[member as usize]? as usize);
-            Some((member, island, distress(&building.members[index], &strains[index], &case.islands[island])))
+            let own = Some(&building.members[index]).filter(|own| own.breakable)?;
+            Some((member, island, distress(own, &strains[index], &case.islands[island])))
         };
         let overloaded = || {
             let suspects = (0..).zip(strains).filter(|(_, strain)| strain.utilization > 1.0);
@@ -121,6 +122,7 @@ impl Verdict {
                 && strain.utilization > 1.0
                 && strain.mode == Mode::Snapped
                 && building.members[member as usize].is_upright()
+                && building.members[member as usize].breakable
         };
         let worst = self
             .failures

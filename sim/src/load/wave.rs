@@ -5,7 +5,7 @@ use rubble_jobs::Pool;
 use super::case::{Case, Knock};
 use super::checks::Checks;
 use super::model::Model;
-use super::sizing::size_members;
+use super::sizing::{reinforce, size_members};
 use super::solver::{Progress, Solver};
 use super::{Equations, Strain, Verdict};
 use crate::rubble::Rubble;
@@ -109,10 +109,28 @@ impl LoadGraph {
         graph.advance(building, around, i64::MAX, pool);
         if let Some(design) = design_utilization {
             size_members(building, &graph.resting, design);
-            (graph.seen, graph.broke, graph.verdict) = (None, false, Verdict::default());
-            graph.advance(building, around, i64::MAX, pool);
+            graph.start_again(building, around, pool);
         }
         graph
+    }
+
+    fn start_again(&mut self, building: &Building, around: &Surroundings<'_>, pool: &Pool) {
+        (self.seen, self.broke, self.verdict) = (None, false, Verdict::default());
+        self.advance(building, around, i64::MAX, pool);
+    }
+
+    /// Strengthens the members of a new graph that its building overloads. Returns each with the factor.
+    pub fn reinforce(&mut self, building: &mut Building, around: &Surroundings<'_>, pool: &Pool) -> Vec<(u32, f32)> {
+        let reinforced = reinforce(building, &self.resting);
+        if !reinforced.is_empty() {
+            self.start_again(building, around, pool);
+        }
+        reinforced
+    }
+
+    /// Dates the first wave of a graph that was worked out before its building came into a world.
+    pub fn begin_at(&mut self, step: u64) {
+        (self.began, self.answering) = (step, step);
     }
 
     /// Each member's strain under the resting loads of the last finished wave.

@@ -1,13 +1,24 @@
 //! Finds the joints between members and the ground.
 
+use std::sync::Arc;
+
 use glam::Vec3;
 
 use super::bond::patch;
-use super::{Bond, Building, Fixture, Member};
+use super::{Bond, Building, Member};
 use crate::geometry::{Cuboid, Plane, Terrain};
 
 /// A member's face is its underside if it leans this far down.
 const UNDER: f32 = -0.5;
+
+/// What a building can be anchored on.
+#[derive(Clone, Debug)]
+pub struct Ground {
+    /// Whether all that is below y = 0 is solid.
+    pub is_flat: bool,
+    /// Each with its index among the fixtures, and its place.
+    pub terrains: Vec<(u32, Arc<Terrain>, Vec3)>,
+}
 
 /// The surface of a member about its own centre, where floats are finest, in the building's axes.
 fn centered(member: &Member) -> crate::geometry::Polytope {
@@ -22,17 +33,6 @@ pub(super) fn on_flat_ground(index: u32, member: &Member, ground_y: f32, gap_m: 
     Some(Bond { center: (bond.center + origin).with_y(ground_y), ..bond })
 }
 
-/// What of a convex polygon lies inside `plane`.
-fn clip(polygon: Vec<Vec3>, plane: &Plane) -> Vec<Vec3> {
-    let mut kept = Vec::new();
-    for (&from, &to) in polygon.iter().zip(polygon.iter().cycle().skip(1)) {
-        let (here, there) = (plane.height(from), plane.height(to));
-        kept.extend((here <= 0.0).then_some(from));
-        kept.extend((here * there < 0.0).then(|| from.lerp(to, here / (here - there))));
-    }
-    kept
-}
-
 /// The joint where terrain passes through a member, or just under it. `terrains` are given with the member's centre
 /// in their frames. One that is buried whole is held all along.
 fn on_terrain(index: u32, member: &Member, terrains: &[(&Terrain, Vec3)], gap_m: f32) -> Option<Bond> {
@@ -44,7 +44,8 @@ fn on_terrain(index: u32, member: &Member, terrains: &[(&Terrain, Vec3)], gap_m:
         let mut near = Cuboid { half: outline.half + 2.0 * gap_m, ..outline };
         near.pose.position = center;
         for triangle in terrain.triangles_near(near) {
-            let inside = planes.iter().fold(triangle.map(|corner| corner - center).to_vec(), clip);
+            let whole = triangle.map(|corner| corner - center).to_vec();
+            let inside = planes.iter().fold(whole, |rest, plane| plane.clip_polygon(&rest));
             // Turned over, to face out of the member.
             shared.extend((2..inside.len()).map(|next| [inside[0], inside[next], inside[next - 1]]));
         }
@@ -65,28 +66,26 @@ fn on_terrain(index: u32, member: &Member, terrains: &[(&Terrain, Vec3)], gap_m:
 }
 
 impl Building {
-    /// Anchors the members that have no anchor yet and touch or reach into the terrain among `fixtures`.
-    pub fn anchor_on<'a>(&mut self, fixtures: impl Iterator<Item = (u32, &'a Fixture)>, gap_m: f32) {
-        let terrain = |(index, fixture): (u32, &'a Fixture)| {
-            Some((index, fixture.terrain()?, self.origin - fixture.pose.position))
-        };
-        let (terrains, mut bonds): (Vec<_>, _) = (fixtures.filter_map(terrain).collect(), Vec::new());
-        let mut used = Vec::new();
-        for (index, member) in (0..).zip(&self.members).filter(|&(index, _)| !self.is_anchored(index)) {
-            let under = terrains.iter().filter(|(_, terrain, offset)| {
-                let apart = member.shape.pose.position + *offset - terrain.bounds.pose.position;
-                apart.abs().with_y(apart.y).cmple(terrain.bounds.half + member.outline().bounds() + gap_m).all()
-            });
-            let near: Vec<_> =
-                under.clone().map(|&(_, terrain, offset)| (terrain, member.shape.pose.position + offset)).collect();
-            if let Some(bond) = (!near.is_empty()).then(|| on_terrain(index, member, &near, gap_m)).flatten() {
-                bonds.push(bond);
-                used.extend(under.map(|terrain| terrain.0));
-            }
-        }
-        used.sort_unstable();
-        used.dedup();
-        self.terrains = used;
+    /// Anchors the members that have no anchor yet and touch or reach into terrain.
+    pub fn anchor_on(&mut self, ground: &Ground, gap_m: f32) {
+        let loose: Vec<u32> = (0..self.members.len() as u32).filter(|&index| !self.is_anchored(index)).collect();
+        let bonds = loose.into_iter().filter_map(|index| self.terrain_anchor(index, ground, gap_m)).collect();
         self.bond(bonds);
+    }
+
+    /// A member's joint with the terrain within `gap_m` of it, which the building is then noted to stand on.
+    pub(super) fn terrain_anchor(&mut self, index: u32, ground: &Ground, gap_m: f32) -> Option<Bond> {
+        let member = &self.members[index as usize];
+        let center = |place: Vec3| member.shape.pose.position + (self.origin - place);
+        let under = ground.terrains.iter().filter(|(_, terrain, place)| {
+            let apart = center(*place) - terrain.bounds.pose.position;
+            apart.abs().with_y(apart.y).cmple(terrain.bounds.half + member.outline().bounds() + gap_m).all()
+        });
+        let near: Vec<_> = under.clone().map(|(_, terrain, place)| (&**terrain, center(*place))).collect();
+        let bond = (!near.is_empty()).then(|| on_terrain(index, member, &near, gap_m))??;
+        self.terrains.extend(under.map(|terrain| terrain.0));
+        self.terrains.sort_unstable();
+        self.terrains.dedup();
+        Some(bond)
     }
 }

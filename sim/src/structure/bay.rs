@@ -27,6 +27,8 @@ impl Building {
         let lean = (bar.shape.pose.rotation * Vec3::X).dot(plate.shape.pose.rotation * Vec3::Z);
         plate.is_plate()
             && plate.convex.is_none()
+            && plate.breakable
+            && bar.breakable
             && bar.shape.half.y < NARROW * plate.shape.half.y
             && (bar.place, bar.material.index) == (plate.place, plate.material.index)
             && lean.abs() < IN_PLANE

@@ -7,11 +7,16 @@ use super::{Building, Member};
 use crate::geometry::{Beam, Cuboid, Plane};
 
 /// A narrower patch is two edges that meet, not two faces.
-const NARROWEST_M: f32 = 0.004;
+const NARROWEST_M: f32 = 0.003;
+/// So is one that is no wider than this and than half the thinner member: only parts that are out of place meet so.
+const SLIVER_M: f32 = 0.022;
 /// Faces meet flush if the cosine between them is at least this.
 const FLUSH: f32 = 0.998;
-/// If they do not, a patch that is narrower than so many gaps is an edge.
+/// If they do not, a patch that is narrower than so many of the gaps allowed, or than this, is an edge.
 const EDGE_GAPS: f32 = 8.0;
+const WIDEST_EDGE_M: f32 = 0.08;
+/// A patch whose extents correlate by more than this is measured along its own axes.
+const SKEW: f32 = 0.2;
 /// On average. A brick in a solid block has 26.
 const MOST_NEIGHBOURS: usize = 200;
 
@@ -45,9 +50,29 @@ impl Bond {
         let [first, second] = self.axes.map(|axis| (shape.pose.rotation.conjugate() * axis).abs());
         first * self.size.x + second * self.size.y
     }
+
+    /// The corners of its rectangle about its centre, anticlockwise round its normal.
+    pub fn corners(&self) -> [Vec3; 4] {
+        let [first, second] = [0, 1].map(|axis| self.axes[axis] * self.size[axis] / 2.0);
+        [-first - second, first - second, first + second, second - first]
+    }
+
+    /// The part of it within a convex polygon that was cut from its [`Self::corners`].
+    pub fn part(&self, corners: &[Vec3]) -> Self {
+        let triangles = (2..corners.len()).map(|next| [corners[0], corners[next - 1], corners[next]]);
+        let Shadow { area_m2, center, size, .. } = Shadow::of(triangles, corners[0], self.axes);
+        let (area_m2, size) = (area_m2 * self.area_m2 / self.size.element_product(), size.max(Vec2::splat(1e-3)));
+        Self { center: self.center + center, size, area_m2, ..*self }
+    }
 }
 
 impl Building {
+    /// Whether a bond holds a pane in something that is not glass.
+    pub fn is_gasket(&self, bond: &Bond) -> bool {
+        let is_pane = |member: u32| self.members[member as usize].is_pane();
+        is_pane(bond.owner) && bond.other.is_some_and(|other| !is_pane(other))
+    }
+
     /// The joints between faces that are within `gap_m` of each other, or of `flat_ground`.
     pub fn find_bonds(&self, flat_ground: bool, gap_m: f32) -> Vec<Bond> {
         let corners = |member: &Member| {
@@ -131,13 +156,20 @@ fn join(pair: [usize; 2], members: &[Member], gap_m: f32) -> Option<Bond> {
     })?;
 
     let claim = |side: &Member| side.shape.volume() as f32 / side.shape.reach(face.normal) * side.material.tensile_pa;
-    let owner = usize::from(claim(&sides[1]) <= claim(&sides[0]) * 1.001);
+    let owner = match sides.each_ref().map(Member::is_pane) {
+        [first, second] if first != second => usize::from(second),
+        _ => usize::from(claim(&sides[1]) <= claim(&sides[0]) * 1.001),
+    };
     let normal = if owner == side { face.normal } else { -face.normal };
     let ends = (pair[owner] as u32, Some(pair[1 - owner] as u32));
     let bond = patch(shared.triangles(), shared.vertices()[0], normal, &sides[owner].shape, ends)?;
+    let width_m = bond.size.min_element();
     // An edge on a face has a patch only because of the gap that is allowed. It would draw load and fail at once.
     let is_flush = planes[1 - side].iter().any(|other| other.normal.dot(face.normal) < -FLUSH);
-    if !is_flush && clearance(&nearest) > -gap_m && bond.size.min_element() < EDGE_GAPS * gap_m {
+    if !is_flush && clearance(&nearest) > -gap_m && width_m < (EDGE_GAPS * gap_m).min(WIDEST_EDGE_M) {
+        return None;
+    }
+    if width_m < SLIVER_M.min(sides[0].shape.half.z).min(sides[1].shape.half.z) {
         return None;
     }
     let center = bond.center + face.normal * (clearance(&nearest) / 2.0 - face.height(bond.center));
@@ -154,18 +186,15 @@ pub(super) fn patch(
 ) -> Option<Bond> {
     let in_plane = Vec3::AXES.map(|axis| (shape.pose.rotation * axis).reject_from_normalized(normal));
     let first = in_plane.into_iter().find(|axis| axis.length_squared() > 0.6)?.normalize();
-    let axes = [first, normal.cross(first)];
-    let (mut area, mut moment, mut spread) = (0.0, Vec2::ZERO, Vec2::ZERO);
-    for triangle in triangles {
-        let [a, b, c] = triangle.map(|corner| Vec2::from(axes.map(|axis| axis.dot(corner - base))));
-        let (part, sum) = ((b - a).perp_dot(c - a).max(0.0) / 2.0, a + b + c);
-        area += part;
-        moment += sum * (part / 3.0);
-        spread += (a * a + b * b + c * c + sum * sum) * (part / 12.0);
+    let (triangles, mut axes): (Vec<_>, _) = (triangles.collect(), [first, normal.cross(first)]);
+    let mut shadow = Shadow::of(triangles.iter().copied(), base, axes);
+    // A strip that runs aslant would pass for a wide patch.
+    if let Some(turn) = shadow.skew {
+        let first = axes[0] * turn.x + axes[1] * turn.y;
+        axes = [first, normal.cross(first)];
+        shadow = Shadow::of(triangles.into_iter(), base, axes);
     }
-    let middle = moment / area;
-    let size = ((spread / area - middle * middle) * 12.0).map(f32::sqrt);
-    let center = base + axes[0] * middle.x + axes[1] * middle.y;
+    let Shadow { area_m2: area, center, size, .. } = shadow;
     (size.cmpge(Vec2::splat(NARROWEST_M)).all() && area >= NARROWEST_M * size.max_element()).then_some(Bond {
         owner,
         other,
@@ -175,6 +204,40 @@ pub(super) fn patch(
         size,
         area_m2: area,
     })
+}
+
+/// What some triangles cover of a plane. Those that face away count for nothing.
+struct Shadow {
+    area_m2: f32,
+    center: Vec3,
+    /// The extents along the plane's axes of a rectangle that is spread as it is.
+    size: Vec2,
+    /// The direction in which it is longest, in those axes, unless that is about along one of them.
+    skew: Option<Vec2>,
+}
+
+impl Shadow {
+    /// On the plane of `axes` through `base`.
+    fn of(triangles: impl Iterator<Item = [Vec3; 3]>, base: Vec3, axes: [Vec3; 2]) -> Self {
+        let (mut area, mut moment, mut spread, mut product) = (0.0, Vec2::ZERO, Vec2::ZERO, 0.0);
+        for triangle in triangles {
+            let [a, b, c] = triangle.map(|corner| Vec2::from(axes.map(|axis| axis.dot(corner - base))));
+            let (part, sum) = ((b - a).perp_dot(c - a).max(0.0) / 2.0, a + b + c);
+            area += part;
+            moment += sum * (part / 3.0);
+            spread += (a * a + b * b + c * c + sum * sum) * (part / 12.0);
+            product += [a, b, c, sum].map(Vec2::element_product).iter().sum::<f32>() * (part / 12.0);
+        }
+        let middle = moment / area;
+        let (variance, covariance) = (spread / area - middle * middle, product / area - middle.element_product());
+        let is_skew = covariance * covariance > SKEW * SKEW * variance.element_product();
+        Self {
+            area_m2: area,
+            center: base + axes[0] * middle.x + axes[1] * middle.y,
+            size: (variance * 12.0).map(f32::sqrt),
+            skew: is_skew.then(|| Vec2::from_angle((2.0 * covariance).atan2(variance.x - variance.y) / 2.0)),
+        }
+    }
 }
 
 #[cfg(test)]
@@ -215,6 +278,18 @@ mod tests {
             half: Vec3::splat(0.5),
         };
         assert_eq!([5.5, 5.4].map(|y| bonds(&[floor, diamond(y)]).len()), [0, 1]);
+    }
+
+    #[test]
+    fn a_patch_that_runs_aslant_is_measured_along_itself() {
+        let beam = Cuboid::upright(Vec3::Y * 5.0, Vec3::new(4.0, 1.0, 4.0));
+        let turn = Pose { position: Vec3::Y * 6.0, rotation: Quat::from_rotation_y(0.3) };
+        let strip = Cuboid::upright(Vec3::ZERO, Vec3::new(40.0, 1.0, 0.3)).within(turn);
+        let found = bonds(&[beam, strip]);
+        assert!(
+            (found[0].size.min_element() - 0.3).abs() < 0.01 && (found[0].area_m2 - 1.256).abs() < 0.01,
+            "{found:?}"
+        );
     }
 
     #[test]

@@ -119,6 +119,11 @@ impl Building {
         (0..).zip(reached).filter(|(_, reached)| !reached).map(|(member, _)| member).collect()
     }
 
+    /// Whether a member can fail.
+    pub fn is_breakable(&self, member: u32) -> bool {
+        self.breakable && self.members[member as usize].breakable
+    }
+
     /// Whether any of it stands.
     pub fn stands(&self) -> bool {
         self.anchors.iter().any(|&anchor| self.members[anchor as usize].place == Place::Standing)

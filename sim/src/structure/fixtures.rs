@@ -1,6 +1,7 @@
 //! What never breaks and is never pushed: terrain, obstacles and movers.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use glam::Vec3;
 use rubble_physx::{BodyId, Geometry, Pose};
@@ -18,7 +19,7 @@ pub enum Form {
     /// Any convex shape.
     Convex(Box<Convex>),
     /// Terrain, which is never turned.
-    Terrain(Box<Terrain>),
+    Terrain(Arc<Terrain>),
 }
 
 impl Form {
@@ -100,6 +101,15 @@ impl Fixtures {
         self.terrains += usize::from(fixture.terrain().is_some());
         self.all.insert(self.next_index, (fixture, leaf));
         self.next_index += 1;
+    }
+
+    /// Each terrain, with its index and its place.
+    pub fn terrains(&self) -> Vec<(u32, Arc<Terrain>, Vec3)> {
+        let terrain = |(&index, (fixture, _)): (&u32, &(Fixture, Leaf))| match &fixture.form {
+            Form::Terrain(terrain) => Some((index, terrain.clone(), fixture.pose.position)),
+            _ => None,
+        };
+        self.all.iter().filter_map(terrain).take(self.terrains).collect()
     }
 
     /// Takes one out.

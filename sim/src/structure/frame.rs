@@ -69,19 +69,19 @@ pub struct FramePart {
 }
 
 impl FramePart {
-    /// Its name, in the building of this name.
-    pub fn name(&self, building: &str) -> String {
+    /// What follows its building's name and a dot in its own.
+    pub fn name(&self) -> String {
         let [storey, x, z] = self.at;
         let kind = match self.role {
             Role::Column => "column",
             Role::BeamX => "beam_x",
             Role::BeamZ => "beam_z",
             Role::Slab => "slab",
-            Role::Panel(i, j) => return format!("{building}.slab.{storey}.{x}.{z}.{i}.{j}"),
+            Role::Panel(i, j) => return format!("slab.{storey}.{x}.{z}.{i}.{j}"),
             Role::WallX => "wall_x",
             Role::WallZ => "wall_z",
         };
-        format!("{building}.{kind}.{storey}.{x}.{z}")
+        format!("{kind}.{storey}.{x}.{z}")
     }
 }
 
@@ -191,7 +191,7 @@ mod tests {
         for (index, a) in parts.iter().enumerate() {
             for b in &parts[..index] {
                 let apart = (a.shape.pose.position - b.shape.pose.position).abs() - a.shape.half - b.shape.half;
-                assert!(apart.max_element() > -1e-4, "{} and {}", a.name("f"), b.name("f"));
+                assert!(apart.max_element() > -1e-4, "{} and {}", a.name(), b.name());
             }
         }
     }

@@ -33,6 +33,11 @@ pub struct Member {
     pub sizing: f32,
     /// The share of its strength that blasts have taken.
     pub damage: f32,
+    /// Whether statics divides it into cells where its shape calls for that, and minds how it is joined. If not, it is
+    /// one beam with rigid joints, which is all that the members of a generated frame need.
+    pub detailed: bool,
+    /// Whether it can fail, if its building can.
+    pub breakable: bool,
     /// Where it is.
     pub place: Place,
     /// Its fixed body, while it stands and its cell is open.
@@ -53,6 +58,8 @@ impl Member {
             kg: shape.volume() * f64::from(material.density_kg_m3),
             sizing: 1.0,
             damage: 0.0,
+            detailed: false,
+            breakable: true,
             place: Place::Standing,
             body: None,
             last_center: Vec3::ZERO,
@@ -105,6 +112,11 @@ impl Member {
     /// Whether it is wide and thin, and so carries load in two directions.
     pub fn is_plate(&self) -> bool {
         self.shape.half.y >= 4.0 * self.shape.half.z
+    }
+
+    /// Whether it is glass that sits in gaskets.
+    pub fn is_pane(&self) -> bool {
+        self.detailed && self.material.glazing
     }
 
     /// Whether it is a column or a wall.

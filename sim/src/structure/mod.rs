@@ -10,7 +10,9 @@ pub(crate) mod frame;
 mod groups;
 mod heft;
 mod member;
+mod ties;
 
+pub use anchor::Ground;
 pub use bay::Bay;
 pub use bond::Bond;
 pub use building::Building;
@@ -19,6 +21,7 @@ pub use cells::{Cell, Cells, FEW_MEMBERS, SENSED_M_S};
 pub use fixtures::{Fixture, Fixtures, Form};
 pub use frame::{Frame, FramePart, Role, Walls};
 pub use member::{Member, Place};
+pub use ties::Tie;
 
 use glam::Vec3;
 use rubble_physx::Pose;

@@ -1,0 +1,100 @@
+//! Format 2 of saves and replays, and format 1 of cooked buildings. Each is what format 1 has, and then more.
+//!
+//! They are stored by position. Once a release has written them, nothing in this folder may change.
+
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+use super::v1;
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Save {
+    pub(crate) base: v1::save::Save,
+    /// One for each of its buildings.
+    pub(crate) buildings: Vec<Additions>,
+}
+
+/// What a saved building has besides.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Additions {
+    /// One for each of its members.
+    pub(crate) members: Vec<MemberTraits>,
+    /// For each node of its model, the first of the members that were made of it, and the one after the last.
+    pub(crate) nodes: Vec<(u32, u32)>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct MemberTraits {
+    pub(crate) detailed: bool,
+    pub(crate) breakable: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Replay {
+    pub(crate) maker: v1::replay::Maker,
+    pub(crate) start: v1::replay::Start,
+    pub(crate) inputs: Vec<(u64, Input)>,
+    pub(crate) digests: Vec<u32>,
+    pub(crate) state_hash: u64,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) enum Input {
+    Base(v1::inputs::Input),
+    Building(Box<Building>),
+}
+
+/// A building that is yet to be added. It is also all that a cooked file holds.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Building {
+    pub(crate) base: v1::inputs::Building,
+    pub(crate) model: Option<Cooked>,
+    pub(crate) materials: Vec<(String, String)>,
+    pub(crate) reinforce: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Cooked {
+    pub(crate) origin: Vec3,
+    pub(crate) nodes: Vec<CookedNode>,
+    pub(crate) notes: Vec<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct CookedNode {
+    pub(crate) name: String,
+    pub(crate) members: Vec<CookedMember>,
+    pub(crate) unbreakable: bool,
+    pub(crate) gas_line: bool,
+    pub(crate) shape_error_m: f32,
+    pub(crate) volume_m3: f32,
+    pub(crate) overlap_m3: f32,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct CookedMember {
+    pub(crate) vertices: Vec<Vec3>,
+    pub(crate) faces: Vec<u8>,
+    pub(crate) material: Option<String>,
+    pub(crate) fill: f32,
+    pub(crate) mass_kg: Option<f64>,
+}
+
+impl From<v1::save::Save> for Save {
+    /// Its members were sized and loaded as beams, and so they stay beams.
+    fn from(base: v1::save::Save) -> Self {
+        let traits = MemberTraits { detailed: false, breakable: true };
+        let additions = |building: &v1::save::Building| Additions {
+            members: vec![traits.clone(); building.members.len()],
+            nodes: Vec::new(),
+        };
+        Self { buildings: base.buildings.iter().map(additions).collect(), base }
+    }
+}
+
+impl From<v1::replay::Replay> for Replay {
+    fn from(v1::replay::Replay { maker, start, inputs, digests, state_hash }: v1::replay::Replay) -> Self {
+        let inputs = inputs.into_iter().map(|(step, input)| (step, Input::Base(input))).collect();
+        Self { maker, start, inputs, digests, state_hash }
+    }
+}
