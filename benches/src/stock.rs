@@ -3,8 +3,9 @@
 use glam::Vec3;
 use rubble::{Object, STEP_S, World};
 use rubble_jobs::Pool;
-use rubble_physx::{BodyId, Geometry, Hull, Mass, Part, Pose, Scene};
-use rubble_sim::geometry::Bulk;
+use rubble_physx::{Geometry, Hull, Part, Scene};
+use rubble_rigid::{BodyId, Mass, Pose};
+use rubble_sim::geometry::MassProperties;
 use rubble_sim::{GRAVITY_M_S2, Material};
 
 use crate::Outcome;
@@ -22,7 +23,7 @@ impl Lump {
         let mut corners = triangles.concat();
         corners.sort_by_key(|corner| corner.to_array().map(f32::to_bits));
         corners.dedup();
-        let inertia = Bulk::of(triangles.into_iter(), Vec3::ZERO).inertia * object.mass_kg;
+        let inertia = MassProperties::of(triangles.into_iter(), Vec3::ZERO).inertia * object.mass_kg;
         let mass = Mass { kg: object.mass_kg, center: Vec3::ZERO, inertia };
         Self { corners, mass, pose: Pose { position: object.position, rotation: object.rotation } }
     }

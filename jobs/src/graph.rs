@@ -32,7 +32,7 @@ impl GraphBuilder {
         let mut claims = Vec::new();
         access.claims(&mut claims);
         self.declared.push(Declared { name, claims });
-        self.bodies.push(Box::new(move |pool| body(A::lend(&mut access.lock()), pool)));
+        self.bodies.push(Box::new(move |pool| access.with(|refs| body(refs, pool))));
         self
     }
 

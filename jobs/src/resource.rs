@@ -71,6 +71,11 @@ pub trait Access: Send + 'static {
     fn lock(&self) -> Self::Guards<'_>;
     #[doc(hidden)]
     fn lend<'a>(guards: &'a mut Self::Guards<'_>) -> Self::Refs<'a>;
+
+    /// Lends `work` the references that a job would get, outside any graph.
+    fn with<R>(&self, work: impl FnOnce(Self::Refs<'_>) -> R) -> R {
+        work(Self::lend(&mut self.lock()))
+    }
 }
 
 impl<T: Send + Sync + 'static> Access for Reads<T> {

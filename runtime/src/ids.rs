@@ -1,4 +1,4 @@
-use rubble_sim::{MemberId, PieceId, Thing};
+use rubble_sim::{MemberId, PieceId, ShapeKey};
 use serde::{Deserialize, Serialize};
 
 /// Names one thing that can be drawn: a member, a piece, a prop, an obstacle, a mover or terrain.
@@ -21,38 +21,38 @@ impl ObjectId {
 
     /// The building that this is or was a member of.
     pub fn building(self) -> Option<BuildingId> {
-        self.thing().member().map(|member| BuildingId(member.building))
+        self.key().member().map(|member| BuildingId(member.building))
     }
 
     /// A number that no thing has stands for the ground, which is no object.
-    pub(crate) fn thing(self) -> Thing {
-        Some(Thing::from_tag(self.0)).filter(|thing| thing.tag() == self.0).unwrap_or(Thing::Ground)
+    pub(crate) fn key(self) -> ShapeKey {
+        Some(ShapeKey::from_tag(self.0)).filter(|key| key.tag() == self.0).unwrap_or(ShapeKey::Ground)
     }
 
-    pub(crate) fn of(thing: Thing) -> Self {
-        Self(thing.tag())
+    pub(crate) fn of(key: ShapeKey) -> Self {
+        Self(key.tag())
     }
 
-    pub(crate) fn unless_ground(thing: Thing) -> Option<Self> {
-        (thing != Thing::Ground).then(|| Self::of(thing))
+    pub(crate) fn unless_ground(key: ShapeKey) -> Option<Self> {
+        (key != ShapeKey::Ground).then(|| Self::of(key))
     }
 
     pub(crate) fn member(id: MemberId) -> Self {
-        Self::of(Thing::Member(id))
+        Self::of(ShapeKey::Member(id))
     }
 
     pub(crate) fn piece(id: PieceId) -> Self {
-        Self::of(Thing::Piece(id))
+        Self::of(ShapeKey::Piece(id))
     }
 }
 
 impl std::fmt::Debug for ObjectId {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self.thing() {
-            Thing::Ground => write!(f, "object {}", self.0),
-            Thing::Fixture(index) => write!(f, "fixture {index}"),
-            Thing::Member(id) => write!(f, "member {}.{}", id.building, id.index),
-            Thing::Piece(id) => write!(f, "piece {}.{}", id.slot, id.generation),
+        match self.key() {
+            ShapeKey::Ground => write!(f, "object {}", self.0),
+            ShapeKey::Fixture(index) => write!(f, "fixture {index}"),
+            ShapeKey::Member(id) => write!(f, "member {}.{}", id.building, id.index),
+            ShapeKey::Piece(id) => write!(f, "piece {}.{}", id.slot, id.generation),
         }
     }
 }

@@ -1,26 +1,27 @@
-//! What a world has to tell: its news, and running totals.
+//! What a world has to tell: its feed, and running totals.
 
 use std::collections::VecDeque;
 
-use rubble_sim::Thing;
-use rubble_sim::ledger::Books;
+use glam::Vec3;
+use rubble_sim::pieces::ledger::{Fate, Ledgers};
+use rubble_sim::{MemberId, PieceId, ShapeKey};
 
 use crate::report::{TierChange, Waits};
 use crate::{Error, Event, Explosion, ObjectId, limits};
 
 /// What has changed since the game last stepped or advanced the world.
 #[derive(Debug, Default)]
-pub(crate) struct News {
+pub(crate) struct Feed {
     pub(crate) events: Vec<Event>,
     pub(crate) added: Vec<ObjectId>,
     pub(crate) removed: Vec<ObjectId>,
     /// What moved without being loose now: pieces that froze, and movers.
-    pub(crate) shifted: Vec<Thing>,
+    pub(crate) shifted: Vec<ShapeKey>,
 }
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Totals {
-    pub(crate) books: Books,
+    pub(crate) ledgers: Ledgers,
     pub(crate) explosions: VecDeque<Explosion>,
     pub(crate) peak_awake: u64,
     pub(crate) awake_steps: u64,
@@ -33,8 +34,12 @@ pub(crate) struct Totals {
 
 #[derive(Debug, Default)]
 pub(crate) struct Journal {
-    pub(crate) news: News,
+    pub(crate) feed: Feed,
     pub(crate) totals: Totals,
+    /// The members that have detached, and the pieces that have ended with where they were, since the entities last
+    /// caught up.
+    pub(crate) detached: Vec<MemberId>,
+    pub(crate) ended: Vec<(PieceId, Fate, Vec3)>,
     /// The events of the step that is open, by kind.
     unordered: [Vec<Event>; Event::KINDS],
     /// The first thing that went wrong in a job.
@@ -65,15 +70,15 @@ impl Journal {
         }
     }
 
-    /// Puts the events so far in the news, in their order.
+    /// Puts the events so far in the feed, in their order.
     pub(crate) fn close_step(&mut self) {
-        self.unordered.iter_mut().for_each(|kind| self.news.events.append(kind));
+        self.unordered.iter_mut().for_each(|kind| self.feed.events.append(kind));
     }
 
-    /// Replaces `shown` with the news, less whatever came and went unseen.
-    pub(crate) fn hand_over(&mut self, shown: &mut News) {
+    /// Replaces `shown` with the feed, less whatever came and went unseen.
+    pub(crate) fn hand_over(&mut self, shown: &mut Feed) {
         self.close_step();
-        let News { events, added, removed, shifted } = &mut self.news;
+        let Feed { events, added, removed, shifted } = &mut self.feed;
         added.sort_unstable();
         removed.sort_unstable();
         shifted.sort_unstable();

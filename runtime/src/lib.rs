@@ -8,7 +8,9 @@
 //! ```
 #![forbid(unsafe_code)]
 
-mod edit;
+mod apply;
+mod commands;
+mod config;
 mod entities;
 mod error;
 mod event;
@@ -18,11 +20,12 @@ mod ids;
 mod journal;
 mod limits;
 mod names;
+mod physics;
 mod prepare;
-mod probe;
 pub mod profiling;
 pub mod report;
 mod scene;
+mod schedule;
 mod spec;
 mod state;
 mod step;

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::ops::{Bound, Range};
 use std::sync::Arc;
 
-use rubble_sim::{MemberId, Thing};
+use rubble_sim::{MemberId, ShapeKey};
 
 /// The end of a message about an unknown word: the nearest known one, if any is near.
 pub(crate) fn suggestion<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<String> {
@@ -25,9 +25,9 @@ pub(crate) fn hint<'a>(word: &str, known: impl Iterator<Item = &'a str> + Clone)
 
 /// What has a name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) enum Bearer {
+pub(crate) enum NameOwner {
     Building(u32),
-    Thing(Thing),
+    Shape(ShapeKey),
 }
 
 /// What follows a building's name and a dot in the names of its frame's and its model's members. They are gathered as it
@@ -65,68 +65,68 @@ impl MemberNames {
 
 #[derive(Debug, Default)]
 pub(crate) struct Names {
-    bearers: BTreeMap<Arc<str>, Bearer>,
-    names: HashMap<Bearer, Arc<str>>,
+    owners: BTreeMap<Arc<str>, NameOwner>,
+    names: HashMap<NameOwner, Arc<str>>,
     /// By building.
     pub(crate) members: HashMap<u32, MemberNames>,
 }
 
 impl Names {
     /// Gives a name, taking it from whatever had it.
-    pub(crate) fn give(&mut self, name: &str, bearer: Bearer) {
+    pub(crate) fn give(&mut self, name: &str, owner: NameOwner) {
         let name = Arc::<str>::from(name);
-        if let Some(before) = self.bearers.insert(name.clone(), bearer) {
+        if let Some(before) = self.owners.insert(name.clone(), owner) {
             self.names.remove(&before);
         }
-        self.names.insert(bearer, name);
+        self.names.insert(owner, name);
     }
 
-    pub(crate) fn forget(&mut self, bearer: Bearer) {
-        if let Some(name) = self.names.remove(&bearer) {
-            self.bearers.remove(&name);
+    pub(crate) fn forget(&mut self, owner: NameOwner) {
+        if let Some(name) = self.names.remove(&owner) {
+            self.owners.remove(&name);
         }
     }
 
     /// The buildings whose members' names begin as this one does, each with the rest of it.
     fn buildings_over<'a>(&self, name: &'a str) -> impl Iterator<Item = (u32, &'a str)> {
-        name.match_indices('.').filter_map(|(dot, _)| match self.bearers.get(&name[..dot])? {
-            Bearer::Building(index) => Some((*index, &name[dot + 1..])),
-            Bearer::Thing(_) => None,
+        name.match_indices('.').filter_map(|(dot, _)| match self.owners.get(&name[..dot])? {
+            NameOwner::Building(index) => Some((*index, &name[dot + 1..])),
+            NameOwner::Shape(_) => None,
         })
     }
 
     /// Whether a name that is in use could be that of a member of a new building of this name.
     pub(crate) fn may_clash(&self, building: &str) -> bool {
         let start = format!("{building}.");
-        let mut later = self.bearers.range::<str, _>((Bound::Included(&*start), Bound::Unbounded));
+        let mut later = self.owners.range::<str, _>((Bound::Included(&*start), Bound::Unbounded));
         later.next().is_some_and(|(name, _)| name.starts_with(&start)) || self.buildings_over(building).next().is_some()
     }
 
-    pub(crate) fn bearer(&self, name: &str) -> Option<Bearer> {
+    pub(crate) fn owner(&self, name: &str) -> Option<NameOwner> {
         let member = |(building, ending): (u32, &str)| {
             Some(MemberId { building, index: self.members.get(&building)?.member(ending)? })
         };
-        self.bearers
+        self.owners
             .get(name)
             .copied()
-            .or_else(|| self.buildings_over(name).find_map(member).map(|id| Bearer::Thing(Thing::Member(id))))
+            .or_else(|| self.buildings_over(name).find_map(member).map(|id| NameOwner::Shape(ShapeKey::Member(id))))
     }
 
-    pub(crate) fn of(&self, bearer: Bearer) -> Option<Cow<'_, str>> {
-        self.names.get(&bearer).map(|name| Cow::Borrowed(&**name)).or_else(|| {
-            let Bearer::Thing(Thing::Member(MemberId { building, index })) = bearer else { return None };
+    pub(crate) fn of(&self, owner: NameOwner) -> Option<Cow<'_, str>> {
+        self.names.get(&owner).map(|name| Cow::Borrowed(&**name)).or_else(|| {
+            let NameOwner::Shape(ShapeKey::Member(MemberId { building, index })) = owner else { return None };
             let ending = self.members.get(&building)?.ending(index)?;
-            Some(format!("{}.{ending}", self.names.get(&Bearer::Building(building))?).into())
+            Some(format!("{}.{ending}", self.names.get(&NameOwner::Building(building))?).into())
         })
     }
 
     /// All that a thing's name stands for: itself or, if it has a node's name, every member that was made of that.
-    pub(crate) fn namesakes(&self, thing: Thing) -> Vec<Thing> {
-        let of_node = thing.member().and_then(|MemberId { building, index }| {
+    pub(crate) fn namesakes(&self, key: ShapeKey) -> Vec<ShapeKey> {
+        let of_node = key.member().and_then(|MemberId { building, index }| {
             let nodes = &self.members.get(&building)?.nodes;
             let members = nodes[nodes.binary_search_by_key(&index, |node| node.start).ok()?].clone();
-            Some(members.map(|index| Thing::Member(MemberId { building, index })).collect())
+            Some(members.map(|index| ShapeKey::Member(MemberId { building, index })).collect())
         });
-        of_node.unwrap_or_else(|| vec![thing])
+        of_node.unwrap_or_else(|| vec![key])
     }
 }

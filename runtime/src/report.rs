@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-pub use rubble_sim::ledger::{Ledger, MassLedger};
+pub use rubble_sim::budget::Waits;
+pub use rubble_sim::pieces::ledger::{Ledger, MassLedger};
 use serde::{Serialize, Serializer};
 
 use crate::{Explosion, MemberLoads, Tier};
@@ -39,6 +40,8 @@ pub struct Report {
     pub step_ms: Timing,
     /// The wall time of each job.
     pub jobs_ms: BTreeMap<&'static str, Timing>,
+    /// The part of the `physx` job's wall time that is Rubble's own: reading PhysX's contact reports.
+    pub contact_reading_ms: Timing,
     /// Each building, by name.
     pub buildings: BTreeMap<String, Building>,
     /// Each named or watched member, and each named piece that has appeared.
@@ -94,28 +97,6 @@ pub struct Members {
     pub first_detach_s: Option<f64>,
     /// When the latest did.
     pub last_detach_s: Option<f64>,
-}
-
-/// Work that was put off or made coarser to stay within the tier's budgets.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct Waits {
-    /// Steps that ended with a load wave unfinished.
-    pub load_steps: u64,
-    /// The most steps from a change in a building to the verdict of the wave that took it in.
-    pub longest_verdict_steps: u64,
-    /// Breaks that made fewer fragments than they would have.
-    pub coarser_breaks: u64,
-    /// Breaks that came in a later step than their cause.
-    pub breaks: u64,
-    /// Freezes that did.
-    pub freezes: u64,
-    /// Thaws that did.
-    pub thaws: u64,
-    /// Steps in which so many pieces were awake that they were simulated more coarsely.
-    pub crowded_steps: u64,
-    /// Pieces that froze before their time in such steps.
-    pub early_freezes: u64,
 }
 
 /// Wall times, in milliseconds.

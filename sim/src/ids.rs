@@ -18,9 +18,50 @@ pub struct MemberId {
     pub index: u32,
 }
 
-/// One convex thing that can be touched.
+/// Names a collision cell of a building.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct CellId {
+    /// The building's index.
+    pub building: u32,
+    /// The cell's index in the building.
+    pub index: u32,
+}
+
+impl CellId {
+    /// The tag of the cell's sensor. No [`ShapeKey`] has such a tag, with its top two bits clear and any other set.
+    pub fn tag(self) -> u64 {
+        u64::from(self.building) << 32 | u64::from(self.index + 1)
+    }
+
+    /// The cell whose sensor has this tag.
+    pub fn from_tag(tag: u64) -> Self {
+        Self { building: (tag >> 32) as u32, index: tag as u32 - 1 }
+    }
+}
+
+/// Where a member is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Place {
+    /// In its building, with a path to the ground.
+    Standing,
+    /// In this piece, still bonded to others.
+    Section(PieceId),
+    /// Broken, removed, or a piece on its own.
+    Gone,
+}
+
+/// Something that frozen pieces may rest on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SupportKey {
+    /// A piece, with all its members if it is a section.
+    Piece(PieceId),
+    /// One member or fixture.
+    Part(ShapeKey),
+}
+
+/// Names one collision shape: the ground, a fixture, a member or a solid piece.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Thing {
+pub enum ShapeKey {
     /// The plane y = 0.
     Ground,
     /// An obstacle or a mover.
@@ -31,8 +72,8 @@ pub enum Thing {
     Piece(PieceId),
 }
 
-impl Thing {
-    /// The thing as a tag for PhysX. Tags sort as things do.
+impl ShapeKey {
+    /// The key as the tag that contacts carry. Tags sort as keys do.
     pub fn tag(self) -> u64 {
         let (kind, high, low) = match self {
             Self::Ground => (0, 0, 0),
@@ -43,7 +84,7 @@ impl Thing {
         kind << 62 | u64::from(high) << 32 | u64::from(low)
     }
 
-    /// The thing that has this tag.
+    /// The key that has this tag.
     #[inline]
     pub fn from_tag(tag: u64) -> Self {
         let (high, low) = ((tag << 2 >> 34) as u32, tag as u32);
@@ -67,13 +108,13 @@ mod tests {
 
     #[test]
     fn tags_keep_things_and_their_order() {
-        let things = [
-            Thing::Ground,
-            Thing::Fixture(9),
-            Thing::Member(MemberId { building: 3, index: u32::MAX }),
-            Thing::Piece(PieceId { slot: (1 << 30) - 1, generation: 7 }),
+        let keys = [
+            ShapeKey::Ground,
+            ShapeKey::Fixture(9),
+            ShapeKey::Member(MemberId { building: 3, index: u32::MAX }),
+            ShapeKey::Piece(PieceId { slot: (1 << 30) - 1, generation: 7 }),
         ];
-        assert_eq!(things.map(|thing| Thing::from_tag(thing.tag())), things);
-        assert!(things.map(Thing::tag).is_sorted());
+        assert_eq!(keys.map(|key| ShapeKey::from_tag(key.tag())), keys);
+        assert!(keys.map(ShapeKey::tag).is_sorted());
     }
 }

@@ -1,36 +1,35 @@
 //! Rubble's data and kernels, a module a concept. This crate is an internal part of `rubble-runtime`.
 //!
-//! Kernels read columns and write lists of decisions. The runtime applies those to PhysX.
+//! Kernels read columns and list [changes](change::Change), which the runtime applies. A module uses only those above it
+//! in the table of `docs/architecture.md`, and a test holds them to that.
 #![forbid(unsafe_code)]
 
-mod allowance;
+pub mod budget;
+pub mod change;
 pub mod eruption;
-pub mod footing;
 pub mod fracture;
+pub mod gas;
 pub mod geometry;
 pub mod heap;
 mod ids;
 pub mod impact;
-pub mod ledger;
-pub mod load;
 mod material;
-pub mod nearby;
-pub mod rubble;
+pub mod pieces;
+pub mod query;
 mod rules;
 mod settings;
 pub mod settle;
 mod slots;
+pub mod statics;
 pub mod structure;
-mod tier;
-pub mod weight;
+pub mod support;
 
-pub use allowance::Allowance;
-pub use ids::{MemberId, PieceId, Thing};
+pub use budget::Tier;
+pub use ids::{CellId, MemberId, PieceId, Place, ShapeKey, SupportKey};
 pub use material::Material;
 pub use rules::Rules;
 pub use settings::Settings;
 pub use slots::Slots;
-pub use tier::Tier;
 
 /// The length of a step, and of a load wave.
 pub const STEP_S: f32 = 1.0 / 60.0;
@@ -44,8 +43,8 @@ pub fn steps(seconds: f32) -> u64 {
 
 /// A generator for one `purpose` and `subject` under a world's `seed`, so that no draw depends on another's order.
 pub fn random(seed: u64, purpose: Purpose, subject: u64) -> fastrand::Rng {
-    let stir = |value: u64| fastrand::Rng::with_seed(value).u64(..);
-    fastrand::Rng::with_seed(stir(stir(seed ^ stir(purpose as u64)) ^ subject))
+    let mix = |value: u64| fastrand::Rng::with_seed(value).u64(..);
+    fastrand::Rng::with_seed(mix(mix(seed ^ mix(purpose as u64)) ^ subject))
 }
 
 /// What random numbers are drawn for.

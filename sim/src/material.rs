@@ -66,5 +66,5 @@ settings!(Material {
     compressive_pa: 100.0..=1e12,
     tensile_pa: 100.0..=1e12,
     shear_pa: 100.0..=1e12,
-    friction: 0.0..=rubble_physx::MAX_FRICTION,
+    friction: 0.0..=rubble_rigid::MAX_FRICTION,
 });

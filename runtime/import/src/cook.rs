@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 
 use glam::{Mat3, Vec3};
-use rubble_sim::geometry::{Beam, Convex, Plane};
+use rubble_sim::geometry::{BoxCast, Convex, Plane};
 use serde::{Deserialize, Serialize};
 
 use crate::chunk::Chunk;
@@ -91,6 +91,9 @@ pub struct CookedMember {
     pub mass_kg: Option<f64>,
 }
 
+/// What copies of a mesh share: its index, the material that their nodes give, and their rounded transform.
+type CopyKey<'a> = (usize, Option<&'a str>, [i64; 12]);
+
 struct Cook<'a> {
     model: &'a Model,
     options: Options<'a>,
@@ -99,7 +102,7 @@ struct Cook<'a> {
     origin: Vec3,
     coarsest_m: f32,
     /// Copies of a mesh that are only moved or turned about the upright are cut up once.
-    shapes: HashMap<(usize, Option<&'a str>, [i64; 12]), Rc<Shape>>,
+    shapes: HashMap<CopyKey<'a>, Rc<Shape>>,
     triangles: usize,
 }
 
@@ -305,7 +308,7 @@ impl<'a> Cook<'a> {
         let is_crumb = chunk.bounds.size().max_element() < crumb_m
             || (thickness_m < crumb_m / 4.0 && chunk.breadth_m() < crumb_m / 4.0);
         let stretch = Some((THINNEST_M / thickness_m).max(1.0)).filter(|stretch| !is_crumb && *stretch < 20.0)?;
-        let (center, middle) = (chunk.polytope.bulk().center, |center: Vec3| Plane::through(center, normal));
+        let (center, middle) = (chunk.polytope.mass_properties().center, |center: Vec3| Plane::through(center, normal));
         let thickened =
             chunk.polytope.clone().map(|point| point + normal * middle(center).height(point) * (stretch - 1.0));
         let (vertices, faces) = thickened.parts();
@@ -322,7 +325,7 @@ impl<'a> Cook<'a> {
         let distance_m = |(corners, _): &([Vec3; 3], Option<u32>)| {
             let point = own.transform.transform_point3(corners.iter().sum::<Vec3>() / 3.0) * scale - self.origin;
             let within = |reach_m: f32| {
-                let near = space.near(&Beam::around(point, Vec3::splat(reach_m))).into_iter();
+                let near = space.near(&BoxCast::around(point, Vec3::splat(reach_m))).into_iter();
                 near.map(|index| space.chunks[index].1.height_m(point))
                     .reduce(f32::min)
                     .filter(|&found_m| found_m <= reach_m)

@@ -1,7 +1,7 @@
 //! Says which nodes of a file are buildings, which are the ground, and which are loose things.
 
 use glam::{Vec3, Vec3Swizzles};
-use rubble_sim::geometry::{Beam, Tree};
+use rubble_sim::geometry::{BoxCast, Tree};
 
 use crate::model::Bounds;
 use crate::surface::Sets;
@@ -87,7 +87,7 @@ impl Model {
             let tops = at_depth.filter_map(|node| {
                 let meshes: Vec<usize> = self.subtree(node).filter(|&node| bounds[node].is_some()).collect();
                 let whole = Bounds::round(meshes.iter().filter_map(|&node| bounds[node]));
-                (!meshes.is_empty()).then(|| Top { node, is_group: meshes.len() > 1, meshes, bounds: whole })
+                (!meshes.is_empty()).then_some(Top { node, is_group: meshes.len() > 1, meshes, bounds: whole })
             });
             let tops: Vec<Top> = tops.collect();
             let wraps_groups = |top: &Top| {
@@ -183,7 +183,7 @@ fn touching(tops: &[Top], bounds: &[Option<Bounds>]) -> Vec<[usize; 2]> {
     for (index, top) in tops.iter().enumerate() {
         let (boxes, mut near) = (|| top.meshes.iter().filter_map(|&node| bounds[node]), Vec::new());
         for own in boxes() {
-            tree.search(&Beam::around(own.center(), own.size() / 2.0 + TOUCH_M), &mut |other| {
+            tree.search(&BoxCast::around(own.center(), own.size() / 2.0 + TOUCH_M), &mut |other| {
                 near.push(other as usize)
             });
         }

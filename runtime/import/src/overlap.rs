@@ -1,6 +1,6 @@
 //! Leaves each place to one chunk, so that parts which reach into each other neither weigh twice nor spring apart.
 
-use rubble_sim::geometry::{Beam, Plane, Polytope, Tree};
+use rubble_sim::geometry::{BoxCast, Plane, Polytope, Tree};
 
 use crate::chunk::Chunk;
 
@@ -42,7 +42,7 @@ fn shared(own: &Chunk, other: &Chunk) -> Option<Polytope> {
 
 impl Space {
     /// The chunks whose boxes meet a box, in the order in which they came.
-    pub(crate) fn near(&self, beam: &Beam) -> Vec<usize> {
+    pub(crate) fn near(&self, beam: &BoxCast) -> Vec<usize> {
         let mut near = Vec::new();
         self.tree.search(beam, &mut |index| near.push(index as usize));
         near.sort_unstable();
@@ -56,7 +56,7 @@ impl Space {
 
     /// Adds what the earlier chunks leave of one. Returns the volume of its material that they had taken.
     pub(crate) fn add(&mut self, owner: usize, whole: Chunk) -> f32 {
-        let near = self.near(&Beam::around(whole.bounds.center(), whole.bounds.size() / 2.0 - TOUCH_M));
+        let near = self.near(&BoxCast::around(whole.bounds.center(), whole.bounds.size() / 2.0 - TOUCH_M));
         (self.offered, self.pairs) = (self.offered + 1, self.pairs + near.len());
         let (offcut_m, mut cuts, mut taken_m3) = (OFFCUT_M.min(whole.thinnest().1 / 2.0), 0, 0.0);
         // Each with how many of those it has been tried against.
@@ -71,7 +71,7 @@ impl Space {
                 stack.push((own, tried + 1));
                 continue;
             };
-            let beyond = |plane: &Plane| Some((*plane, own.polytope.clip(plane.flipped())?.bulk().volume));
+            let beyond = |plane: &Plane| Some((*plane, own.polytope.clip(plane.flipped())?.mass_properties().volume));
             let Some((plane, beyond_m3)) = other.planes.iter().filter_map(beyond).max_by(|a, b| a.1.total_cmp(&b.1))
             else {
                 taken_m3 += own.solid_m3();
@@ -82,7 +82,7 @@ impl Space {
                 near[tried..]
                     .iter()
                     .filter_map(|&index| self::shared(&behind, &self.chunks[index].1))
-                    .map(|part| part.bulk().volume)
+                    .map(|part| part.mass_properties().volume)
                     .sum()
             };
             let (behind_m3, mut covered_m3) = (own.volume_m3 - beyond_m3, shared.volume_m3);

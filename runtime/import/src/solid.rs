@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use glam::{DVec3, Vec3};
-use rubble_sim::geometry::{Beam, Tree};
+use rubble_sim::geometry::{BoxCast, Tree};
 
 use crate::model::Bounds;
 use crate::surface::{Sets, Surface};
@@ -84,7 +84,7 @@ impl Solid {
             tree
         });
         let (ray, mut winding): (DVec3, i32) = (RAY.into(), 0);
-        tree.search(&Beam::new(point, RAY, Vec3::ZERO, f32::MAX), &mut |index| {
+        tree.search(&BoxCast::new(point, RAY, Vec3::ZERO, f32::MAX), &mut |index| {
             let [a, b, c] = self.triangle(index as usize).map(|corner| corner.as_dvec3() - point.as_dvec3());
             let sides = [a.cross(b), b.cross(c), c.cross(a)].map(|edge| edge.dot(ray));
             let ahead = a.dot(b.cross(c));

@@ -211,7 +211,8 @@ impl Splitter<'_> {
 
     fn leaf(&self, cell: Cell) -> Option<Leaf> {
         let hull = Chunk::hull(&self.outermost_points(&cell))?;
-        if cell.facets.iter().all(|facet| facet.is_cap) && !self.solid.contains(hull.polytope.bulk().center) {
+        if cell.facets.iter().all(|facet| facet.is_cap) && !self.solid.contains(hull.polytope.mass_properties().center)
+        {
             return None;
         }
         let (thin, thickness_m) = hull.thinnest();
@@ -307,7 +308,7 @@ impl Splitter<'_> {
 
     /// The plane across a hull that spans the air between scraps, each too small to seem sunken.
     fn cut_through_air(&self, Leaf { cell, hull, .. }: &Leaf) -> Option<Plane> {
-        let center = hull.polytope.bulk().center;
+        let center = hull.polytope.mass_properties().center;
         let is_near = |facet: &Facet| {
             let within_m = NARROW_TOLERANCES * self.tolerance_m / 2.0;
             Bounds::of(facet.corners.iter().copied()).meets(&Bounds(center, center), within_m)

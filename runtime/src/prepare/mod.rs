@@ -4,11 +4,10 @@ mod parts;
 mod summary;
 
 use rubble_jobs::Pool;
-use rubble_sim::Rules;
-use rubble_sim::load::{Equations, LoadGraph, Surroundings};
-use rubble_sim::rubble::Rubble;
-use rubble_sim::structure::{self, Ground, Place};
-use rubble_sim::weight::Burdens;
+use rubble_sim::pieces::Rubble;
+use rubble_sim::statics::{AppliedLoads, Equations, LoadContext, LoadGraph};
+use rubble_sim::structure::{self, Ground};
+use rubble_sim::{Place, Rules};
 
 use self::parts::Parts;
 pub(crate) use self::parts::member_names;
@@ -135,9 +134,10 @@ impl Site {
             floating.iter().flatten().for_each(|&member| building.members[member as usize].place = place);
         };
         put(&mut building, Place::Gone);
-        let (rubble, mut burdens) = (Rubble::default(), Burdens::default());
-        burdens.add_building(0, building.members.len());
-        let around = Surroundings { index: 0, rubble: &rubble, burdens: &burdens, rules: &self.rules, step: 0 };
+        let (rubble, mut applied_loads) = (Rubble::default(), AppliedLoads::default());
+        applied_loads.add_building(0, building.members.len());
+        let around =
+            LoadContext { index: 0, rubble: &rubble, applied_loads: &applied_loads, rules: &self.rules, step: 0 };
         let mut graph = LoadGraph::new(equations, &mut building, spec.design_utilization, &around, pool);
         if spec.reinforce {
             let reinforced = graph.reinforce(&mut building, &around, pool).into_iter();

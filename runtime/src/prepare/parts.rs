@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use glam::Vec3;
 use rubble_import::{Cooked, CookedMember};
-use rubble_physx::Pose;
+use rubble_rigid::Pose;
 use rubble_sim::Material;
 use rubble_sim::geometry::{Cuboid, Polytope};
 use rubble_sim::structure::{Member, Role};
@@ -60,7 +60,7 @@ fn cooked_member(cooked: &Cooked, own: &CookedMember, turn: Pose, material: Mate
     let polytope = Polytope::from_parts(own.vertices.clone(), own.faces.clone()).ok_or("it encloses nothing")?;
     limits::check("its size", polytope.size().max_element(), &(0.0..=*limits::SIZE_M.end()))?;
     // Fitted about its own centre, where floats are finest.
-    let center = polytope.bulk().center;
+    let center = polytope.mass_properties().center;
     let member = Member::convex(&polytope.map(|point| turn.rotation * (point - center)), material)?;
     require(member.shape.half.z >= 1e-4, || "it is flat".to_owned())?;
     Ok(Member {

@@ -97,7 +97,7 @@ impl Level {
                 .and_then(|name| settings.material_in_model(name, materials))
                 .unwrap_or(fallback);
             let volume_m3 = Polytope::from_parts(member.vertices.clone(), member.faces.clone())
-                .map_or(0.0, |hull| hull.bulk().volume);
+                .map_or(0.0, |hull| hull.mass_properties().volume);
             let own_kg = member.mass_kg.unwrap_or((volume_m3 * member.fill * material.density_kg_m3).into());
             kg += own_kg;
             heaviest = if own_kg > heaviest.0 { (own_kg, material.index) } else { heaviest };

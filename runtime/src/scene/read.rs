@@ -9,7 +9,7 @@ use super::names::{Names, Target};
 use crate::limits::{
     self, Checked, LUMP_M, MASS_KG, POSITION_M, REACH_M, REGION_M, SIZE_M, SPEED_M_S, TIME_S, VELOCITY_M_S,
 };
-use crate::spec::{Body, Building, Deed, Explosive, Heap, Input, Materials};
+use crate::spec::{Body, Building, Command, Explosive, Heap, Input, Materials};
 
 /// The newest version of the scene format.
 const FORMAT: u64 = 1;
@@ -110,7 +110,7 @@ impl Reader<'_> {
         let tables = top.tables("piece", &[BOX, &["mass_kg", "velocity", "at_s", "breakable"]])?;
         for table in &tables {
             let body = self.body(table, Target::Piece(at(table)?))?.breakable(table.flag("breakable", true)?);
-            self.add(table, Input::Plan(at(table)?, Deed::Piece(Box::new(body))))?;
+            self.add(table, Input::Plan(at(table)?, Command::Piece(Box::new(body))))?;
         }
         let mut total = tables.len();
         for (index, table) in (0..).zip(top.tables("heap", &[HEAP])?) {
@@ -132,22 +132,22 @@ impl Reader<'_> {
             total += heap.count as usize;
             limits::check_count("pieces", total, limits::PIECES)
                 .map_err(|cause| count.fault(format!("with this `count`, {cause}")))?;
-            let deed = Deed::Pour(Box::new(heap));
-            deed.check().map_err(|cause| lengths.fault(cause))?;
-            self.add(&table, Input::Plan(at(&table)?, deed))?;
+            let command = Command::Pour(Box::new(heap));
+            command.check().map_err(|cause| lengths.fault(cause))?;
+            self.add(&table, Input::Plan(at(&table)?, command))?;
         }
         Ok(())
     }
 
     fn explosives(&mut self, top: &Table<'_>) -> Read<()> {
-        for (key, deed) in [("charge", Deed::Charge as fn(_) -> _), ("blast", Deed::Blast)] {
+        for (key, command) in [("charge", Command::Charge as fn(_) -> _), ("blast", Command::Blast)] {
             for table in top.tables(key, &[&["at_s", "center", "reach_m", "speed_m_s"]])? {
                 let explosive = Explosive {
                     center: table.need("center")?.reals(&POSITION_M)?.into(),
                     reach_m: table.need("reach_m")?.real(&REACH_M)? as f32,
                     speed_m_s: table.real("speed_m_s", &SPEED_M_S)?.unwrap_or(20.0) as f32,
                 };
-                self.add(&table, Input::Plan(at(&table)?, deed(explosive)))?;
+                self.add(&table, Input::Plan(at(&table)?, command(explosive)))?;
             }
         }
         Ok(())
@@ -160,7 +160,7 @@ impl Reader<'_> {
             if matches!(self.names.find(&name)?, Target::Piece(appears) if appears > step) {
                 return Err(name.fault(format!("`{}` is removed before it appears", name.text()?)));
             }
-            self.add(&table, Input::Plan(step, Deed::Remove(name.text()?.to_owned())))?;
+            self.add(&table, Input::Plan(step, Command::Remove(name.text()?.to_owned())))?;
         }
         for name in top.get("watch").map_or(Ok(Vec::new()), |watch| watch.list())? {
             match self.names.find(&name)? {

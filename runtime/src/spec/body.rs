@@ -1,7 +1,7 @@
 use glam::{Quat, Vec3};
-use rubble_physx::Pose;
-use rubble_sim::geometry::{Convex, Cuboid, Polytope};
-use rubble_sim::structure::{Form, Member};
+use rubble_rigid::Pose;
+use rubble_sim::geometry::{CollisionShape, Convex, Cuboid, Polytope};
+use rubble_sim::structure::Member;
 use serde::{Deserialize, Serialize};
 
 use crate::limits::{self, Checked, MASS_KG, POSITION_M, SIZE_M, VELOCITY_M_S, require};
@@ -144,11 +144,11 @@ impl Body {
     }
 
     /// Its shape, once it is checked.
-    pub(crate) fn form(&self) -> Checked<Form> {
+    pub(crate) fn form(&self) -> Checked<CollisionShape> {
         Ok(match self.figure {
-            Figure::Cuboid(size) => Form::Box(size / 2.0),
-            Figure::Capsule { radius_m, height_m } => Form::Capsule(radius_m, height_m / 2.0 - radius_m),
-            Figure::Hull(ref points) => Form::Convex(Box::new(Convex::new(hull(points)?)?)),
+            Figure::Cuboid(size) => CollisionShape::Box(size / 2.0),
+            Figure::Capsule { radius_m, height_m } => CollisionShape::Capsule(radius_m, height_m / 2.0 - radius_m),
+            Figure::Hull(ref points) => CollisionShape::Convex(Box::new(Convex::new(hull(points)?)?)),
         })
     }
 

@@ -1,6 +1,6 @@
 use glam::{Quat, UVec2, Vec2, Vec3};
 use rubble_sim::geometry::Cuboid;
-use rubble_sim::load::Equations;
+use rubble_sim::statics::Equations;
 use rubble_sim::structure::{Frame, Walls};
 use serde::{Deserialize, Serialize};
 

@@ -1,8 +1,9 @@
 //! All that can be done to a world from outside.
 
 use glam::{Quat, Vec2, Vec3};
-use rubble_physx::Pose;
-use rubble_sim::structure::Form;
+use rubble_rigid::Pose;
+use rubble_sim::fracture::Explosive;
+use rubble_sim::geometry::CollisionShape;
 
 use super::{Body, Building, Material, Terrain, TierSpec};
 use crate::limits::{self, Checked, LUMP_M, POSITION_M, REACH_M, REGION_M, SPEED_M_S, TIME_S, require};
@@ -17,7 +18,7 @@ pub(crate) enum Input {
     Piece(Body),
     Prop(Body),
     /// Something to be done at the start of a step.
-    Plan(u64, Deed),
+    Plan(u64, Command),
     /// Has the report follow the member of this name.
     Watch(String),
     Remove(ObjectId),
@@ -46,7 +47,7 @@ pub(crate) struct Course {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Deed {
+pub(crate) enum Command {
     Piece(Box<Body>),
     Pour(Box<Heap>),
     Charge(Explosive),
@@ -60,13 +61,6 @@ pub(crate) enum Deed {
     Ignite(ObjectId),
     /// Takes away whatever has this name.
     Remove(String),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Explosive {
-    pub(crate) center: Vec3,
-    pub(crate) reach_m: f32,
-    pub(crate) speed_m_s: f32,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -95,7 +89,7 @@ impl Input {
             Self::Building(building) => building.check(),
             Self::Fixture(fixture) => fixture.check(),
             Self::Piece(body) | Self::Prop(body) => body.check(),
-            Self::Plan(_, deed) => deed.check(),
+            Self::Plan(_, command) => command.check(),
             Self::Drive(_, position, rotation) | Self::Teleport(_, position, rotation) => {
                 limits::check_vector("position", *position, &POSITION_M).and(limits::check_rotation(*rotation))
             }
@@ -115,7 +109,7 @@ impl FixtureSpec {
         }
     }
 
-    pub(crate) fn form_and_pose(&self) -> Checked<(Form, Pose)> {
+    pub(crate) fn form_and_pose(&self) -> Checked<(CollisionShape, Pose)> {
         match self {
             Self::Terrain(terrain) => Ok((terrain.form()?, Pose::at(terrain.position))),
             Self::Obstacle(body) | Self::Mover(body, _) => Ok((body.form()?, body.pose())),
@@ -131,7 +125,7 @@ impl FixtureSpec {
     }
 }
 
-impl Deed {
+impl Command {
     pub(crate) fn check(&self) -> Checked {
         let reach = |center: Vec3, reach_m: f32| {
             limits::check_vector("center", center, &POSITION_M).and(limits::check("reach_m", reach_m, &REACH_M))

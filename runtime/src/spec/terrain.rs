@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use glam::{Vec2, Vec3};
 use rubble_sim::geometry;
-use rubble_sim::structure::Form;
+use rubble_sim::geometry::CollisionShape;
 use serde::{Deserialize, Serialize};
 
 use crate::limits::{self, CELL_M, Checked, MESH_ITEMS, POSITION_M, require};
@@ -88,7 +88,7 @@ impl Terrain {
     }
 
     /// Its shape, once it is checked.
-    pub(crate) fn form(&self) -> Checked<Form> {
+    pub(crate) fn form(&self) -> Checked<CollisionShape> {
         let terrain = match &*self.relief {
             Relief::Heights { columns, heights, cell_m } => geometry::Terrain::heightfield(*columns, heights, *cell_m),
             Relief::Mesh { vertices, triangles } => {
@@ -96,7 +96,7 @@ impl Terrain {
                 geometry::Terrain::mesh(vertices, &real)
             }
         };
-        terrain.map(|terrain| Form::Terrain(Arc::new(terrain))).map_err(|error| error.to_string())
+        terrain.map(|terrain| CollisionShape::Terrain(Arc::new(terrain))).map_err(|error| error.to_string())
     }
 }
 

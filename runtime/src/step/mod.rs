@@ -9,56 +9,45 @@
 //!
 //! The jobs beside `physx` work on the columns of the step before.
 
+mod commands;
+mod fracture;
 mod read_back;
-mod waves;
+mod upkeep;
 
 use rubble_jobs::{Gathered, Graph};
-use rubble_physx::Contact;
 use rubble_profiling::Recorder;
+use rubble_rigid::Contact;
+use rubble_sim::STEP_S;
 use rubble_sim::eruption::Cause;
-use rubble_sim::footing::Footings;
-use rubble_sim::impact::Arena;
-use rubble_sim::settle::Round;
-use rubble_sim::weight::Weighing;
-use rubble_sim::{STEP_S, steps};
+use rubble_sim::impact::ImpactContext;
+use rubble_sim::statics::LoadContext;
+use rubble_sim::support::{Footings, WeightContext};
 
+use self::commands::CommandsJob;
 use self::read_back::read_back;
-use self::waves::run_waves;
-use crate::edit::Edit;
-use crate::entities::Recent;
-use crate::state::{Config, State, seconds};
+use crate::apply::Applier;
+use crate::config::{Config, seconds};
+use crate::entities::RecentExplosion;
+use crate::state::State;
 use crate::{Error, Eruptions};
 
-/// Weight changes slowly, so it is passed down every this many steps.
-pub(crate) const WEIGH_STEPS: u64 = 4;
-/// Through more than a few frozen pieces that load no member, it is passed less often, and not in a crowded world.
-const DEEP_STEPS: u64 = 8 * WEIGH_STEPS;
-const FEW_FROZEN: usize = 300;
-/// Pieces freeze in batches, straight after a weighing: each freeze disturbs its neighbours' contacts.
-const FREEZE_STEPS: u64 = 3 * WEIGH_STEPS;
-
 pub(crate) fn graph(state: &State, recorder: &Recorder) -> Result<Graph, Error> {
-    let State {
-        backlog,
-        config,
-        physics,
-        rubble,
-        contacts,
-        structure,
-        loads,
-        supports,
-        entities,
-        scan,
-        grid,
-        settler,
-        impacts,
-        ..
-    } = state;
-    let (mut footings, mut readings) = (Footings::default(), Gathered::default());
-    let scene = || (config.reads(), rubble.reads(), structure.reads());
+    let State { config, physics, rubble, contacts, structure, loads, supports, entities, schedule, .. } = state;
+    let State { allowance, backlog, scan, grid, settler, impacts, .. } = state;
+    let (mut commands, mut footings, mut readings) = (CommandsJob::default(), Footings::default(), Gathered::default());
+    let scene = || (config.reads(), rubble.reads(), structure.reads(), allowance.reads());
     let graph = Graph::builder()
         .recorder(recorder)
-        .job("commands", state.editing(), |refs, pool| Edit::run(refs, pool, Edit::prepare))
+        .job(
+            "commands",
+            (state.applying(), entities.writes(), schedule.writes(), allowance.writes(), loads.writes()),
+            move |(refs, entities, schedule, allowance, loads), pool| {
+                let mut applier = Applier::new(refs);
+                let outcome = commands.run(&mut applier, entities, schedule, allowance, pool);
+                applier.journal.note(outcome);
+                loads.wake_changed(applier.structure);
+            },
+        )
         .job("physx", (physics.writes(), rubble.reads()), |(physics, rubble), pool| {
             let moving = rubble.loose() > 0 || physics.driven;
             physics.stepped = moving.then(|| Ok(physics.scene.step(STEP_S, pool)?));
@@ -68,8 +57,8 @@ pub(crate) fn graph(state: &State, recorder: &Recorder) -> Result<Graph, Error> 
             (config.reads(), rubble.reads(), entities.reads(), scan.writes()),
             |(config, rubble, entities, scan), pool| {
                 if scans(config) {
-                    let mut recent = entities.world.query::<&Recent>();
-                    let causes = recent.iter().map(|&Recent { center, reach_m, step }| Cause {
+                    let mut recent = entities.world.query::<&RecentExplosion>();
+                    let causes = recent.iter().map(|&RecentExplosion { center, reach_m, step }| Cause {
                         center,
                         reach_m,
                         age_s: seconds(config.step - step) as f32,
@@ -85,39 +74,31 @@ pub(crate) fn graph(state: &State, recorder: &Recorder) -> Result<Graph, Error> 
         })
         .job(
             "weight",
-            (scene(), contacts.writes(), backlog.reads(), supports.writes()),
-            |((config, rubble, structure), contacts, backlog, supports), _| {
-                let deep = rubble.live() - rubble.loose() < FEW_FROZEN
-                    || rubble.loose() == 0
-                    || (config.step % DEEP_STEPS == 0 && !backlog.allowance.is_crowded());
-                if config.step % WEIGH_STEPS == 0 && (rubble.loose() > 0 || supports.is_stale()) {
+            (scene(), contacts.writes(), supports.writes()),
+            |((config, rubble, structure, allowance), contacts, supports), _| {
+                if allowance.weighs(rubble, supports) {
                     contacts.sort_unstable_by_key(Contact::order);
-                    supports.weigh(&Weighing {
-                        rubble,
-                        structure,
-                        contacts,
-                        rules: &config.rules,
-                        loads_structure: config.weight,
-                        shallow: !deep,
-                    });
+                    let (rules, loads_structure, shallow) =
+                        (&config.rules, config.weight, !allowance.weighs_deep(rubble));
+                    supports.weigh(&WeightContext { rubble, structure, contacts, rules, loads_structure, shallow });
                 }
-                supports.burdens.review();
+                supports.applied_loads.review();
             },
         )
         .job(
             "loads",
-            (scene(), supports.reads(), backlog.reads(), loads.writes()),
-            |((config, rubble, structure), supports, backlog, loads), pool| {
-                run_waves(backlog.allowance.fallen_load_work, config, rubble, structure, supports, loads, pool);
+            (scene(), supports.reads(), loads.writes()),
+            |((config, rubble, structure, allowance), supports, loads), pool| {
+                let (applied_loads, rules) = (&supports.applied_loads, &config.rules);
+                let around = LoadContext { index: 0, rubble, applied_loads, rules, step: config.step };
+                loads.advance(structure, &around, allowance.load_work(), pool);
             },
         )
         .job(
             "settle",
-            (config.reads(), rubble.reads(), supports.reads(), backlog.reads(), settler.writes()),
-            |(config, rubble, supports, backlog, settler), pool| {
-                let crowded = backlog.allowance.is_crowded() && config.step % WEIGH_STEPS == 0;
-                let ripe_steps = (config.step % FREEZE_STEPS == 0).then(|| steps(config.tier.freeze_after_s));
-                settler.run(rubble, supports, Round { step: config.step, ripe_steps, crowded }, &config.rules, pool);
+            (config.reads(), rubble.reads(), supports.reads(), allowance.reads(), settler.writes()),
+            |(config, rubble, supports, allowance, settler), pool| {
+                settler.run(rubble, supports, allowance.settle_search(), &config.rules, pool);
             },
         )
         .job(
@@ -130,28 +111,50 @@ pub(crate) fn graph(state: &State, recorder: &Recorder) -> Result<Graph, Error> 
         )
         .job(
             "impacts",
-            (scene(), contacts.reads(), supports.reads(), loads.reads(), backlog.reads(), impacts.writes()),
-            |((config, rubble, structure), contacts, supports, loads, backlog, impacts), pool| {
-                let arena = Arena {
+            (scene(), contacts.reads(), supports.reads(), loads.reads(), impacts.writes()),
+            |((config, rubble, structure, allowance), contacts, supports, loads, impacts), pool| {
+                let context = ImpactContext {
                     rubble,
                     structure,
                     graphs: &loads.graphs,
                     supports,
                     rules: &config.rules,
                     loads_structure: config.weight,
-                    shortest_breaking_m: config.tier.fragment_m / backlog.allowance.fineness,
-                    frozen_yield: backlog.allowance.thaws > 0,
+                    limits: allowance.impact_limits(),
                     step: config.step,
                 };
-                impacts.run(contacts, &arena, pool);
+                impacts.run(contacts, &context, pool);
             },
         )
-        .job("fracture", (state.editing(), impacts.reads()), |(refs, impacts), pool| {
-            Edit::run(refs, pool, |edit| edit.give_way(&impacts.outcome));
-        })
-        .job("apply", (state.editing(), settler.writes(), grid.writes()), |(refs, settler, grid), pool| {
-            Edit::run(refs, pool, |edit| edit.conclude(settler, grid));
-        });
+        .job(
+            "fracture",
+            (state.applying(), impacts.reads(), allowance.reads(), loads.writes(), backlog.writes()),
+            |(refs, impacts, allowance, loads, backlog), pool| {
+                let mut applier = Applier::new(refs);
+                let outcome = fracture::run(&mut applier, &impacts.outcome, loads, allowance, backlog, pool);
+                applier.journal.note(outcome);
+            },
+        )
+        .job(
+            "apply",
+            (
+                state.applying(),
+                allowance.reads(),
+                (settler.writes(), backlog.writes(), loads.writes()),
+                (entities.writes(), schedule.writes(), grid.writes()),
+            ),
+            |(refs, allowance, (settler, backlog, loads), (entities, schedule, grid)), _| {
+                let mut applier = Applier::new(refs);
+                let outcome = upkeep::settle(&mut applier, settler, allowance, backlog, entities);
+                let Applier { config, rubble, structure, journal, .. } = applier;
+                journal.note(outcome);
+                journal.totals.waits.load_steps += u64::from(loads.waited);
+                loads.wake_changed(structure);
+                entities.catch_up(journal, schedule, config);
+                entities.update_histories(rubble);
+                upkeep::report_eruptions(grid, entities, journal, config);
+            },
+        );
     Ok(graph.build()?)
 }
 

@@ -1,16 +1,15 @@
 //! The `read_back` job.
 
 use rubble_jobs::{Gathered, Pool};
-use rubble_physx::{Contact, Motion, Pose, Scene};
-use rubble_sim::rubble::Rubble;
+use rubble_physx::Scene;
+use rubble_rigid::{Contact, Motion, Pose};
+use rubble_sim::pieces::Rubble;
+use rubble_sim::settle::passive_motion;
 
 use crate::Error;
-use crate::state::Physics;
+use crate::physics::Physics;
 
 const ROWS_PER_CHUNK: usize = 64;
-
-/// The most speed that a body borne by far lighter ones may gain in a step: a little more than gravity gives it.
-const UPHELD_GAIN_M_S: f32 = 0.25;
 
 /// Copies what PhysX moved into the columns.
 pub(super) fn read_back(
@@ -29,11 +28,10 @@ pub(super) fn read_back(
     });
     for (row, &(pose, motion)) in readings.iter().enumerate() {
         (rubble.last_pose[row], rubble.last_motion[row]) = (rubble.pose[row], rubble.motion[row]);
-        (rubble.pose[row], rubble.center[row]) = (pose, pose.to_outer(rubble.piece[row].mass.center));
+        (rubble.pose[row], rubble.center[row]) = (pose, pose.to_outer(rubble.local_center[row]));
         rubble.set_motion(row, motion);
         if physics.scene.was_upheld(rubble.body[row]) {
-            let most_m_s = rubble.pace(row, rubble.last_motion[row]) + UPHELD_GAIN_M_S;
-            let passive = motion.scaled((most_m_s / rubble.pace(row, motion)).min(1.0));
+            let passive = passive_motion(rubble, row);
             rubble.set_motion(row, passive);
             physics.scene.set_motion(rubble.body[row], passive);
         }
@@ -57,7 +55,7 @@ fn contain(scene: &mut Scene, rubble: &mut Rubble) -> Result<(), Error> {
         if Some(row) != cause {
             rubble.put(row, pose);
             // A new actor has none of the old one's contacts.
-            scene.thaw(body, &rubble.piece[row].mass)?;
+            scene.thaw(body, &rubble.mass(row))?;
             rubble.set_motion(
                 row,
                 if motion.velocity.is_finite() && motion.spin.is_finite() { motion } else { Motion::default() },
@@ -65,7 +63,7 @@ fn contain(scene: &mut Scene, rubble: &mut Rubble) -> Result<(), Error> {
             scene.set_motion(body, rubble.motion[row]);
         }
     }
-    // With no contacts, each piece keeps the rests that it had.
+    // With no contacts, each piece keeps the support contacts that it had.
     let loose = rubble.loose();
     rubble.loose_steps[..loose].fill(0);
     Ok(())

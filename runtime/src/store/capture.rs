@@ -1,16 +1,16 @@
 //! Copies a world into the contents of a save.
 
-use rubble_physx::{Motion, Pose};
-use rubble_sim::rubble::{Collider, Shape};
-use rubble_sim::structure::{Building, Member, Place};
-use rubble_sim::{MemberId, Thing};
+use rubble_rigid::{Motion, Pose};
+use rubble_sim::budget::{WaitingBreak, WakeRequest};
+use rubble_sim::pieces::{Collider, Shape};
+use rubble_sim::structure::{Building, Member};
+use rubble_sim::{MemberId, Place, ShapeKey};
 
 use super::saved::{self, Figure, Save};
 use super::{Coded, Stores, v2};
 use crate::ObjectId;
-use crate::edit::Upset;
-use crate::entities::{Mover, Recent, Trail};
-use crate::names::Bearer;
+use crate::entities::{GasLines, Mover, PieceHistory, PieceRef, RecentExplosion, Watched};
+use crate::names::NameOwner;
 use crate::spec::{FixtureSpec, Material};
 use crate::state::State;
 
@@ -51,23 +51,25 @@ impl State {
     fn base(&self) -> Save {
         let (config, entities, backlog) = (self.config.read(), self.entities.read(), self.backlog.read());
         let (structure, rubble, materials) = (self.structure.read(), self.rubble.read(), &entities.materials);
-        let trail = |trail: &Trail| saved::Trail {
-            name: trail.name.clone(),
-            id: ObjectId::piece(trail.id),
-            fate: trail.fate.map(Coded::code),
-            center: trail.center,
-            peak_speed_m_s: trail.peak_speed_m_s,
+        let history = |(&PieceRef(id), history): (&PieceRef, &PieceHistory)| saved::Trail {
+            name: history.name.clone(),
+            id: ObjectId::piece(id),
+            fate: history.fate.map(Coded::code),
+            center: history.center,
+            peak_speed_m_s: history.peak_speed_m_s,
         };
-        let breaks = backlog.breaks.values().map(|&(since, urgency, wreck)| saved::Break {
-            object: ObjectId::of(wreck.thing),
-            at: wreck.at,
-            pulverised_m: wreck.pulverised_m,
-            severity: wreck.severity.min(f32::MAX),
+        let breaks = backlog.breaks.values().map(|&WaitingBreak { request, urgency, since }| saved::Break {
+            object: ObjectId::of(request.key),
+            at: request.at,
+            pulverised_m: request.pulverised_m,
+            severity: request.severity.min(f32::MAX),
             urgency: urgency.code(),
             since,
         });
-        let upsets =
-            backlog.upsets.iter().map(|(&id, &(since, upset))| (ObjectId::piece(id), upset == Upset::Crush, since));
+        let upsets = backlog
+            .wakes
+            .iter()
+            .map(|(&id, &(since, request))| (ObjectId::piece(id), request == WakeRequest::Crush, since));
         Save {
             setup: Stores::store(&config.setup()),
             step: config.step,
@@ -85,11 +87,11 @@ impl State {
             next_building: structure.buildings.next_index(),
             pieces: (0..rubble.live()).map(|row| self.piece(row)).collect(),
             spare_ids: rubble.spare_ids().map(ObjectId::piece).collect(),
-            trails: entities.world.query::<&Trail>().iter().map(trail).collect(),
-            agenda: entities.agenda.iter().map(|(step, deed)| (step, Stores::store(deed))).collect(),
+            trails: entities.world.query::<(&PieceRef, &PieceHistory)>().iter().map(history).collect(),
+            agenda: self.schedule.read().iter().map(|(step, command)| (step, Stores::store(command))).collect(),
             breaks: breaks.collect(),
             upsets: upsets.collect(),
-            recent: entities.world.query::<&Recent>().iter().map(Stores::store).collect(),
+            recent: entities.world.query::<&RecentExplosion>().iter().map(Stores::store).collect(),
             quiet: self.grid.read().quiet.clone(),
             totals: self.journal.read().totals.saved(),
         }
@@ -97,19 +99,19 @@ impl State {
 
     fn fixture(&self, index: u32, at: Pose) -> Option<saved::Fixture> {
         let entities = self.entities.read();
-        let entity = entities.world.entity(*entities.fixtures.get(&index)?).ok()?;
-        let mover = entity
-            .get::<&Mover>()
+        let mover = entities
+            .fixture::<Mover>(index)
             .map(|mover| (pose(at), Stores::store(&mover.course), mover.goal.map(|goal| pose(goal.0))));
-        Some(saved::Fixture { index, spec: Stores::store(&*entity.get::<&FixtureSpec>()?), mover })
+        Some(saved::Fixture { index, spec: Stores::store(&*entities.fixture::<FixtureSpec>(index)?), mover })
     }
 
     fn building(&self, index: u32, building: &Building) -> saved::Building {
         let (entities, supports, loads) = (self.entities.read(), self.supports.read(), self.loads.read());
+        let (watched, gas_lines) = (entities.building::<Watched>(index), entities.building::<GasLines>(index));
         let members = (0..).zip(&building.members).map(|(at, member)| {
             let id = MemberId { building: index, index: at };
             saved::Member {
-                name: entities.names.of(Bearer::Thing(Thing::Member(id))).map(Into::into),
+                name: entities.names.of(NameOwner::Shape(ShapeKey::Member(id))).map(Into::into),
                 pose: pose(member.shape.pose),
                 half: member.shape.half,
                 convex: member.convex.as_ref().map(|convex| convex.polytope.parts()),
@@ -120,40 +122,40 @@ impl State {
                 place: place(member.place),
                 last_center: member.last_center,
                 heir: member.heir.map(ObjectId::piece),
-                peak_load_n: supports.burdens.peak_n(id),
+                peak_load_n: supports.applied_loads.peak_n(id),
                 shown: building.cells.hiding(at).is_none(),
-                watched: entities.watched.contains(&id),
-                gas_line: entities.gas_lines.contains(&id),
+                watched: watched.as_ref().is_some_and(|watched| watched.0.contains(&at)),
+                gas_line: gas_lines.as_ref().is_some_and(|lines| lines.0.contains(&at)),
             }
         });
         let bonds = building.bonds.iter().map(|bond| {
             let rubble_sim::structure::Bond { owner, other, center, normal, axes, size, area_m2 } = *bond;
             saved::Bond { owner, other, center, normal, axes, size, area_m2 }
         });
-        let knocks = loads.graphs[index].knocks().map(|knock| saved::Knock {
-            member: knock.load.member,
-            at: knock.load.at,
-            force_n: knock.load.force,
-            place: place(knock.place),
-            step: knock.step,
-            source: knock.source.map(|(piece, lost)| (ObjectId::piece(piece), motion(lost))),
+        let impact_loads = loads.graphs[index].impact_loads().map(|impact_load| saved::Knock {
+            member: impact_load.load.member,
+            at: impact_load.load.at,
+            force_n: impact_load.load.force,
+            place: place(impact_load.place),
+            step: impact_load.step,
+            source: impact_load.source.map(|(piece, lost)| (ObjectId::piece(piece), motion(lost))),
         });
         saved::Building {
             index,
-            name: entities.names.of(Bearer::Building(index)).unwrap_or_default().into_owned(),
+            name: entities.names.of(NameOwner::Building(index)).unwrap_or_default().into_owned(),
             origin: building.origin,
             breakable: building.breakable,
             terrains: building.terrains.clone(),
             members: members.collect(),
             bonds: bonds.collect(),
-            knocks: knocks.collect(),
+            knocks: impact_loads.collect(),
         }
     }
 
     fn piece(&self, row: usize) -> saved::Piece {
         let rubble = self.rubble.read();
         let (piece, kept) =
-            (&rubble.piece[row], self.supports.read().kept(rubble.id[row], &self.structure.read(), &rubble));
+            (&rubble.piece[row], self.supports.read().saved(rubble.id[row], &self.structure.read(), &rubble));
         let shape = match piece.shape {
             Shape::Section { building, .. } => saved::Shape::Section { building },
             Shape::Solid(ref solid) => saved::Shape::Solid {
@@ -165,10 +167,10 @@ impl State {
                 material: solid.material.index,
                 kg: piece.kg,
                 breakable: piece.breakable,
-                prop: piece.prop,
+                prop: self.entities.read().is_prop(rubble.id[row]),
             },
         };
-        let rests = kept.rests.into_iter().map(|rest| saved::Rest {
+        let rests = kept.contacts.into_iter().map(|rest| saved::Rest {
             on: ObjectId::unless_ground(rest.on),
             own: rest.own.map(ObjectId::member),
             point: rest.point,
@@ -188,7 +190,7 @@ impl State {
                 backed: rubble.backed[row],
                 grounded: rubble.grounded[row],
             }),
-            serial: piece.serial,
+            serial: rubble.serial[row],
             rests: rests.collect(),
             jammed: kept.jammed,
             overhang_m: kept.overhang_m,

@@ -76,7 +76,7 @@ impl Save {
             "its pieces are out of order".to_owned()
         })?;
         self.pieces.iter().try_for_each(|piece| piece.check().map_err(|cause| format!("{:?}: {cause}", piece.id)))?;
-        self.agenda.iter().try_for_each(|(_, deed)| deed.live().check())?;
+        self.agenda.iter().try_for_each(|(_, command)| command.live().check())?;
         self.breaks.iter().try_for_each(|waiting| {
             check_vector("at", waiting.at, &PLACE_M)?;
             check("pulverised_m", waiting.pulverised_m, &(0.0..=1.0))?;
@@ -103,10 +103,10 @@ impl Building {
                 .into_iter()
                 .try_for_each(|size| check("size", size, &(1e-6..=1e8)))?;
         }
-        self.knocks.iter().try_for_each(|knock| {
-            is_member(knock.member).and(counts([knock.step]))?;
-            check_vector("at", knock.at, &PLACE_M).and(check_vector("force_n", knock.force_n, &FORCE))?;
-            knock.source.into_iter().try_for_each(|(_, lost)| motion(lost))
+        self.knocks.iter().try_for_each(|impact_load| {
+            is_member(impact_load.member).and(counts([impact_load.step]))?;
+            check_vector("at", impact_load.at, &PLACE_M).and(check_vector("force_n", impact_load.force_n, &FORCE))?;
+            impact_load.source.into_iter().try_for_each(|(_, lost)| motion(lost))
         })
     }
 }

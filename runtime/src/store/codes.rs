@@ -1,9 +1,9 @@
 //! The numbers that stand for variants in a save. A variant that has no number here does not compile.
 
-use rubble_sim::ledger::Fate;
+use rubble_sim::budget::Urgency;
+use rubble_sim::pieces::ledger::Fate;
 
 use crate::Cause;
-use crate::edit::Urgency;
 use crate::limits::Checked;
 
 pub(crate) trait Coded: Sized {

@@ -12,9 +12,9 @@ use rubble_import::{Cooked, CookedMember, CookedNode};
 use super::replay::Start;
 use super::v1::{self, inputs};
 use super::v2;
-use crate::entities::Recent;
+use crate::entities::RecentExplosion;
 use crate::spec::{
-    Body, Building, Course, Deed, Explosive, Figure, FixtureSpec, FrameSpec, Heap, Import, Input, Material, Numbers,
+    Body, Building, Command, Course, Explosive, Figure, FixtureSpec, FrameSpec, Heap, Import, Input, Material, Numbers,
     Relief, Setup, Source, Terrain, TierSpec,
 };
 use crate::{BuildingId, ObjectId};
@@ -151,17 +151,17 @@ same_fields!(
     Heap,
     inputs::Heap { index, count, piece_m, center, size, over_s, material, breakable, overlap, steps, arrived, random }
 );
-same_fields!(Recent, v1::save::Recent { center, reach_m, step });
+same_fields!(RecentExplosion, v1::save::Recent { center, reach_m, step });
 same_variants!(Figure, inputs::Figure { Cuboid(size), Capsule { radius_m, height_m }, Hull(points) });
 same_variants!(Relief, inputs::Relief { Heights { columns, heights, cell_m }, Mesh { vertices, triangles } });
 same_variants!(FixtureSpec, inputs::Fixture { Terrain(terrain), Obstacle(body), Mover(body, course) });
 same_variants!(Start, v1::replay::Start { Empty(setup), Saved(bytes) });
-same_variants!(Deed, inputs::Deed {
+same_variants!(Command, inputs::Deed {
     Piece(body), Pour(heap), Charge(explosive), Blast(explosive), Damage { center, reach_m, share }, Ignite(member),
     Remove(name)
 });
 same_variants!(Input, inputs::Input {
-    Material(name, material), Building(building), Fixture(fixture), Piece(body), Prop(body), Plan(step, deed),
+    Material(name, material), Building(building), Fixture(fixture), Piece(body), Prop(body), Plan(step, command),
     Watch(name), Remove(id), RemoveBuilding(id), Drive(id, position, rotation), Pace(steps),
     Teleport(id, position, rotation), Push(id, impulse_n_s, point), Tier(tier)
 });

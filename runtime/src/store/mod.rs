@@ -6,6 +6,7 @@ mod codes;
 mod container;
 mod convert;
 mod replay;
+mod restore;
 mod totals;
 mod v1;
 pub(crate) mod v2;

@@ -1,6 +1,6 @@
 //! A world's running totals, to and from a save.
 
-use rubble_sim::ledger::Books;
+use rubble_sim::pieces::ledger::Ledgers;
 
 use super::{Coded, Stores, saved};
 use crate::journal::{Totals, list};
@@ -12,7 +12,7 @@ use crate::{Cause, Explosion};
 impl Totals {
     /// A count or a mass is only ever added at the end of its list.
     fn numbers(&mut self) -> ([&mut u64; 16], [&mut f64; 6]) {
-        let Self { books: Books { pieces, mass }, peak_awake, awake_steps, thawed, waits, .. } = self;
+        let Self { ledgers: Ledgers { pieces, mass }, peak_awake, awake_steps, thawed, waits, .. } = self;
         let counts = [
             &mut pieces.created,
             &mut pieces.chipped,

@@ -6,9 +6,10 @@ use rubble_profiling::{Recorder, timeline};
 use rubble_sim::Settings;
 
 use super::{Playback, World};
+use crate::config::Config;
 use crate::error::guarded;
 use crate::spec::{Setup, unknown_setting};
-use crate::state::{Config, State};
+use crate::state::State;
 use crate::store::saved::Save;
 use crate::store::{Start, Stores, Tape, open, read_save};
 use crate::{Error, Replay, Rules, Scene, Tier, limits, step};
@@ -219,7 +220,7 @@ impl WorldBuilder {
                 Config { step, seed, tier, live_pieces, rules, weight, flat_ground, eruptions: self.eruptions };
             let mut world = self.assemble(config, || Start::Saved(bytes.to_owned()))?;
             let helpers = world.pool.engage();
-            let restored = world.state.edit(&world.pool, |edit| edit.restore(&save));
+            let restored = world.state.restore(&save, &world.pool);
             drop(helpers);
             restored.and_then(|()| world.validate()).map_err(|error| damaged(error.to_string()))?;
             world.state.grid.write().quiet = save.base.quiet;
@@ -251,7 +252,7 @@ impl WorldBuilder {
             jobs,
             whole_step: Recorder::new().zone("step"),
             governor: None,
-            news: Default::default(),
+            feed: Default::default(),
             mailbox: Default::default(),
             tape: self.record.then(|| Tape { start: start(), inputs: Vec::new(), digests: Vec::new() }),
             catch_up_steps: self.catch_up_steps,

@@ -1,14 +1,15 @@
 //! A world's buildings, and the loads in them.
 
-use rubble_sim::MemberId;
-use rubble_sim::structure::{Ground, Place};
+use rubble_sim::structure::Ground;
+use rubble_sim::{MemberId, Place};
 use serde::Serialize;
 
 use super::World;
 use crate::error::guarded;
-use crate::names::Bearer;
+use crate::names::NameOwner;
+use crate::prepare::Design;
 use crate::spec::Input;
-use crate::{Building, BuildingId, Error, ObjectId, Preparation, Prepared, Site};
+use crate::{Building, BuildingId, Error, ObjectId, Preparation, Prepared, Site, commands};
 
 /// The forces on a member under the loads that rest on it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
@@ -76,16 +77,20 @@ impl World {
             return self.add_building(&building);
         }
         self.unless_failed("a change", |world| {
-            let id = world.state.edit(&world.pool, |edit| edit.raise(building.name.as_deref(), *design))?;
+            let id = world.add_design(building.name.as_deref(), *design)?;
             world.record(Input::Building(building));
             Ok(id)
         })
     }
 
+    pub(super) fn add_design(&self, name: Option<&str>, design: Design) -> Result<BuildingId, Error> {
+        self.state
+            .change(|applier, entities, _, loads| commands::buildings::add(name, design, applier, entities, loads))
+    }
+
     /// What was made of a building's model, and what was done to make it stand. A save does not keep this.
     pub fn preparation(&self, id: BuildingId) -> Result<Preparation, Error> {
-        self.state.structure.read().buildings.get(id.0).ok_or_else(|| Error::stale(id))?;
-        Ok(self.state.entities.read().preparations.get(&id.0).cloned().unwrap_or_default())
+        self.state.entities.read().building::<Preparation>(id.0).as_deref().cloned().ok_or_else(|| Error::stale(id))
     }
 
     /// Quietly takes away all that is left of a building's members, standing or fallen. The pieces that it made stay.
@@ -96,7 +101,7 @@ impl World {
     /// Every building that has not been removed, with its name, in the order in which they were added.
     pub fn buildings(&self) -> Vec<(BuildingId, String)> {
         let (structure, entities) = (self.state.structure.read(), self.state.entities.read());
-        let name = |index: u32| entities.names.of(Bearer::Building(index)).unwrap_or_default().into_owned();
+        let name = |index: u32| entities.names.of(NameOwner::Building(index)).unwrap_or_default().into_owned();
         structure.buildings.iter().map(|(index, _)| (BuildingId(index), name(index))).collect()
     }
 
@@ -110,25 +115,26 @@ impl World {
     /// The loads on a member, whether it stands or has fallen in a section.
     pub fn member_loads(&self, id: ObjectId) -> Result<MemberLoads, Error> {
         self.object(id)?;
-        let member = id.thing().member().ok_or_else(|| Error::Input(format!("{id:?} is not a member")))?;
+        let member = id.key().member().ok_or_else(|| Error::Input(format!("{id:?} is not a member")))?;
         Ok(self.loads_on(member))
     }
 
     /// All are zero once it is gone, but for the peak.
     pub(super) fn loads_on(&self, id: MemberId) -> MemberLoads {
-        let (place, burdens) = (self.state.structure.read().member(id).place, &self.state.supports.read().burdens);
-        let gone = MemberLoads { peak_outside_load_n: burdens.peak_n(id), ..MemberLoads::default() };
+        let (place, applied_loads) =
+            (self.state.structure.read().member(id).place, &self.state.supports.read().applied_loads);
+        let gone = MemberLoads { peak_outside_load_n: applied_loads.peak_n(id), ..MemberLoads::default() };
         let loads = self.state.loads.read();
         let (Some(graph), false) = (loads.graphs.get(id.building), place == Place::Gone) else { return gone };
-        let (strain, anchored) = (graph.strains()[id.index as usize], f32::from(place == Place::Standing));
+        let (forces, anchored) = (graph.member_forces()[id.index as usize], f32::from(place == Place::Standing));
         MemberLoads {
-            utilization: strain.utilization,
-            outside_load_n: burdens.load_n(id),
-            ground_reaction_n: strain.ground_reaction_n * anchored,
-            ground_moment_nm: strain.ground_moment_nm * anchored,
-            axial_n: strain.axial_n,
-            shear_n: strain.shear_n,
-            moment_nm: strain.moment_nm,
+            utilization: forces.utilization,
+            outside_load_n: applied_loads.load_n(id),
+            ground_reaction_n: forces.ground_reaction_n * anchored,
+            ground_moment_nm: forces.ground_moment_nm * anchored,
+            axial_n: forces.axial_n,
+            shear_n: forces.shear_n,
+            moment_nm: forces.moment_nm,
             ..gone
         }
     }

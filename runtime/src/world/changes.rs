@@ -3,7 +3,7 @@
 use glam::{Quat, Vec3};
 
 use super::World;
-use crate::spec::{Course, Deed, Explosive, FixtureSpec, Input};
+use crate::spec::{Command, Course, Explosive, FixtureSpec, Input};
 use crate::{Body, Error, Material, ObjectId, Terrain, limits};
 
 impl World {
@@ -72,20 +72,20 @@ impl World {
         self.submit(Input::Push(id, impulse_n_s.into(), point.into())).map(drop)
     }
 
-    fn plan(&mut self, delay_s: f32, deed: Deed) -> Result<(), Error> {
+    fn plan(&mut self, delay_s: f32, command: Command) -> Result<(), Error> {
         limits::check("delay_s", delay_s, &limits::TIME_S).map_err(Error::Input)?;
-        self.submit(Input::Plan(self.steps() + rubble_sim::steps(delay_s), deed)).map(drop)
+        self.submit(Input::Plan(self.steps() + rubble_sim::steps(delay_s), command)).map(drop)
     }
 
     /// Sets off a blast at the start of the next step. It damages members and throws pieces, at `speed_m_s` at its
     /// centre and less with distance.
     pub fn blast(&mut self, center: impl Into<Vec3>, reach_m: f32, speed_m_s: f32) -> Result<(), Error> {
-        self.plan(0.0, Deed::Blast(Explosive { center: center.into(), reach_m, speed_m_s }))
+        self.plan(0.0, Command::Blast(Explosive { center: center.into(), reach_m, speed_m_s }))
     }
 
     /// Lays a charge that goes off after `delay_s`. It destroys the members in its reach, and throws as a blast does.
     pub fn charge(&mut self, center: impl Into<Vec3>, reach_m: f32, speed_m_s: f32, delay_s: f32) -> Result<(), Error> {
-        self.plan(delay_s, Deed::Charge(Explosive { center: center.into(), reach_m, speed_m_s }))
+        self.plan(delay_s, Command::Charge(Explosive { center: center.into(), reach_m, speed_m_s }))
     }
 
     /// At the start of the next step, takes a `share` of their full strength from the members within `reach_m` of a
@@ -93,6 +93,6 @@ impl World {
     ///
     /// It throws nothing, so it suits bullets and tools.
     pub fn damage(&mut self, center: impl Into<Vec3>, reach_m: f32, share: f32) -> Result<(), Error> {
-        self.plan(0.0, Deed::Damage { center: center.into(), reach_m, share })
+        self.plan(0.0, Command::Damage { center: center.into(), reach_m, share })
     }
 }

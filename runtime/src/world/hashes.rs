@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use rubble_sim::Thing;
-use rubble_sim::structure::{Building, Place};
+use rubble_sim::structure::Building;
+use rubble_sim::{Place, ShapeKey};
 use xxhash_rust::xxh3::Xxh3;
 
 use super::World;
-use crate::entities::Mover;
+use crate::entities::{FixtureIndex, Mover};
 
 /// A replay's digest takes in the whole state once in this many steps.
 const WHOLE_STEPS: u64 = 60;
@@ -17,7 +17,7 @@ fn hash_members(hash: &mut Xxh3, building: &Building) {
         let place = match member.place {
             Place::Standing => 0,
             Place::Gone => 1,
-            Place::Section(piece) => Thing::Piece(piece).tag(),
+            Place::Section(piece) => ShapeKey::Piece(piece).tag(),
         };
         hash.update(&place.to_le_bytes());
         hash.update(&member.damage.to_le_bytes());
@@ -43,8 +43,8 @@ impl World {
         let mut hash = self.hash_rows(0..rubble.loose());
         hash.update(&(rubble.live() as u64).to_le_bytes());
         self.state.loads.read().busy.iter().for_each(|&busy| hash_members(&mut hash, &structure.buildings[busy]));
-        for mover in &mut self.state.entities.read().world.query::<&Mover>() {
-            let position = structure.fixtures.get(mover.fixture).map(|mover| mover.pose.position).unwrap_or_default();
+        for &FixtureIndex(index) in &mut self.state.entities.read().world.query::<&FixtureIndex>().with::<&Mover>() {
+            let position = structure.fixtures.get(index).map(|mover| mover.pose.position).unwrap_or_default();
             position.to_array().into_iter().for_each(|value| hash.update(&value.to_le_bytes()));
         }
         if self.steps().is_multiple_of(WHOLE_STEPS) {
@@ -58,7 +58,7 @@ impl World {
         hash.update(&(rubble.loose() as u64).to_le_bytes());
         for row in rows {
             let (pose, motion) = (rubble.pose[row], rubble.motion[row]);
-            hash.update(&Thing::Piece(rubble.id[row]).tag().to_le_bytes());
+            hash.update(&ShapeKey::Piece(rubble.id[row]).tag().to_le_bytes());
             let vectors =
                 [pose.position, motion.velocity, motion.spin].into_iter().flat_map(|vector| vector.to_array());
             vectors.chain(pose.rotation.to_array()).for_each(|value| hash.update(&value.to_le_bytes()));

@@ -28,17 +28,15 @@ use rubble_jobs::{Graph, Pool};
 use rubble_profiling::{Recorder, Zone, timeline};
 
 use self::sender::Mailbox;
-use crate::edit::Made;
+use crate::commands::inputs::{self, Made};
+use crate::config::seconds;
 use crate::entities::Mover;
 use crate::error::guarded;
-use crate::journal::News;
+use crate::journal::Feed;
 use crate::spec::Input;
-use crate::state::seconds;
 use crate::store::{SAVE, Tape};
 use crate::{Error, Governor, Replay, file, limits};
 
-/// With fewer loose pieces than this, waking a worker costs more than the worker saves.
-const FEW_PIECES: usize = 64;
 /// Frames of 1/60 s, rounded to floats, still take one step each.
 const ROUNDING_STEPS: f64 = 1e-4;
 
@@ -55,7 +53,7 @@ pub struct World {
     jobs: Recorder,
     whole_step: Zone,
     governor: Option<Governor>,
-    news: News,
+    feed: Feed,
     mailbox: Mailbox,
     tape: Option<Tape>,
     catch_up_steps: u32,
@@ -109,7 +107,7 @@ impl World {
     }
 
     fn run_jobs(&mut self) -> Result<(), Error> {
-        self.graph.run(if self.is_quiet() { &self.inline } else { &self.pool })?;
+        self.graph.run(if self.is_worth_threads() { &self.pool } else { &self.inline })?;
         self.state.config.write().step += 1;
         self.state.journal.write().close_step();
         if let Some(digest) = self.tape.is_some().then(|| self.digest()) {
@@ -119,12 +117,12 @@ impl World {
         self.state.journal.write().failure.take().map_or(Ok(()), |error| Err(Error::Internal(error.to_string())))
     }
 
-    fn is_quiet(&self) -> bool {
+    fn is_worth_threads(&self) -> bool {
         let (structure, supports, loads) =
             (self.state.structure.read(), self.state.supports.read(), self.state.loads.read());
-        let working = loads.busy.iter().filter(|&&building| loads.has_work(building, &structure, &supports));
-        self.state.rubble.read().loose() < FEW_PIECES
-            && working.map(|&building| structure.buildings[building].members.len()).sum::<usize>() < FEW_PIECES
+        let working = loads.working(&structure, &supports.applied_loads);
+        let members = working.map(|building| structure.buildings[building].members.len()).sum();
+        rubble_sim::budget::is_worth_threads(self.state.rubble.read().loose(), members)
     }
 
     /// Does `work`, unless the world has failed. If `work` fails part of the way, so has the world.
@@ -150,9 +148,11 @@ impl World {
             let made = match &input {
                 Input::Building(building) => {
                     let design = world.site().design(building, &world.pool, &mut |_| {}).map_err(Error::Input)?;
-                    world.state.edit(&world.pool, |edit| edit.raise(building.name.as_deref(), design))?.to_bits()
+                    world.add_design(building.name.as_deref(), design)?.to_bits()
                 }
-                _ => world.state.edit(&world.pool, |edit| edit.apply(&input))?,
+                _ => world.state.change(|applier, entities, schedule, loads| {
+                    inputs::carry_out(&input, applier, entities, schedule, loads, &world.pool)
+                })?,
             };
             drop(helpers);
             world.record(input);

@@ -1,13 +1,14 @@
 //! The things that can be drawn and picked.
 
 use glam::{Quat, Vec3};
-use rubble_physx::Pose;
-use rubble_sim::rubble::Rubble;
-use rubble_sim::structure::{Holder, Structure};
-use rubble_sim::{STEP_S, Thing};
+use rubble_rigid::Pose;
+use rubble_sim::pieces::Rubble;
+use rubble_sim::structure::{BodyRef, Structure};
+use rubble_sim::{STEP_S, ShapeKey};
 
 use super::World;
-use crate::names::Bearer;
+use crate::entities::Entities;
+use crate::names::NameOwner;
 use crate::{Error, ObjectId};
 
 /// What an object is. That never changes.
@@ -76,10 +77,10 @@ impl Object {
         (self.last.position.lerp(self.position, share), self.last.rotation.lerp(self.rotation, share))
     }
 
-    pub(super) fn of(thing: Thing, structure: &Structure, rubble: &Rubble) -> Option<Self> {
-        let holder = structure.holder_of_object(thing, rubble)?;
-        let (kind, [last, pose], material, kg) = match thing {
-            Thing::Fixture(index) => {
+    pub(super) fn of(key: ShapeKey, structure: &Structure, rubble: &Rubble, entities: &Entities) -> Option<Self> {
+        let body_ref = structure.object_body(key, rubble)?;
+        let (kind, [last, pose], material, kg) = match key {
+            ShapeKey::Fixture(index) => {
                 let fixture = structure.fixtures.get(index)?;
                 let still = if fixture.terrain().is_some() { Kind::Terrain } else { Kind::Obstacle };
                 (
@@ -89,24 +90,24 @@ impl Object {
                     0.0,
                 )
             }
-            Thing::Member(id) => {
-                let poses = [&rubble.last_pose, &rubble.pose].map(|poses| structure.placed(id, holder, poses).pose);
+            ShapeKey::Member(id) => {
+                let poses = [&rubble.last_pose, &rubble.pose].map(|poses| structure.placed(id, body_ref, poses).pose);
                 (Kind::Member, poses, structure.member(id).material, structure.member(id).kg)
             }
-            Thing::Piece(_) | Thing::Ground => {
-                let (row, piece) = holder.row().map(|row| (row, &rubble.piece[row]))?;
-                let kind = if piece.prop { Kind::Prop } else { Kind::Piece };
+            ShapeKey::Piece(_) | ShapeKey::Ground => {
+                let (row, piece) = body_ref.row().map(|row| (row, &rubble.piece[row]))?;
+                let kind = if entities.is_prop(rubble.id[row]) { Kind::Prop } else { Kind::Piece };
                 (kind, [rubble.last_pose[row], rubble.pose[row]], piece.solid()?.material, piece.kg)
             }
         };
         let Pose { position, rotation } = pose;
-        let (state, velocity) = match holder {
-            Holder::Fixed if kind == Kind::Member => (State::Standing, Vec3::ZERO),
-            Holder::Fixed => (State::Fixture, (position - last.position) / STEP_S),
-            Holder::Piece(_, row) if row < rubble.loose() => (State::Loose, rubble.motion_at(row, position).velocity),
-            Holder::Piece(..) => (State::Frozen, Vec3::ZERO),
+        let (state, velocity) = match body_ref {
+            BodyRef::Fixed if kind == Kind::Member => (State::Standing, Vec3::ZERO),
+            BodyRef::Fixed => (State::Fixture, (position - last.position) / STEP_S),
+            BodyRef::Piece(_, row) if row < rubble.loose() => (State::Loose, rubble.motion_at(row, position).velocity),
+            BodyRef::Piece(..) => (State::Frozen, Vec3::ZERO),
         };
-        let (id, material, mass_kg) = (ObjectId::of(thing), material.index.into(), kg as f32);
+        let (id, material, mass_kg) = (ObjectId::of(key), material.index.into(), kg as f32);
         Some(Self { id, kind, position, rotation, velocity, state, material, mass_kg, last })
     }
 }
@@ -114,30 +115,32 @@ impl Object {
 impl World {
     /// Every object there is.
     pub fn objects(&self) -> Vec<Object> {
+        let entities = self.state.entities.read();
         let (structure, rubble) = (self.state.structure.read(), self.state.rubble.read());
-        let things = (structure.members().map(|(id, _)| Thing::Member(id)))
-            .chain(rubble.id.iter().copied().map(Thing::Piece))
-            .chain(structure.fixtures.iter().map(|(index, _)| Thing::Fixture(index)));
-        things.filter_map(|thing| Object::of(thing, &structure, &rubble)).collect()
+        let keys = (structure.members().map(|(id, _)| ShapeKey::Member(id)))
+            .chain(rubble.id.iter().copied().map(ShapeKey::Piece))
+            .chain(structure.fixtures.iter().map(|(index, _)| ShapeKey::Fixture(index)));
+        keys.filter_map(|key| Object::of(key, &structure, &rubble, &entities)).collect()
     }
 
     /// An object, or [`Error::Stale`] if it is gone.
     pub fn object(&self, id: ObjectId) -> Result<Object, Error> {
-        Object::of(id.thing(), &self.state.structure.read(), &self.state.rubble.read()).ok_or_else(|| Error::stale(id))
+        Object::of(id.key(), &self.state.structure.read(), &self.state.rubble.read(), &self.state.entities.read())
+            .ok_or_else(|| Error::stale(id))
     }
 
     /// An object's surface in its own frame, as triangles that run anticlockwise from outside. It never changes.
     pub fn mesh(&self, id: ObjectId) -> Result<Vec<[Vec3; 3]>, Error> {
         self.object(id)?;
         let (structure, rubble) = (self.state.structure.read(), self.state.rubble.read());
-        let mesh = match id.thing() {
-            Thing::Fixture(index) => structure.fixtures.get(index).map(|fixture| fixture.form.triangles()),
-            Thing::Member(member) => Some(structure.member(member).polytope().triangles().collect()),
-            Thing::Piece(piece) => rubble
+        let mesh = match id.key() {
+            ShapeKey::Fixture(index) => structure.fixtures.get(index).map(|fixture| fixture.form.triangles()),
+            ShapeKey::Member(member) => Some(structure.member(member).polytope().triangles().collect()),
+            ShapeKey::Piece(piece) => rubble
                 .row(piece)
                 .and_then(|row| rubble.piece[row].solid())
                 .map(|solid| solid.polytope.triangles().collect()),
-            Thing::Ground => None,
+            ShapeKey::Ground => None,
         };
         mesh.ok_or_else(|| Error::stale(id))
     }
@@ -146,21 +149,21 @@ impl World {
     ///
     /// The name of a model's node gives the largest of the members that were made of it.
     pub fn find(&self, name: &str) -> Option<ObjectId> {
-        match self.state.entities.read().names.bearer(name)? {
-            Bearer::Thing(thing) => Some(ObjectId::of(thing)),
-            Bearer::Building(_) => None,
+        match self.state.entities.read().names.owner(name)? {
+            NameOwner::Shape(key) => Some(ObjectId::of(key)),
+            NameOwner::Building(_) => None,
         }
     }
 
     /// The same, but the name of a model's node gives all the members that were made of it.
     pub fn find_all(&self, name: &str) -> Vec<ObjectId> {
-        let things = self.find(name).map(|id| self.state.entities.read().names.namesakes(id.thing()));
-        things.into_iter().flatten().map(ObjectId::of).collect()
+        let keys = self.find(name).map(|id| self.state.entities.read().names.namesakes(id.key()));
+        keys.into_iter().flatten().map(ObjectId::of).collect()
     }
 
     /// The name of an object that has one.
     pub fn name(&self, id: ObjectId) -> Option<String> {
-        self.state.entities.read().names.of(Bearer::Thing(id.thing())).map(Into::into)
+        self.state.entities.read().names.of(NameOwner::Shape(id.key())).map(Into::into)
     }
 
     /// Whether all that is below y = 0 is solid ground, which is no object.

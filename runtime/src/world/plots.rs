@@ -1,10 +1,11 @@
 //! Tells a profiler how the last step ended.
 
 use rubble_profiling::{allocations, timeline};
+use rubble_sim::budget::Spent;
 
 use super::World;
 use crate::Explosion;
-use crate::state::seconds;
+use crate::config::seconds;
 
 impl World {
     pub(super) fn plot(&self) {
@@ -15,7 +16,7 @@ impl World {
         timeline::plot("awake pieces", awake as f64);
         timeline::plot("frozen pieces", (live - awake) as f64);
         let (tier, backlog) = (self.tier(), self.state.backlog.read());
-        let ([breaks, thaws, freezes], [waiting_breaks, waiting_thaws]) = (backlog.spent, backlog.waiting());
+        let Spent { breaks, thaws, freezes } = backlog.spent;
         for (name, spent, budget) in [
             ("budget: breaks, %", breaks, tier.breaks_per_step),
             ("budget: thaws, %", thaws, tier.thaws_per_step),
@@ -24,9 +25,9 @@ impl World {
         ] {
             timeline::plot(name, 100.0 * f64::from(spent) / f64::from(budget));
         }
-        timeline::plot("budget: awake pieces, %", 100.0 * f64::from(backlog.allowance.used));
-        timeline::plot("waiting breaks", waiting_breaks as f64);
-        timeline::plot("waiting thaws", waiting_thaws as f64);
+        timeline::plot("budget: awake pieces, %", 100.0 * f64::from(self.state.allowance.read().used));
+        timeline::plot("waiting breaks", backlog.breaks.len() as f64);
+        timeline::plot("waiting thaws", backlog.wakes.len() as f64);
         timeline::plot("contacts", self.state.contacts.read().len() as f64);
         timeline::plot("allocations so far", allocations() as f64);
         let (journal, began_s) = (self.state.journal.read(), seconds(self.steps() - 1));

@@ -1,13 +1,13 @@
 //! Asks what is where.
 
 use glam::Vec3;
-use rubble_sim::Thing;
-use rubble_sim::geometry::Beam;
+use rubble_sim::ShapeKey;
+use rubble_sim::geometry::BoxCast;
+use rubble_sim::query::PosedShape;
 
 use super::{Object, World};
 use crate::error::guarded;
 use crate::limits::{self, Checked};
-use crate::probe::{Shape, beam, placed};
 use crate::{Body, Error, ObjectId};
 
 /// A longer reach is cut to this, which spans the largest world.
@@ -40,7 +40,7 @@ pub struct RisingSquare {
 }
 
 /// The unit direction and the reach of a query.
-fn path(direction: Vec3, reach_m: f32) -> Checked<(Vec3, f32)> {
+fn checked_path(direction: Vec3, reach_m: f32) -> Checked<(Vec3, f32)> {
     limits::require(reach_m >= 0.0, || format!("`reach_m` must be zero or more, not {reach_m}"))?;
     let unit = (direction / direction.abs().max_element()).try_normalize();
     Ok((
@@ -60,8 +60,8 @@ impl World {
     ) -> Result<Option<Hit>, Error> {
         let origin = origin.into();
         limits::check_vector("origin", origin, &limits::WORLD_M).map_err(Error::Input)?;
-        let (direction, reach_m) = path(direction.into(), reach_m).map_err(Error::Input)?;
-        guarded("a raycast", || self.cast(&Beam::new(origin, direction, Vec3::ZERO, reach_m), None, keep))
+        let (direction, reach_m) = checked_path(direction.into(), reach_m).map_err(Error::Input)?;
+        guarded("a raycast", || self.cast(&BoxCast::new(origin, direction, Vec3::ZERO, reach_m), None, keep))
     }
 
     /// The same for a body that is moved along `direction` without turning. A hull is cooked for each call.
@@ -72,8 +72,8 @@ impl World {
         reach_m: f32,
         keep: impl FnMut(&Object) -> bool,
     ) -> Result<Option<Hit>, Error> {
-        let (direction, reach_m) = path(direction.into(), reach_m).map_err(Error::Input)?;
-        with_shape(body, |shape| self.cast(&beam(shape, direction, reach_m), Some(shape), keep))
+        let (direction, reach_m) = checked_path(direction.into(), reach_m).map_err(Error::Input)?;
+        with_shape(body, |shape| self.cast(&shape.0.path(shape.1, direction, reach_m), Some(shape), keep))
     }
 
     /// The objects that a body overlaps, in the order of their ids.
@@ -81,11 +81,7 @@ impl World {
         self.check_sound()?;
         with_shape(body, |shape| {
             let mut found = Vec::new();
-            self.state.probe(|probe| {
-                probe.near(&beam(shape, Vec3::X, 0.0), |thing, target| {
-                    found.extend(ObjectId::unless_ground(thing).filter(|_| target.overlaps(&placed(shape))));
-                });
-            });
+            self.state.query(|query| query.overlap(shape, |_| true, |key| found.push(ObjectId::of(key))));
             found.sort_unstable();
             Ok(found)
         })
@@ -93,20 +89,22 @@ impl World {
 
     fn cast(
         &self,
-        beam: &Beam,
-        shape: Option<Shape<'_>>,
+        path: &BoxCast,
+        shape: Option<PosedShape<'_>>,
         mut keep: impl FnMut(&Object) -> bool,
     ) -> Result<Option<Hit>, Error> {
         self.check_sound()?;
-        let first = self.state.probe(|probe| {
-            let kept =
-                |thing: Thing| Object::of(thing, probe.structure, probe.rubble).is_none_or(|object| keep(&object));
-            probe.cast(beam, shape, kept)
+        let entities = self.state.entities.read();
+        let first = self.state.query(|query| {
+            let kept = |key: ShapeKey| {
+                Object::of(key, query.structure, query.rubble, &entities).is_none_or(|object| keep(&object))
+            };
+            query.cast(path, shape, kept)
         });
-        Ok(first.map(|(thing, touch)| Hit {
-            object: ObjectId::unless_ground(thing),
+        Ok(first.map(|(key, touch)| Hit {
+            object: ObjectId::unless_ground(key),
             point: touch.point,
-            normal: if touch.normal.dot(beam.direction) > 0.0 { -touch.normal } else { touch.normal },
+            normal: if touch.normal.dot(path.direction) > 0.0 { -touch.normal } else { touch.normal },
             distance_m: touch.distance_m,
         }))
     }
@@ -125,6 +123,6 @@ impl World {
     }
 }
 
-fn with_shape<T>(body: &Body, ask: impl FnOnce(Shape<'_>) -> Result<T, Error>) -> Result<T, Error> {
+fn with_shape<T>(body: &Body, ask: impl FnOnce(PosedShape<'_>) -> Result<T, Error>) -> Result<T, Error> {
     guarded("a query", || ask((&body.check().and_then(|()| body.form()).map_err(Error::Input)?, body.pose())))
 }

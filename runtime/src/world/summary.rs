@@ -5,15 +5,14 @@ use std::time::Duration;
 
 use glam::{DVec3, Vec3};
 use rubble_profiling::Zone;
-use rubble_sim::ledger::Fate;
-use rubble_sim::structure::Place;
-use rubble_sim::{GRAVITY_M_S2, MemberId, Thing};
+use rubble_sim::pieces::ledger::Fate;
+use rubble_sim::{GRAVITY_M_S2, MemberId, Place, ShapeKey};
 
 use super::World;
-use crate::entities::Trail;
-use crate::names::Bearer;
+use crate::config::seconds;
+use crate::entities::{BuildingIndex, PieceHistory, PieceRef, Watched};
+use crate::names::NameOwner;
 use crate::report::{Building, Ledger, MassLedger, Members, Named, NamedState, Pieces, Report, Timing};
-use crate::state::seconds;
 
 /// The version of the report's format.
 const FORMAT: u32 = 1;
@@ -32,7 +31,7 @@ fn timing(zone: &Zone) -> Timing {
 impl World {
     /// Where every piece went.
     pub fn ledger(&self) -> Ledger {
-        let mut ledger = self.state.journal.read().totals.books.pieces;
+        let mut ledger = self.state.journal.read().totals.ledgers.pieces;
         ledger.live = self.state.rubble.read().live() as u64;
         ledger
     }
@@ -43,7 +42,7 @@ impl World {
     }
 
     pub(super) fn mass_ledger(&self) -> MassLedger {
-        let (mut ledger, structure) = (self.state.journal.read().totals.books.mass, self.state.structure.read());
+        let (mut ledger, structure) = (self.state.journal.read().totals.ledgers.mass, self.state.structure.read());
         ledger.standing = structure
             .members()
             .filter(|(_, member)| member.place == Place::Standing)
@@ -60,7 +59,8 @@ impl World {
     /// Sums the world up. It walks every piece and member, so it is not for every frame.
     pub fn report(&self) -> Report {
         let (config, totals) = (self.state.config.read(), &self.state.journal.read().totals);
-        let (structure, total) = (self.state.structure.read(), self.state.entities.read().members as u64);
+        let structure = self.state.structure.read();
+        let total = structure.member_count as u64;
         let standing = structure.members().filter(|(_, member)| member.place == Place::Standing).count() as u64;
         Report {
             format: FORMAT,
@@ -83,6 +83,7 @@ impl World {
             waited: totals.waits,
             step_ms: timing(&self.whole_step),
             jobs_ms: self.jobs.zones().iter().map(|zone| (zone.name(), timing(zone))).collect(),
+            contact_reading_ms: timing(self.state.physics.read().scene.contact_reading()),
             buildings: self.buildings().into_iter().map(|(id, name)| (name, self.sum_up(id.0))).collect(),
             named: self.named(),
         }
@@ -121,16 +122,20 @@ impl World {
         let (structure, rubble, entities) =
             (self.state.structure.read(), self.state.rubble.read(), self.state.entities.read());
         let mut named = BTreeMap::new();
-        for &id in &entities.watched {
-            let Some(name) = entities.names.of(Bearer::Thing(Thing::Member(id))) else { continue };
+        let mut buildings = entities.world.query::<(&BuildingIndex, &Watched)>();
+        let watched = buildings.iter().flat_map(|(&BuildingIndex(building), Watched(members))| {
+            members.iter().map(move |&index| MemberId { building, index })
+        });
+        for id in watched {
+            let Some(name) = entities.names.of(NameOwner::Shape(ShapeKey::Member(id))) else { continue };
             let state =
                 if structure.member(id).place == Place::Standing { NamedState::Standing } else { NamedState::Detached };
             let (center, loads) = (structure.center(id, &rubble).to_array(), Some(self.loads_on(id)));
             named.insert(name.into_owned(), Named { state, center, loads, peak_speed_m_s: None });
         }
-        for trail in &mut entities.world.query::<&Trail>() {
-            let state = match trail.fate {
-                None if rubble.loose_row(trail.id).is_some() => NamedState::Loose,
+        for (&PieceRef(id), history) in &mut entities.world.query::<(&PieceRef, &PieceHistory)>() {
+            let state = match history.fate {
+                None if rubble.loose_row(id).is_some() => NamedState::Loose,
                 None => NamedState::Frozen,
                 Some(Fate::Chipped) => NamedState::Chipped,
                 Some(Fate::Broken | Fate::Removed) => NamedState::Consumed,
@@ -138,12 +143,12 @@ impl World {
                 Some(Fate::Lost) => NamedState::Lost,
             };
             named.insert(
-                trail.name.clone(),
+                history.name.clone(),
                 Named {
                     state,
-                    center: trail.center.to_array(),
+                    center: history.center.to_array(),
                     loads: None,
-                    peak_speed_m_s: Some(trail.peak_speed_m_s),
+                    peak_speed_m_s: Some(history.peak_speed_m_s),
                 },
             );
         }

@@ -1,8 +1,7 @@
 //! Checks every invariant, slowly.
 
-use rubble_sim::MemberId;
-use rubble_sim::rubble::Shape;
-use rubble_sim::structure::Place;
+use rubble_sim::pieces::Shape;
+use rubble_sim::{MemberId, Place};
 
 use super::World;
 use crate::Error;
@@ -63,7 +62,7 @@ impl World {
 #[cfg(test)]
 mod tests {
     use glam::Vec3;
-    use rubble_physx::Motion;
+    use rubble_rigid::Motion;
 
     use crate::{Body, Building, Event, World};
 

@@ -6,12 +6,12 @@ use std::ptr::{null, without_provenance_mut};
 
 use physx_sys::*;
 
-use crate::ballast::Footing;
 use crate::convert::{pose, px_pose, px_vec, vec};
 use crate::mass::weigh;
+use crate::mass_scaling::Footing;
 use crate::sdk::{Sdk, made};
 use crate::shape::{CONTACT_OFFSET_M, Shape};
-use crate::{Borrowed, Error, Geometry, Handling, Mass, Motion, Part, Pose, Scene, filter};
+use crate::{BodyId, Borrowed, Error, Geometry, Mass, Motion, Part, Pose, Scene, SolverSettings, filter};
 
 const MOST_SPIN_RAD_S: f32 = 40.0;
 const MOST_SPEED_M_S: f32 = 1000.0;
@@ -20,16 +20,6 @@ const NO_LIMIT_M_S: f32 = 1e32;
 
 /// The cache lines of an actor up to its pose and velocities.
 const ACTOR_LINES: usize = 4;
-
-/// Names a body of one scene. The id of a removed body is given out again.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct BodyId(u32);
-
-impl BodyId {
-    pub(crate) fn index(self) -> usize {
-        self.0 as usize
-    }
-}
 
 pub(crate) struct Body {
     actor: *mut PxRigidActor,
@@ -51,7 +41,7 @@ impl Body {
 #[derive(Clone, Copy, PartialEq)]
 enum Kind {
     Fixed,
-    Moving(Handling),
+    Moving(SolverSettings),
     Driven,
 }
 
@@ -76,7 +66,7 @@ impl Scene {
         mass: &Mass,
     ) -> Result<BodyId, Error> {
         let id = self.reserve(parts)?;
-        self.install(id, pose, Kind::Moving(Handling::default()), Some(mass)).map(|()| id)
+        self.install(id, pose, Kind::Moving(SolverSettings::default()), Some(mass)).map(|()| id)
     }
 
     /// Makes a moving body fixed where it is. That costs the solver less than a kinematic or a sleeping one.
@@ -86,7 +76,7 @@ impl Scene {
 
     /// Lets a fixed body move, from rest.
     pub fn thaw(&mut self, id: BodyId, mass: &Mass) -> Result<(), Error> {
-        self.install(id, self.pose(id), Kind::Moving(Handling::default()), Some(mass))
+        self.install(id, self.pose(id), Kind::Moving(SolverSettings::default()), Some(mass))
     }
 
     /// Takes a body out of the scene.
@@ -103,9 +93,9 @@ impl Scene {
 
     /// Gives a body more parts. Its mass stays as it is.
     pub fn add_parts<'a>(&mut self, id: BodyId, parts: impl IntoIterator<Item = Part<'a>>) -> Result<(), Error> {
-        let mass_kg = self.ballast_mut().footings[id.index()].mass_kg;
+        let mass_kg = self.mass_scaling_mut().footings[id.index()].mass_kg;
         let (data, added_friction) = match self.body(id).kind {
-            Kind::Moving(handling) => (filter::moving(mass_kg, true), handling.added_friction),
+            Kind::Moving(solver_settings) => (filter::moving(mass_kg, true), solver_settings.added_friction),
             _ => (filter::UNMOVED, 0.0),
         };
         for part in parts {
@@ -184,24 +174,31 @@ impl Scene {
     }
 
     /// Changes how a moving body is handled. It costs nothing when nothing changes.
-    pub fn set_handling(&mut self, id: BodyId, handling: Handling) {
+    pub fn set_solver_settings(&mut self, id: BodyId, solver_settings: SolverSettings) {
         let actor = self.moving(id).cast::<PxRigidBody>();
         let (sdk, body) = (self.sdk, self.body_mut(id));
-        if let Kind::Moving(before) = std::mem::replace(&mut body.kind, Kind::Moving(handling))
-            && before != handling
+        if let Kind::Moving(before) = std::mem::replace(&mut body.kind, Kind::Moving(solver_settings))
+            && before != solver_settings
         {
             // SAFETY: as in `set_motion`.
             unsafe {
-                PxRigidBody_setRigidBodyFlag_mut(actor, PxRigidBodyFlag::EnableSpeculativeCcd, handling.look_ahead);
-                if before.added_friction != handling.added_friction {
-                    body.roughen(sdk, handling.added_friction);
+                PxRigidBody_setRigidBodyFlag_mut(
+                    actor,
+                    PxRigidBodyFlag::EnableSpeculativeCcd,
+                    solver_settings.speculative_ccd,
+                );
+                if before.added_friction != solver_settings.added_friction {
+                    body.roughen(sdk, solver_settings.added_friction);
                 }
-                if before.look_ahead && !handling.look_ahead {
+                if before.speculative_ccd && !solver_settings.speculative_ccd {
                     // PhysX would keep the last, long reach for good, and make contacts with all within it.
                     body.shapes.iter().for_each(|shape| PxShape_setContactOffset_mut(shape.raw, CONTACT_OFFSET_M));
                 }
-                PxRigidDynamic_setSolverIterationCounts_mut(actor.cast(), handling.iterations.clamp(1, 255), 1);
-                PxRigidBody_setMaxDepenetrationVelocity_mut(actor, handling.max_depenetration_m_s.min(NO_LIMIT_M_S));
+                PxRigidDynamic_setSolverIterationCounts_mut(actor.cast(), solver_settings.iterations.clamp(1, 255), 1);
+                PxRigidBody_setMaxDepenetrationVelocity_mut(
+                    actor,
+                    solver_settings.max_depenetration_m_s.min(NO_LIMIT_M_S),
+                );
             }
         }
     }
@@ -209,14 +206,14 @@ impl Scene {
     /// Says how fast a moving body falls, and whether it stands on firm ground and so can bear a far heavier one.
     #[inline]
     pub fn set_footing(&mut self, id: BodyId, falling_m_s: f32, grounded: bool) {
-        let footing = &mut self.ballast_mut().footings[id.index()];
+        let footing = &mut self.mass_scaling_mut().footings[id.index()];
         *footing = Footing { mass_kg: footing.mass_kg, falling_m_s, grounded, upheld: false.into() };
     }
 
     /// Whether a far lighter body has borne this one since [`Self::set_footing`]. That must not have given it energy.
     #[inline]
     pub fn was_upheld(&mut self, id: BodyId) -> bool {
-        *self.ballast_mut().footings[id.index()].upheld.get_mut()
+        *self.mass_scaling_mut().footings[id.index()].upheld.get_mut()
     }
 
     /// Moves a driven body to `pose` in the course of the next step.
@@ -268,7 +265,7 @@ impl Scene {
         let id = self.free.pop().unwrap_or(BodyId(self.bodies.len() as u32));
         if id.index() == self.bodies.len() {
             self.bodies.push(None);
-            self.ballast_mut().footings.push(Footing::default());
+            self.mass_scaling_mut().footings.push(Footing::default());
         }
         self.bodies[id.index()] = Some(Body { actor: std::ptr::null_mut(), shapes, kind: Kind::Fixed });
         Ok(id)
@@ -292,7 +289,7 @@ impl Scene {
             let actor = made(actor, "make a body")?;
             self.release(body.actor);
             (*actor).userData = without_provenance_mut(id.index());
-            if matches!(body.kind, Kind::Moving(handling) if handling.added_friction != 0.0) {
+            if matches!(body.kind, Kind::Moving(solver_settings) if solver_settings.added_friction != 0.0) {
                 body.roughen(self.sdk, 0.0);
             }
             body.shapes.iter().for_each(|shape| shape.attach(actor, &data));
@@ -305,7 +302,7 @@ impl Scene {
             let body = self.body_mut(id);
             (body.actor, body.kind) = (actor, kind);
             let mass_kg = mass.map_or(0.0, |mass| mass.kg);
-            self.ballast_mut().footings[id.index()] = Footing { mass_kg, ..Footing::default() };
+            self.mass_scaling_mut().footings[id.index()] = Footing { mass_kg, ..Footing::default() };
             let added = PxScene_addActor_mut(self.raw, actor.cast(), null());
             if added { Ok(()) } else { Err(Error::failed_to("add a body")) }
         }

@@ -3,39 +3,13 @@ use std::mem::MaybeUninit;
 use glam::Vec3;
 use physx_sys::*;
 
+use crate::Contact;
 use crate::convert::vec;
 
 /// Shapes further apart than this, which did not push each other, are not in contact.
 const TOUCH_M: f32 = 0.01;
 /// Convex pairs have at most six points, and a pair with terrain this many.
 const MOST_POINTS: usize = 64;
-
-/// Two parts that touched in the last step, with their contact points merged into one.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Contact {
-    /// The parts' tags, the lower first.
-    pub tags: [u64; 2],
-    /// The centre of pressure, where the bodies were when the step began.
-    pub point: Vec3,
-    /// The direction in which the first part is pushed.
-    pub normal: Vec3,
-    /// The impulse along the normal. It holds depenetration too, and no friction.
-    pub impulse_n_s: f32,
-    /// How far the parts overlapped at the deepest point when the step began; zero if they did not.
-    pub depth_m: f32,
-    /// The lower corner of the box round the touching points.
-    pub low: Vec3,
-    /// The upper corner of that box.
-    pub high: Vec3,
-}
-
-impl Contact {
-    /// What to sort by before summing, so that the sum does not depend on threads.
-    #[inline]
-    pub fn order(&self) -> u128 {
-        u128::from(self.tags[0]) << 64 | u128::from(self.tags[1])
-    }
-}
 
 /// What a report comes to.
 #[derive(Clone, Copy)]

@@ -2,7 +2,7 @@
 
 use physx_sys::{FilterShaderCallbackInfo, PxFilterData, PxFilterFlags, PxPairFlags};
 
-use crate::ballast::UNEVEN_RATIO;
+use crate::mass_scaling::UNEVEN_RATIO;
 
 /// The filter data of a shape on a moving body. Fixed and driven bodies have zeros.
 pub(crate) fn moving(mass_kg: f32, compound: bool) -> PxFilterData {

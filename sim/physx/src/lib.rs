@@ -4,7 +4,6 @@
 //! [`Error`]. It is compiled without its own argument checks, so callers pass finite numbers and positive sizes.
 #![allow(unsafe_code)]
 
-mod ballast;
 mod body;
 mod contact;
 mod convert;
@@ -13,22 +12,21 @@ mod filter;
 mod geometry;
 mod hull;
 mod mass;
-mod pose;
+mod mass_scaling;
+mod part;
 mod query;
 mod scene;
 mod sdk;
 mod shape;
-mod spec;
 mod surface;
 mod zones;
 
-pub use body::BodyId;
-pub use contact::Contact;
 pub use geometry::{Borrowed, Geometry};
 pub use hull::Hull;
-pub use pose::Pose;
-pub use query::{Placed, Touch};
+pub use part::Part;
+pub use query::Placed;
 pub use scene::Scene;
-pub use sdk::{Error, MAX_FRICTION};
-pub use spec::{Handling, Mass, Motion, Part};
+pub use sdk::Error;
 pub use surface::Surface;
+
+use rubble_rigid::{BodyId, Contact, Mass, Motion, Pose, SolverSettings, Touch};

@@ -6,7 +6,7 @@ use glam::Vec3;
 use physx_sys::*;
 
 use crate::convert::{px_pose, px_vec, vec};
-use crate::{Geometry, Pose};
+use crate::{Geometry, Pose, Touch};
 
 pub(crate) const GUARD: PxGeometryQueryFlags = PxGeometryQueryFlags::SimdGuard;
 const WANTED: PxHitFlags = PxHitFlags::Position.union(PxHitFlags::Normal);
@@ -20,24 +20,11 @@ pub struct Placed<'a> {
     pub pose: Pose,
 }
 
-/// Where a ray or a sweep first met a shape.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Touch {
-    /// How far it had come; zero if it began inside.
-    pub distance_m: f32,
-    /// The place; where it began, if that was inside.
-    pub point: Vec3,
-    /// Out of the shape; against the direction of travel, if it began inside.
-    pub normal: Vec3,
-}
-
-impl Touch {
-    fn new(distance_m: f32, point: PxVec3, normal: PxVec3, origin: Vec3, direction: Vec3) -> Self {
-        if distance_m > 0.0 {
-            Self { distance_m, point: vec(point), normal: vec(normal) }
-        } else {
-            Self { distance_m: 0.0, point: origin, normal: -direction }
-        }
+fn touch(distance_m: f32, point: PxVec3, normal: PxVec3, origin: Vec3, direction: Vec3) -> Touch {
+    if distance_m > 0.0 {
+        Touch { distance_m, point: vec(point), normal: vec(normal) }
+    } else {
+        Touch { distance_m: 0.0, point: origin, normal: -direction }
     }
 }
 
@@ -54,7 +41,7 @@ impl Placed<'_> {
             let (from, along, flags) = (px_vec(origin), px_vec(direction), WANTED | PxHitFlags::MeshBothSides);
             let hits =
                 PxGeometryQuery_raycast(&from, &along, raw, pose, reach_m, flags, 1, &mut hit, size, GUARD, null_mut());
-            (hits > 0).then(|| Touch::new(hit.distance, hit.position, hit.normal, origin, direction))
+            (hits > 0).then(|| touch(hit.distance, hit.position, hit.normal, origin, direction))
         })
     }
 
@@ -68,7 +55,7 @@ impl Placed<'_> {
             probe.with_raw(|moved, from| unsafe {
                 let (mut hit, along) = (PxGeomSweepHit_new(), px_vec(direction));
                 PxGeometryQuery_sweep(&along, reach_m, moved, from, raw, pose, &mut hit, flags, 0.0, GUARD, null_mut())
-                    .then(|| Touch::new(hit.distance, hit.position, hit.normal, probe.pose.position, direction))
+                    .then(|| touch(hit.distance, hit.position, hit.normal, probe.pose.position, direction))
             })
         })
     }

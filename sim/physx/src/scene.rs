@@ -3,13 +3,14 @@ use std::ptr::{NonNull, null, null_mut};
 use glam::Vec3;
 use physx_sys::*;
 use rubble_jobs::{Gathered, Pool};
+use rubble_profiling::{Recorder, Zone};
 
-use crate::ballast::Ballast;
 use crate::body::Body;
 use crate::contact::{Found, Reports};
 use crate::convert::px_vec;
 use crate::dispatcher::Dispatcher;
 use crate::mass::Waiting;
+use crate::mass_scaling::MassScaling;
 use crate::sdk::{Sdk, made};
 use crate::{BodyId, Contact, Error, filter, zones};
 
@@ -23,11 +24,12 @@ pub struct Scene {
     pub(crate) free: Vec<BodyId>,
     pub(crate) waiting: Vec<Waiting>,
     /// PhysX keeps pointers to these two, so they are not `Box`es, which claim to be the only way in.
-    ballast: NonNull<Ballast>,
+    mass_scaling: NonNull<MassScaling>,
     dispatcher: NonNull<Dispatcher>,
     stock_dispatcher: *mut PxDefaultCpuDispatcher,
     gathered: Gathered<Found>,
     sensed: Vec<u64>,
+    contact_reading: Zone,
 }
 
 // SAFETY: PhysX lets any one thread write to a scene, or many read it, while no step runs. Writing takes `&mut self`,
@@ -41,7 +43,7 @@ impl Scene {
     pub fn new(gravity: Vec3) -> Result<Self, Error> {
         Self::build(gravity, |scene, description| {
             description.cpuDispatcher = scene.dispatcher.as_ptr().cast();
-            description.contactModifyCallback = scene.ballast.as_ptr().cast();
+            description.contactModifyCallback = scene.mass_scaling.as_ptr().cast();
             description.kineKineFilteringMode = PxPairFilteringMode::Kill;
             description.staticKineFilteringMode = PxPairFilteringMode::Kill;
             // SAFETY: the process keeps the first shader that it is given, and this is the only one.
@@ -73,11 +75,12 @@ impl Scene {
             bodies: Vec::new(),
             free: Vec::new(),
             waiting: Vec::new(),
-            ballast: NonNull::from(Box::leak(Box::new(Ballast::new()))),
+            mass_scaling: NonNull::from(Box::leak(Box::new(MassScaling::new()))),
             dispatcher: NonNull::from(Box::leak(Box::new(Dispatcher::new()))),
             stock_dispatcher: null_mut(),
             gathered: Gathered::default(),
             sensed: Vec::new(),
+            contact_reading: Recorder::new().zone("read contacts"),
         };
         // SAFETY: only reads the scale.
         let mut description = unsafe { PxSceneDesc_new(&sdk.scale) };
@@ -93,9 +96,9 @@ impl Scene {
         !self.stock_dispatcher.is_null()
     }
 
-    pub(crate) fn ballast_mut(&mut self) -> &mut Ballast {
+    pub(crate) fn mass_scaling_mut(&mut self) -> &mut MassScaling {
         // SAFETY: PhysX reads it only during a step, and none is running.
-        unsafe { self.ballast.as_mut() }
+        unsafe { self.mass_scaling.as_mut() }
     }
 
     /// Advances by `seconds`, working on `pool` until the step is done.
@@ -116,13 +119,20 @@ impl Scene {
             }
             self.dispatcher.as_mut().pool = None;
             let reports = Reports(if count == 0 { &[] } else { std::slice::from_raw_parts(headers, count as usize) });
-            pool.gather(count as usize, REPORTS_PER_CHUNK, &mut self.gathered, |range, contacts| {
-                range.for_each(|index| reports.read(index, contacts));
+            self.contact_reading.measure(|| {
+                pool.gather(count as usize, REPORTS_PER_CHUNK, &mut self.gathered, |range, contacts| {
+                    range.for_each(|index| reports.read(index, contacts));
+                });
             });
             PxScene_fetchResultsFinish_mut(self.raw, null_mut());
             failure
         };
         failure.or(Error::take()).map_or(Ok(()), Err)
+    }
+
+    /// The part of each step that is not PhysX's work: turning its contact reports into [`Contact`]s.
+    pub fn contact_reading(&self) -> &Zone {
+        &self.contact_reading
     }
 
     /// Replaces `contacts` with those of the last step, in no fixed order: see [`Contact::order`].
@@ -155,7 +165,7 @@ impl Drop for Scene {
             if self.is_stock() {
                 PxDefaultCpuDispatcher_release_mut(self.stock_dispatcher);
             }
-            drop(Box::from_raw(self.ballast.as_ptr()));
+            drop(Box::from_raw(self.mass_scaling.as_ptr()));
             drop(Box::from_raw(self.dispatcher.as_ptr()));
         }
     }

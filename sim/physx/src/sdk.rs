@@ -7,9 +7,8 @@ use std::sync::OnceLock;
 
 use physx_sys::*;
 use rubble_profiling::Heap;
+use rubble_rigid::MAX_FRICTION;
 
-/// The highest coefficient of friction; larger ones are clamped to it.
-pub const MAX_FRICTION: f32 = 2.0;
 const FRICTION_STEP: f32 = 0.01;
 
 /// Something that PhysX reported or refused.

@@ -2,7 +2,8 @@
 
 use glam::{Mat3, Vec3};
 use rubble_jobs::Pool;
-use rubble_physx::{BodyId, Geometry, Hull, Mass, Part, Pose, Scene};
+use rubble_physx::{Geometry, Hull, Part, Scene};
+use rubble_rigid::{BodyId, Mass, Pose};
 
 const STEP: f32 = 1.0 / 60.0;
 

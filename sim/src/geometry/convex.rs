@@ -3,8 +3,9 @@
 use std::f32::consts::{FRAC_PI_2, TAU};
 
 use glam::{Mat3, Quat, Vec3};
-use rubble_physx::{Hull, Pose};
+use rubble_rigid::Pose;
 
+use super::cooked::simplified_hull;
 use super::{Cuboid, Polytope};
 
 /// A hull with more vertices is simplified to this many.
@@ -15,25 +16,6 @@ const THINNEST_M: f32 = 0.004;
 const THINNEST_SHARE: f32 = 5e-4;
 /// A shape that comes this close to every corner of the box round it is that box.
 const FULL_M: f32 = 0.002;
-
-/// A polytope with its centroid at the origin, cooked for PhysX.
-#[derive(Debug)]
-pub struct Convex {
-    /// Its surface.
-    pub polytope: Polytope,
-    /// The same in PhysX.
-    pub hull: Hull,
-    /// The half extents of the box about the origin that holds it.
-    pub half: Vec3,
-}
-
-impl Convex {
-    /// Cooks `polytope`.
-    pub fn new(polytope: Polytope) -> Result<Self, String> {
-        let half = polytope.vertices().iter().fold(Vec3::ZERO, |half, vertex| half.max(vertex.abs()));
-        Ok(Self { hull: Hull::new(polytope.vertices()).map_err(|error| error.to_string())?, polytope, half })
-    }
-}
 
 /// Whether finite points enclose enough for a hull, going by a large tetrahedron among them.
 fn has_depth(points: &[Vec3]) -> bool {
@@ -62,9 +44,7 @@ impl Polytope {
         let mut near: Vec<Vec3> = points.iter().map(|&point| point - middle).collect();
         near.sort_unstable_by_key(|point| point.to_array().map(f32::to_bits));
         near.dedup();
-        let hull = Hull::simplified(&near, MOST_VERTICES).map_err(|error| format!("has no hull: {error}"))?;
-        let polytope = Self::from_parts(hull.vertices(), hull.faces()).ok_or("has no hull that encloses anything")?;
-        Ok(polytope.map(|point| point + middle))
+        Ok(simplified_hull(&near)?.map(|point| point + middle))
     }
 
     /// A polytope just inside a capsule along y.
@@ -118,8 +98,8 @@ impl Polytope {
     /// The box with its volume, centroid and proportions, longest axis first; and, unless it is that box, itself in
     /// that box's frame.
     pub fn fit(&self) -> (Cuboid, Option<Self>) {
-        let (snug, bulk) = (self.snug_box(), self.bulk());
-        let fill = bulk.volume / snug.volume() as f32;
+        let (snug, mass_properties) = (self.snug_box(), self.mass_properties());
+        let fill = mass_properties.volume / snug.volume() as f32;
         let corners = snug.polytope();
         if self.planes().all(|plane| corners.span(plane.normal).1 < plane.offset + FULL_M) {
             return (snug.longest_first(), None);
@@ -131,7 +111,7 @@ impl Polytope {
         }));
         let mut half = snug.half * fill.sqrt();
         half[prism_m3.min_position()] = snug.half[prism_m3.min_position()];
-        let shape = Cuboid { pose: Pose { position: bulk.center, ..snug.pose }, half }.longest_first();
+        let shape = Cuboid { pose: Pose { position: mass_properties.center, ..snug.pose }, half }.longest_first();
         (shape, Some(self.clone().map(|point| shape.pose.to_inner(point))))
     }
 }
@@ -178,8 +158,11 @@ mod tests {
     #[test]
     fn a_capsules_polytope_is_closed_and_nearly_fills_it() {
         for (half_m, volume) in [(0.0, 4.189), (2.0, 16.755)] {
-            let bulk = Polytope::capsule(1.0, half_m).bulk();
-            assert!((0.85..1.0).contains(&(bulk.volume / volume)) && bulk.center.length() < 1e-4, "{bulk:?}");
+            let mass_properties = Polytope::capsule(1.0, half_m).mass_properties();
+            assert!(
+                (0.85..1.0).contains(&(mass_properties.volume / volume)) && mass_properties.center.length() < 1e-4,
+                "{mass_properties:?}"
+            );
         }
     }
 }

@@ -1,5 +1,5 @@
 use glam::{Mat3, Quat, Vec3};
-use rubble_physx::Pose;
+use rubble_rigid::Pose;
 
 use super::{Plane, Polytope};
 

@@ -1,16 +1,18 @@
 //! Shapes, and a tree of boxes to find them by.
 
 mod convex;
+mod cooked;
 mod cuboid;
 mod polytope;
-mod terrain;
+mod shape;
 mod tree;
 
-pub use convex::{Convex, MOST_VERTICES};
+pub use convex::MOST_VERTICES;
+pub use cooked::{Convex, CookedHull, Terrain};
 pub use cuboid::Cuboid;
-pub use polytope::{Bulk, Plane, Polytope};
-pub use terrain::Terrain;
-pub use tree::{Beam, Leaf, Tree};
+pub use polytope::{MassProperties, Plane, Polytope};
+pub use shape::CollisionShape;
+pub use tree::{BoxCast, Leaf, Tree};
 
 use glam::{Mat3, Vec3};
 

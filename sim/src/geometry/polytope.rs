@@ -52,7 +52,7 @@ pub struct Polytope {
 
 /// The volume of a solid and how it is spread.
 #[derive(Clone, Copy, Debug)]
-pub struct Bulk {
+pub struct MassProperties {
     /// The volume.
     pub volume: f32,
     /// Its centroid.
@@ -61,7 +61,7 @@ pub struct Bulk {
     pub inertia: Mat3,
 }
 
-impl Bulk {
+impl MassProperties {
     /// Integrates over the solid that `triangles` enclose, from any `apex` near it.
     pub fn of(triangles: impl Iterator<Item = [Vec3; 3]>, apex: Vec3) -> Self {
         let (mut volume, mut first, mut second) = (0.0, Vec3::ZERO, Mat3::ZERO);
@@ -102,7 +102,7 @@ impl Polytope {
         }
         let sound = (4..=255).contains(&vertices.len()) && vertices.iter().all(|vertex| vertex.is_finite());
         sound.then_some(Self { vertices, faces }).filter(|polytope| {
-            let Bulk { volume, inertia, .. } = polytope.bulk();
+            let MassProperties { volume, inertia, .. } = polytope.mass_properties();
             let moments = Vec3::new(inertia.x_axis.x, inertia.y_axis.y, inertia.z_axis.z);
             let most_m3 = 1.01 * polytope.size().element_product();
             (1e-10..=most_m3).contains(&volume) && inertia.is_finite() && moments.min_element() > 0.0
@@ -169,8 +169,8 @@ impl Polytope {
     }
 
     /// Integrates over it.
-    pub fn bulk(&self) -> Bulk {
-        Bulk::of(self.triangles(), self.vertices[0])
+    pub fn mass_properties(&self) -> MassProperties {
+        MassProperties::of(self.triangles(), self.vertices[0])
     }
 
     /// What of it lies inside `plane`, if anything.
@@ -237,9 +237,9 @@ mod tests {
 
     #[test]
     fn a_box_has_the_textbook_bulk() {
-        let bulk = Polytope::cuboid(Vec3::new(1.0, 2.0, 3.0)).map(|point| point + Vec3::X).bulk();
-        assert!((bulk.volume - 48.0).abs() < 1e-4 && bulk.center.abs_diff_eq(Vec3::X, 1e-5));
-        assert!(bulk.inertia.abs_diff_eq(Mat3::from_diagonal(Vec3::new(13.0, 10.0, 5.0) / 3.0), 1e-4));
+        let mass_properties = Polytope::cuboid(Vec3::new(1.0, 2.0, 3.0)).map(|point| point + Vec3::X).mass_properties();
+        assert!((mass_properties.volume - 48.0).abs() < 1e-4 && mass_properties.center.abs_diff_eq(Vec3::X, 1e-5));
+        assert!(mass_properties.inertia.abs_diff_eq(Mat3::from_diagonal(Vec3::new(13.0, 10.0, 5.0) / 3.0), 1e-4));
     }
 
     #[test]
@@ -249,7 +249,8 @@ mod tests {
         let through_corners = Plane::through(Vec3::ZERO, Vec3::new(1.0, 1.0, 0.0).normalize());
         let planes = (0..500).map(|_| Plane::through(scatter(&mut random), scatter(&mut random).normalize()));
         for plane in planes.chain([through_corners]) {
-            let sides = [plane, plane.flipped()].map(|side| whole.clip(side).map_or(0.0, |part| part.bulk().volume));
+            let sides =
+                [plane, plane.flipped()].map(|side| whole.clip(side).map_or(0.0, |part| part.mass_properties().volume));
             assert!((sides[0] + sides[1] - 8.0).abs() < 2e-3, "{plane:?}: {sides:?}");
         }
     }

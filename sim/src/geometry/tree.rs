@@ -8,7 +8,7 @@ const NONE: u32 = u32::MAX;
 
 /// The space that an unturned box passes through on a straight path.
 #[derive(Clone, Debug)]
-pub struct Beam {
+pub struct BoxCast {
     /// Where its centre starts.
     pub origin: Vec3,
     /// A unit vector.
@@ -20,7 +20,7 @@ pub struct Beam {
     per_m: Vec3,
 }
 
-impl Beam {
+impl BoxCast {
     /// A box on its way.
     pub fn new(origin: Vec3, direction: Vec3, half: Vec3, length_m: f32) -> Self {
         let per_m = direction.map(|part| part.abs().max(1e-20).copysign(part).recip());
@@ -125,30 +125,30 @@ impl Tree {
         self.mend(parent);
     }
 
-    /// Visits the tags whose boxes `beam` meets, the nearer branches first.
-    pub fn search(&self, beam: &Beam, visit: &mut dyn FnMut(u64)) {
+    /// Visits the tags whose boxes `path` meets, the nearer branches first.
+    pub fn search(&self, path: &BoxCast, visit: &mut dyn FnMut(u64)) {
         if self.root != NONE
-            && beam.meets_between(self.nodes[self.root as usize].low, self.nodes[self.root as usize].high).is_some()
+            && path.meets_between(self.nodes[self.root as usize].low, self.nodes[self.root as usize].high).is_some()
         {
-            self.descend(self.root, beam, visit);
+            self.descend(self.root, path, visit);
         }
     }
 
-    fn descend(&self, at: u32, beam: &Beam, visit: &mut dyn FnMut(u64)) {
+    fn descend(&self, at: u32, path: &BoxCast, visit: &mut dyn FnMut(u64)) {
         if self.nodes[at as usize].height == 0 {
             return visit(self.nodes[at as usize].tag);
         }
         let entry = |child: u32| {
             (
-                beam.meets_between(self.nodes[child as usize].low, self.nodes[child as usize].high)
+                path.meets_between(self.nodes[child as usize].low, self.nodes[child as usize].high)
                     .unwrap_or(f32::INFINITY),
                 child,
             )
         };
         let [a, b] = self.nodes[at as usize].children.map(entry);
         for (distance_m, child) in if a.0 <= b.0 { [a, b] } else { [b, a] } {
-            if distance_m <= beam.length_m.get() {
-                self.descend(child, beam, visit);
+            if distance_m <= path.length_m.get() {
+                self.descend(child, path, visit);
             }
         }
     }
@@ -225,10 +225,11 @@ mod tests {
         let mut total = 0;
         for length_m in (0..200).map(|try_| (try_ % 40) as f32) {
             let origin = scatter(&mut random) * 9.0 + Vec3::X * random.f32() * 120.0;
-            let (beam, mut found) = (Beam::new(origin, scatter(&mut random).normalize(), Vec3::ONE, length_m), vec![]);
-            tree.search(&beam, &mut |tag| found.push(tag));
+            let (path, mut found) =
+                (BoxCast::new(origin, scatter(&mut random).normalize(), Vec3::ONE, length_m), vec![]);
+            tree.search(&path, &mut |tag| found.push(tag));
             found.sort_unstable();
-            let met = entries.iter().filter(|entry| beam.meets(entry.1, entry.2).is_some());
+            let met = entries.iter().filter(|entry| path.meets(entry.1, entry.2).is_some());
             assert_eq!(found, met.map(|entry| entry.0).collect::<Vec<_>>());
             total += found.len();
         }

@@ -1,21 +1,21 @@
-//! Tells hits from resting contacts, and deals each to all that must bear it.
+//! Tells hits from resting contacts, and distributes each to all that must bear it.
 
 use glam::Vec3;
-use rubble_physx::Contact;
+use rubble_rigid::Contact;
 
-use super::Arena;
-use super::strength::{crushable, may_break};
-use crate::footing::FALLING_M_S;
-use crate::load::PointLoad;
-use crate::rubble::Rubble;
-use crate::structure::Holder;
-use crate::{GRAVITY_M_S2, MemberId, PieceId, STEP_S, Thing};
+use super::ImpactContext;
+use super::strength::may_break;
+use crate::pieces::rest::FALLING_M_S;
+use crate::pieces::{Rubble, crushable};
+use crate::statics::PointLoad;
+use crate::structure::BodyRef;
+use crate::{GRAVITY_M_S2, MemberId, PieceId, STEP_S, ShapeKey};
 
 /// Two things that met at speed.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Hit {
-    pub(super) things: [Thing; 2],
-    holders: [Holder; 2],
+    pub(super) keys: [ShapeKey; 2],
+    body_refs: [BodyRef; 2],
     pub(super) point: Vec3,
     /// The direction in which the first thing was pushed.
     pub(super) normal: Vec3,
@@ -31,7 +31,7 @@ pub(super) struct Hit {
 
 /// One way in which a hit may prove too much.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Test {
+pub(super) enum FailureCheck {
     Member(MemberId),
     Break(PieceId),
     Crush(PieceId),
@@ -40,9 +40,9 @@ pub(super) enum Test {
 
 /// A hit's force on one thing, in world axes.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Blow {
-    pub(super) test: Test,
-    /// Its place among all blows as they were dealt, which breaks ties.
+pub(super) struct HitForce {
+    pub(super) check: FailureCheck,
+    /// Its place among all hit forces as they were distributed, which breaks ties.
     pub(super) order: usize,
     pub(super) hit: usize,
     pub(super) point: Vec3,
@@ -53,11 +53,11 @@ pub(super) struct Blow {
     pub(super) direct: bool,
 }
 
-impl Blow {
-    /// The blow in the frame of a member, where that was when the contact was found.
-    pub(super) fn on_member(&self, id: MemberId, arena: &Arena<'_>) -> Option<PointLoad> {
-        let holder = arena.structure.holder(Thing::Member(id), arena.rubble)?;
-        let shape = arena.structure.placed(id, holder, &arena.rubble.last_pose);
+impl HitForce {
+    /// The hit force in the frame of a member, where that was when the contact was found.
+    pub(super) fn on_member(&self, id: MemberId, context: &ImpactContext<'_>) -> Option<PointLoad> {
+        let body_ref = context.structure.body_ref(ShapeKey::Member(id), context.rubble)?;
+        let shape = context.structure.placed(id, body_ref, &context.rubble.last_pose);
         Some(PointLoad {
             member: id.index,
             at: shape.nearest(self.point),
@@ -67,13 +67,13 @@ impl Blow {
 }
 
 impl Hit {
-    pub(super) fn new(contact: &Contact, arena: &Arena<'_>) -> Option<Self> {
+    pub(super) fn new(contact: &Contact, context: &ImpactContext<'_>) -> Option<Self> {
         if contact.impulse_n_s <= 0.0 {
             return None;
         }
-        let (rubble, things) = (arena.rubble, contact.tags.map(Thing::from_tag));
-        let holders = [arena.structure.holder(things[0], rubble)?, arena.structure.holder(things[1], rubble)?];
-        let rows = holders.map(|holder| holder.row().filter(|&row| row < rubble.loose()));
+        let (rubble, keys) = (context.rubble, contact.tags.map(ShapeKey::from_tag));
+        let body_refs = [context.structure.body_ref(keys[0], rubble)?, context.structure.body_ref(keys[1], rubble)?];
+        let rows = body_refs.map(|body_ref| body_ref.row().filter(|&row| row < rubble.loose()));
         let [a, b] = rows.map(|row| {
             row.filter(|&row| !rubble.is_calm(row)).map_or(Vec3::ZERO, |row| {
                 let motion = rubble.last_motion[row];
@@ -81,16 +81,16 @@ impl Hit {
             })
         });
         let closing_m_s = (b - a).dot(contact.normal);
-        if closing_m_s <= arena.rules.hit_m_s {
+        if closing_m_s <= context.rules.hit_m_s {
             return None;
         }
         // The solver's impulse says how a body's hits shared its momentum. It also holds this step's weight, which is
         // counted as resting load, and depenetration, which the closing speed bounds.
-        let heavier_kg = rows.into_iter().flatten().map(|row| rubble.piece[row].mass.kg).fold(0.0, f32::max);
+        let heavier_kg = rows.into_iter().flatten().map(|row| rubble.mass_kg[row]).fold(0.0, f32::max);
         let of_motion = closing_m_s / (closing_m_s + GRAVITY_M_S2 * STEP_S * contact.normal.y.abs());
         Some(Self {
-            things,
-            holders,
+            keys,
+            body_refs,
             point: contact.point,
             normal: contact.normal,
             closing_m_s,
@@ -102,7 +102,7 @@ impl Hit {
     }
 
     pub(super) fn loose_rows(&self, rubble: &Rubble) -> impl Iterator<Item = usize> {
-        self.holders.into_iter().filter_map(Holder::row).filter(|&row| row < rubble.loose())
+        self.body_refs.into_iter().filter_map(BodyRef::row).filter(|&row| row < rubble.loose())
     }
 
     /// The loose piece that the hit slowed most.
@@ -111,12 +111,12 @@ impl Hit {
         self.loose_rows(rubble).max_by(|a, b| speed(a).total_cmp(&speed(b)))
     }
 
-    /// Notes that what took `blow` can carry only the share `carried` of it.
-    pub(super) fn limit(&mut self, blow: &Blow, carried: f32) {
-        if blow.direct {
+    /// Notes that what took `hit_force` can carry only the share `carried` of it.
+    pub(super) fn limit(&mut self, hit_force: &HitForce, carried: f32) {
+        if hit_force.direct {
             self.direct = self.direct.min(carried);
         } else {
-            self.passed += blow.share * (1.0 - carried);
+            self.passed += hit_force.share * (1.0 - carried);
         }
     }
 
@@ -125,50 +125,64 @@ impl Hit {
         self.direct.min(1.0 - self.passed).max(0.0)
     }
 
-    pub(super) fn deal(&self, hit: usize, arena: &Arena<'_>, stack: &mut Vec<(PieceId, f32)>, blows: &mut Vec<Blow>) {
-        let rubble = arena.rubble;
-        let feels = |id: MemberId| match arena.structure.holder(Thing::Member(id), rubble) {
-            Some(Holder::Fixed) => arena.loads_structure,
-            holder => holder.is_some(),
+    pub(super) fn distribute(
+        &self,
+        hit: usize,
+        context: &ImpactContext<'_>,
+        stack: &mut Vec<(PieceId, f32)>,
+        hit_forces: &mut Vec<HitForce>,
+    ) {
+        let rubble = context.rubble;
+        let feels = |id: MemberId| match context.structure.body_ref(ShapeKey::Member(id), rubble) {
+            Some(BodyRef::Fixed) => context.loads_structure,
+            body_ref => body_ref.is_some(),
         };
         for (side, sign) in [(0, 1.0), (1, -1.0)] {
             let force = self.normal * (sign * self.impulse_n_s / STEP_S);
             let (point, spread_m) = (self.point, self.spread_m);
-            let blow =
-                |test: Test, order: usize| Blow { test, order, hit, point, force, spread_m, share: 1.0, direct: true };
-            let mut deal = |test: Test| blows.push(blow(test, blows.len()));
-            if let Some(id) = self.things[side].member().filter(|&id| feels(id)) {
-                deal(Test::Member(id));
+            let hit_force = |check: FailureCheck, order: usize| HitForce {
+                check,
+                order,
+                hit,
+                point,
+                force,
+                spread_m,
+                share: 1.0,
+                direct: true,
+            };
+            let mut distribute = |check: FailureCheck| hit_forces.push(hit_force(check, hit_forces.len()));
+            if let Some(id) = self.keys[side].member().filter(|&id| feels(id)) {
+                distribute(FailureCheck::Member(id));
             }
-            let Holder::Piece(id, row) = self.holders[side] else { continue };
-            let yields = row < rubble.loose() || arena.frozen_yield;
+            let BodyRef::Piece(id, row) = self.body_refs[side] else { continue };
+            let yields = row < rubble.loose() || context.limits.frozen_yield;
             if yields
-                && self.closing_m_s > arena.rules.fracture_m_s
-                && may_break(&rubble.piece[row], force.length(), arena.shortest_breaking_m)
+                && self.closing_m_s > context.rules.fracture_m_s
+                && may_break(&rubble.piece[row], force.length(), context.limits.shortest_breaking_m)
             {
-                deal(Test::Break(id));
+                distribute(FailureCheck::Break(id));
             }
-            let crusher = self.holders[1 - side].row().filter(|&other| other < rubble.loose());
-            if yields && crusher.is_some_and(|other| crushable(rubble, other, row, arena.rules).is_some()) {
-                deal(Test::Crush(id));
+            let crusher = self.body_refs[1 - side].row().filter(|&other| other < rubble.loose());
+            if yields && crusher.is_some_and(|other| crushable(rubble, other, row, context.rules).is_some()) {
+                distribute(FailureCheck::Crush(id));
             }
             if yields && row >= rubble.loose() {
-                deal(Test::Dislodge(id));
+                distribute(FailureCheck::Dislodge(id));
             }
 
             // What a resting piece did not take up as motion goes on down through its rests.
             let gained_m_s = (rubble.last_motion[row].velocity.y - rubble.rise[row]).max(0.0);
-            let down_n = -force.y - rubble.piece[row].mass.kg * gained_m_s / STEP_S;
+            let down_n = -force.y - rubble.mass_kg[row] * gained_m_s / STEP_S;
             if down_n > 0.0 && rubble.last_motion[row].velocity.y > -FALLING_M_S {
-                arena.supports.spread(id, stack, |member, point, share| {
+                context.supports.spread(id, stack, |member, point, share| {
                     if feels(member) {
                         let (force, share) = (Vec3::NEG_Y * down_n * share, share * down_n / force.length());
-                        blows.push(Blow {
+                        hit_forces.push(HitForce {
                             point,
                             force,
                             share,
                             direct: false,
-                            ..blow(Test::Member(member), blows.len())
+                            ..hit_force(FailureCheck::Member(member), hit_forces.len())
                         });
                     }
                 });

@@ -4,32 +4,40 @@
 //! the members, the pieces, the friction under a frozen piece. The weakest gives way at the force that it could carry,
 //! and the momentum beyond that is given back to the bodies.
 
+mod check;
+mod constants;
 mod hit;
 mod strength;
-mod trial;
-
-pub use strength::crushing_force_n;
 
 use glam::Vec3;
 use rubble_jobs::{Gathered, Pool};
-use rubble_physx::{Contact, Motion};
+use rubble_rigid::{Contact, Motion};
 
-use self::hit::{Blow, Hit, Test};
-use self::trial::Trial;
-use crate::load::{Knock, LoadGraph, Mode, PointLoad};
-use crate::rubble::Rubble;
+use self::check::CheckResult;
+use self::constants::GIVE_WAY_SHARE;
+use self::hit::{FailureCheck, Hit, HitForce};
+use crate::change::Impact;
+use crate::pieces::Rubble;
+use crate::statics::{AppliedLoads, ImpactLoad, LoadGraph, LoadGraphs, Mode, PointLoad};
 use crate::structure::Structure;
-use crate::weight::Supports;
-use crate::{MemberId, PieceId, Rules, STEP_S, Slots, Thing};
+use crate::support::Supports;
+use crate::{MemberId, PieceId, Rules, STEP_S, ShapeKey, Slots};
 
 const CONTACTS_PER_CHUNK: usize = 128;
-const TRIALS_PER_CHUNK: usize = 4;
-/// Something gives way if, once weaker things have, it still gets this share of what it can carry.
-const NEARLY: f32 = 0.9;
+const CHECKS_PER_CHUNK: usize = 4;
+
+/// What a step's budget lets give way under a hit.
+#[derive(Clone, Copy, Debug)]
+pub struct ImpactLimits {
+    /// Pieces shorter than this do not break further, though they can be crushed.
+    pub shortest_breaking_m: f32,
+    /// Whether hits can move or break frozen pieces.
+    pub frozen_yield: bool,
+}
 
 /// What hits are judged against.
 #[derive(Clone, Copy)]
-pub struct Arena<'a> {
+pub struct ImpactContext<'a> {
     /// The pieces, just after PhysX's step.
     pub rubble: &'a Rubble,
     /// The buildings.
@@ -42,10 +50,8 @@ pub struct Arena<'a> {
     pub rules: &'a Rules,
     /// Whether standing members feel the rubble.
     pub loads_structure: bool,
-    /// Pieces shorter than this do not break further, though they can be crushed.
-    pub shortest_breaking_m: f32,
-    /// Whether hits can move or break frozen pieces.
-    pub frozen_yield: bool,
+    /// What the step's budget lets give way.
+    pub limits: ImpactLimits,
     /// The step that is running.
     pub step: u64,
 }
@@ -54,26 +60,13 @@ pub struct Arena<'a> {
 #[derive(Clone, Copy, Debug)]
 pub struct Break {
     /// What broke.
-    pub thing: Thing,
+    pub key: ShapeKey,
     /// Where it was hit hardest, in its own frame.
     pub at: Vec3,
     /// How it gave way.
     pub mode: Mode,
     /// How many times harder the hit was than it could bear.
     pub severity: f32,
-}
-
-/// A hit, as the game is told of it.
-#[derive(Clone, Copy, Debug)]
-pub struct Impact {
-    /// What met.
-    pub things: [Thing; 2],
-    /// Where.
-    pub point: Vec3,
-    /// The force on the first that was really carried, over one step.
-    pub force_n: Vec3,
-    /// How fast they closed.
-    pub speed_m_s: f32,
 }
 
 /// What a step's hits come to. The runtime carries it out; the next run replaces it.
@@ -90,7 +83,7 @@ pub struct Outcome {
     /// Motion to give back to pieces.
     pub refunds: Vec<(PieceId, Motion)>,
     /// Forces for the next load wave, each with its building.
-    pub knocks: Vec<(u32, Knock)>,
+    pub impact_loads: Vec<(u32, ImpactLoad)>,
     /// The downward force that each struck member took.
     pub downward_n: Vec<(MemberId, f32)>,
 }
@@ -101,10 +94,10 @@ pub struct Impacts {
     found: Gathered<Hit>,
     hits: Vec<Hit>,
     /// Sorted by what they test.
-    blows: Vec<Blow>,
-    /// The runs of blows that test one thing.
+    hit_forces: Vec<HitForce>,
+    /// The runs of hit forces that test one thing.
     runs: Vec<std::ops::Range<usize>>,
-    trials: Gathered<Trial>,
+    results: Gathered<CheckResult>,
     stack: Vec<(PieceId, f32)>,
     /// By loose row: the impulse of all its hits, and the part that was not carried.
     impulses: Vec<(f32, f32)>,
@@ -114,45 +107,47 @@ pub struct Impacts {
 
 impl Impacts {
     /// Finds the hits among a step's contacts and judges them.
-    pub fn run(&mut self, contacts: &[Contact], arena: &Arena<'_>, pool: &Pool) {
+    pub fn run(&mut self, contacts: &[Contact], context: &ImpactContext<'_>, pool: &Pool) {
         pool.gather(contacts.len(), CONTACTS_PER_CHUNK, &mut self.found, |range, hits| {
-            hits.extend(contacts[range].iter().filter_map(|contact| Hit::new(contact, arena)));
+            hits.extend(contacts[range].iter().filter_map(|contact| Hit::new(contact, context)));
         });
         self.hits.clear();
         self.hits.extend(self.found.iter());
-        self.hits.sort_unstable_by_key(|hit| hit.things.map(Thing::tag));
-        self.blows.clear();
+        self.hits.sort_unstable_by_key(|hit| hit.keys.map(ShapeKey::tag));
+        self.hit_forces.clear();
         for (index, hit) in self.hits.iter().enumerate() {
-            hit.deal(index, arena, &mut self.stack, &mut self.blows);
+            hit.distribute(index, context, &mut self.stack, &mut self.hit_forces);
         }
-        self.blows.sort_unstable_by_key(|blow| (blow.test, blow.order));
+        self.hit_forces.sort_unstable_by_key(|hit_force| (hit_force.check, hit_force.order));
         self.runs.clear();
-        for run in self.blows.chunk_by(|a, b| a.test == b.test) {
+        for run in self.hit_forces.chunk_by(|a, b| a.check == b.check) {
             let start = self.runs.last().map_or(0, |run| run.end);
             self.runs.push(start..start + run.len());
         }
-        pool.gather(self.runs.len(), TRIALS_PER_CHUNK, &mut self.trials, |range, trials| {
-            trials.extend(self.runs[range].iter().map(|run| Trial::new(&self.blows[run.clone()], arena)));
+        pool.gather(self.runs.len(), CHECKS_PER_CHUNK, &mut self.results, |range, results| {
+            results.extend(self.runs[range].iter().map(|run| CheckResult::new(&self.hit_forces[run.clone()], context)));
         });
 
-        for (run, trial) in self.runs.iter().zip(self.trials.iter()) {
-            self.blows[run.clone()].iter().for_each(|blow| self.hits[blow.hit].limit(blow, trial.carried));
+        for (run, result) in self.runs.iter().zip(self.results.iter()) {
+            self.hit_forces[run.clone()]
+                .iter()
+                .for_each(|hit_force| self.hits[hit_force.hit].limit(hit_force, result.carried));
         }
-        self.conclude(arena);
+        self.conclude(context);
     }
 
-    fn conclude(&mut self, arena: &Arena<'_>) {
-        let Self { hits, blows, runs, trials, impulses, outcome, .. } = self;
-        let rubble = arena.rubble;
+    fn conclude(&mut self, context: &ImpactContext<'_>) {
+        let Self { hits, hit_forces, runs, results, impulses, outcome, .. } = self;
+        let rubble = context.rubble;
         outcome.clear();
         impulses.clear();
         impulses.resize(rubble.loose(), (0.0, 0.0));
         for hit in hits.iter() {
             let force_n = hit.impulse_n_s * hit.carried() / STEP_S;
             // Something that gave way at once carried next to nothing, and was hit all the same.
-            if hit.impulse_n_s / STEP_S >= arena.rules.impact_event_n {
-                let Hit { things, point, normal, closing_m_s, .. } = *hit;
-                outcome.impacts.push(Impact { things, point, force_n: normal * force_n, speed_m_s: closing_m_s });
+            if hit.impulse_n_s / STEP_S >= context.rules.impact_event_n {
+                let Hit { keys, point, normal, closing_m_s, .. } = *hit;
+                outcome.impacts.push(Impact { keys, point, force_n: normal * force_n, speed_m_s: closing_m_s });
             }
             for row in hit.loose_rows(rubble) {
                 impulses[row].0 += hit.impulse_n_s;
@@ -169,37 +164,43 @@ impl Impacts {
         let owed = impulses.iter().enumerate().filter(|(_, impulse)| impulse.1 > 0.0);
         outcome.refunds.extend(owed.map(|(row, impulse)| lost(row, impulse.1)));
 
-        for (run, trial) in runs.iter().zip(trials.iter()) {
-            let blows = &blows[run.clone()];
-            let borne = |blow: &Blow| blow.force * hits[blow.hit].carried();
-            let (dealt_n, borne_n) = blows.iter().fold((0.0, 0.0), |sum, blow| {
-                (sum.0 + blow.force.length(), sum.1 + blow.force.length() * hits[blow.hit].carried())
+        for (run, result) in runs.iter().zip(results.iter()) {
+            let hit_forces = &hit_forces[run.clone()];
+            let borne = |hit_force: &HitForce| hit_force.force * hits[hit_force.hit].carried();
+            let (dealt_n, borne_n) = hit_forces.iter().fold((0.0, 0.0), |sum, hit_force| {
+                (sum.0 + hit_force.force.length(), sum.1 + hit_force.force.length() * hits[hit_force.hit].carried())
             });
-            let gives = trial.carried < 1.0 && borne_n >= NEARLY * trial.carried * dealt_n;
+            let gives = result.carried < 1.0 && borne_n >= GIVE_WAY_SHARE * result.carried * dealt_n;
             let broken =
-                |thing: Thing| Break { thing, at: trial.at, mode: trial.mode, severity: trial.carried.recip() };
-            match blows[0].test {
-                Test::Member(id) => {
-                    let place = arena.structure.member(id).place;
-                    let knock =
-                        |load: PointLoad, source| (id.building, Knock { load, place, step: arena.step, source });
-                    let scale = if gives { trial.carried * dealt_n / borne_n } else { 1.0 }.min(1.0);
-                    outcome.downward_n.push((id, scale * blows.iter().map(|blow| -borne(blow).y).sum::<f32>()));
+                |key: ShapeKey| Break { key, at: result.at, mode: result.mode, severity: result.carried.recip() };
+            match hit_forces[0].check {
+                FailureCheck::Member(id) => {
+                    let place = context.structure.member(id).place;
+                    let impact_load =
+                        |load: PointLoad, source| (id.building, ImpactLoad { load, place, step: context.step, source });
+                    let scale = if gives { result.carried * dealt_n / borne_n } else { 1.0 }.min(1.0);
+                    outcome
+                        .downward_n
+                        .push((id, scale * hit_forces.iter().map(|hit_force| -borne(hit_force).y).sum::<f32>()));
                     if gives {
-                        outcome.breaks.push(broken(Thing::Member(id)));
-                        outcome.knocks.extend(trial.passed.iter().map(|&load| knock(load, None)));
-                    } else if trial.worth_a_wave {
-                        outcome.knocks.extend(blows.iter().filter_map(|blow| {
-                            let hit = &hits[blow.hit];
-                            let source =
-                                hit.slowed(rubble).map(|row| lost(row, hit.impulse_n_s * hit.carried() * blow.share));
-                            Some(knock(Blow { force: borne(blow), ..*blow }.on_member(id, arena)?, source))
+                        outcome.breaks.push(broken(ShapeKey::Member(id)));
+                        outcome.impact_loads.extend(result.passed.iter().map(|&load| impact_load(load, None)));
+                    } else if result.worth_a_wave {
+                        outcome.impact_loads.extend(hit_forces.iter().filter_map(|hit_force| {
+                            let hit = &hits[hit_force.hit];
+                            let source = hit
+                                .slowed(rubble)
+                                .map(|row| lost(row, hit.impulse_n_s * hit.carried() * hit_force.share));
+                            Some(impact_load(
+                                HitForce { force: borne(hit_force), ..*hit_force }.on_member(id, context)?,
+                                source,
+                            ))
                         }));
                     }
                 }
-                Test::Break(id) if gives => outcome.breaks.push(broken(Thing::Piece(id))),
-                Test::Crush(id) if gives => outcome.crushes.push(id),
-                Test::Dislodge(id) if gives => outcome.thaws.push(id),
+                FailureCheck::Break(id) if gives => outcome.breaks.push(broken(ShapeKey::Piece(id))),
+                FailureCheck::Crush(id) if gives => outcome.crushes.push(id),
+                FailureCheck::Dislodge(id) if gives => outcome.thaws.push(id),
                 _ => {}
             }
         }
@@ -207,13 +208,24 @@ impl Impacts {
 }
 
 impl Outcome {
+    /// Hands the forces that members bore to statics, for their peak loads and for the next load waves.
+    pub fn load_members(&self, structure: &Structure, applied_loads: &mut AppliedLoads, graphs: &mut LoadGraphs) {
+        for &(id, down_n) in &self.downward_n {
+            applied_loads.note_impact(id, structure.member(id), down_n);
+        }
+        for &(building, load) in &self.impact_loads {
+            graphs.graphs[building].add_impact_load(load);
+            graphs.wake(building);
+        }
+    }
+
     fn clear(&mut self) {
         self.impacts.clear();
         self.breaks.clear();
         self.crushes.clear();
         self.thaws.clear();
         self.refunds.clear();
-        self.knocks.clear();
+        self.impact_loads.clear();
         self.downward_n.clear();
     }
 }

@@ -1,32 +1,9 @@
-//! What it takes to break or crush a piece.
+//! What it takes to break a piece by bending.
 
 use glam::Vec3;
 
-use crate::Rules;
-use crate::rubble::{Piece, Rubble, Solid};
-
-/// A free bar struck at its middle or its end bends by about this share of force times length.
-const FREE_BENDING: f32 = 1.0 / 8.0;
-/// A piece that lands flat is still not borne evenly, and bends by at least this share of that.
-const FLAT_LANDING: f32 = 0.4;
-
-/// The shape of the piece in row `lower`, if that in row `upper` can crush it at all.
-pub(super) fn crushable<'a>(rubble: &'a Rubble, upper: usize, lower: usize, rules: &Rules) -> Option<&'a Solid> {
-    let piece = &rubble.piece[lower];
-    let heavy = rubble.piece[upper].mass.kg >= rules.crush_mass_ratio * piece.mass.kg;
-    piece.solid().filter(|_| heavy && piece.breakable)
-}
-
-/// The force along `direction` with which the piece in row `upper` crushes that in row `lower`, if it can at all.
-pub fn crushing_force_n(rubble: &Rubble, upper: usize, lower: usize, direction: Vec3, rules: &Rules) -> Option<f32> {
-    Some(bearing_n(crushable(rubble, upper, lower, rules)?, rubble.pose[lower].rotation.conjugate() * direction))
-}
-
-/// Its compressive strength times its mean cross-section across `direction`, which is in its own frame.
-pub(super) fn bearing_n(solid: &Solid, direction: Vec3) -> f32 {
-    let (low, high) = solid.polytope.span(direction);
-    solid.material.compressive_pa * solid.volume() / (high - low)
-}
+use super::constants::{FLAT_LANDING, FREE_BENDING};
+use crate::pieces::{Piece, Solid};
 
 /// Whether a force is even a fair part of what would break a piece in its weakest direction.
 pub(super) fn may_break(piece: &Piece, force_n: f32, shortest_m: f32) -> bool {

@@ -1,62 +1,57 @@
 //! How the solver treats each loose piece, so that it neither passes through things nor creeps for ever.
 
-use rubble_physx::{Handling, Motion};
+use rubble_rigid::{Motion, SolverSettings};
 
+use super::constants::{
+    ADDED_FRICTION, ALWAYS_CCD_M_S, CCD_THICKNESS_SHARE, DAMPED_SHARE, MAX_UPHELD_GAIN_M_S, ROCKING_M_S,
+    SETTLING_STEPS, WEDGED_DEPENETRATION_M_S,
+};
 use super::stride_m;
-use crate::rubble::Rubble;
+use crate::pieces::Rubble;
+use crate::pieces::rest::{BEDDED_STEPS, CALM_M_S};
 use crate::structure::Structure;
-use crate::{Allowance, Rules, STEP_S, Tier};
+use crate::{Rules, STEP_S};
 
-/// A piece that lies on something and moves less than this is calm.
-const CALM_M_S: f32 = 0.25;
-/// A piece that has been calm for this long is settling.
-const SETTLING_STEPS: u8 = 20;
-/// One that has been calm for this long beds in, and its friction rises by `GRIP`. Otherwise the solver's chatter
-/// ratchets it along contacts that are near their limit. Whatever really slides has left by then.
-pub(crate) const GRIPPING_STEPS: u8 = 60;
-const GRIP: f32 = 1.0;
-/// A slender piece can rock for ever at up to this pace, too fast to be calm, on what the solver adds at each landing.
-const ROCKING_M_S: f32 = 0.4;
-/// The share of its motion that a settling or rocking piece keeps, in a step in which it slowed.
-const QUIETENED: f32 = 0.5;
-/// A piece that has been calm for seconds and is not frozen may be squeezed between fixed things, which would shake it
-/// for ever. It is pushed out of them no faster than this.
-const WEDGED_M_S: f32 = 0.15;
-/// A piece looks ahead for contacts when a step takes it further than this share of its thickness.
-const LOOK_AHEAD: f32 = 0.5;
-/// What is faster than anything that falls looks ahead however crowded the world is.
-const SHOT_M_S: f32 = 60.0;
+/// What a step's budget allows the solver.
+#[derive(Clone, Copy, Debug)]
+pub struct SolverLimits {
+    /// Position iterations for moving pieces.
+    pub iterations: u32,
+    /// Position iterations for piles that are coming to rest.
+    pub settling_iterations: u32,
+    /// Whether fast pieces get speculative contacts where there is only other rubble to hit.
+    pub ccd_against_rubble: bool,
+}
 
-/// Counts one more calm step for the loose piece in `row`, or starts again.
-#[inline]
-pub fn note_calm(rubble: &mut Rubble, row: usize) {
-    let calm = rubble.backed[row] && stride_m(rubble, row) < CALM_M_S * STEP_S;
-    rubble.calm_steps[row] = if calm { rubble.calm_steps[row].saturating_add(1) } else { 0 };
+/// Counts one more calm step for each loose piece, or starts again.
+pub fn count_calm_steps(rubble: &mut Rubble) {
+    for row in 0..rubble.loose() {
+        let calm = rubble.backed[row] && stride_m(rubble, row) < CALM_M_S * STEP_S;
+        rubble.calm_steps[row] = if calm { rubble.calm_steps[row].saturating_add(1) } else { 0 };
+    }
 }
 
 /// How the solver should treat the loose piece in `row` in the next step.
 ///
-/// Looking ahead doubles the cost of a collapse. In a crowded world rubble does not look out for other rubble, but only
-/// for standing members and fixtures.
+/// Speculative contacts double the cost of a collapse, so the budget may keep them for standing members and fixtures.
 #[inline]
-pub fn handling(
+pub fn solver_settings(
     rubble: &Rubble,
     row: usize,
-    tier: &Tier,
-    allowance: &Allowance,
+    limits: &SolverLimits,
     structure: &Structure,
     rules: &Rules,
-) -> Handling {
-    let (piece, speed_m_s) = (&rubble.piece[row], rubble.top_speed(row));
-    let near = || structure.is_near(rubble.center[row], piece.radius_m + speed_m_s * STEP_S);
-    let matters = || !allowance.is_crowded() || speed_m_s > SHOT_M_S || near();
+) -> SolverSettings {
+    let speed_m_s = rubble.top_speed(row);
+    let near = || structure.is_near(rubble.center[row], rubble.radius_m[row] + speed_m_s * STEP_S);
+    let matters = || limits.ccd_against_rubble || speed_m_s > ALWAYS_CCD_M_S || near();
     let calm_steps = rubble.calm_steps[row];
-    Handling {
-        look_ahead: speed_m_s * STEP_S > LOOK_AHEAD * piece.thickness_m && matters(),
-        iterations: if calm_steps >= SETTLING_STEPS { allowance.settling_iterations } else { tier.solver_iterations },
-        added_friction: if calm_steps >= GRIPPING_STEPS { GRIP } else { 0.0 },
+    SolverSettings {
+        speculative_ccd: speed_m_s * STEP_S > CCD_THICKNESS_SHARE * rubble.thickness_m[row] && matters(),
+        iterations: if calm_steps >= SETTLING_STEPS { limits.settling_iterations } else { limits.iterations },
+        added_friction: if calm_steps >= BEDDED_STEPS { ADDED_FRICTION } else { 0.0 },
         max_depenetration_m_s: rules.max_depenetration_m_s.min(if calm_steps == u8::MAX && rubble.wedged[row] {
-            WEDGED_M_S
+            WEDGED_DEPENETRATION_M_S
         } else {
             f32::MAX
         }),
@@ -68,12 +63,19 @@ pub fn handling(
 /// This stands in for the grit and crumbling edges that stop real rubble from rocking. It acts only on a piece that is
 /// already slowing down, so whatever is starting to slide or to tip is never held back.
 #[inline]
-pub fn quietened(rubble: &Rubble, row: usize) -> Option<Motion> {
+pub fn damped_motion(rubble: &Rubble, row: usize) -> Option<Motion> {
     let now = rubble.motion[row];
     if !rubble.backed[row] {
         return None;
     }
     let (pace, before) = (rubble.pace(row, now), rubble.pace(row, rubble.last_motion[row]));
-    let rocking = before < ROCKING_M_S && rubble.piece[row].solid().is_some();
-    (pace < before && (rocking || rubble.calm_steps[row] >= SETTLING_STEPS)).then(|| now.scaled(QUIETENED))
+    let rocking = before < ROCKING_M_S && !rubble.is_section(row);
+    (pace < before && (rocking || rubble.calm_steps[row] >= SETTLING_STEPS)).then(|| now.scaled(DAMPED_SHARE))
+}
+
+/// The motion of the piece in `row`, less any energy that it gained from lighter pieces that held it up with mass scaling.
+#[inline]
+pub fn passive_motion(rubble: &Rubble, row: usize) -> Motion {
+    let (motion, most_m_s) = (rubble.motion[row], rubble.pace(row, rubble.last_motion[row]) + MAX_UPHELD_GAIN_M_S);
+    motion.scaled((most_m_s / rubble.pace(row, motion)).min(1.0))
 }

@@ -1,30 +1,35 @@
 //! Brings loose pieces to rest, and says which may freeze and which have moved from under frozen ones.
 
 mod calm;
+mod constants;
 mod lodge;
+mod plough;
+mod strays;
 
-pub(crate) use calm::GRIPPING_STEPS;
-pub use calm::{handling, note_calm, quietened};
-pub use lodge::lies_firm;
+pub use calm::{SolverLimits, count_calm_steps, damped_motion, passive_motion, solver_settings};
+pub use plough::plough;
+pub use strays::{end_lost, freeze_under_terrain};
 
 use rubble_jobs::{Gathered, Pool};
-use rubble_physx::Pose;
+use rubble_rigid::Pose;
 
-use self::lodge::{is_lodged, is_sunk, tether_m};
-use crate::rubble::Rubble;
-use crate::weight::Supports;
-use crate::{PieceId, Rules};
+use self::lodge::{is_lodged, is_sunk, lies_firm, tether_m};
+use crate::change::Change;
+use crate::pieces::Rubble;
+use crate::structure::Structure;
+use crate::support::Supports;
+use crate::{PieceId, Rules, SupportKey};
 
 const ROWS_PER_CHUNK: usize = 512;
 
 /// Where a piece stopped, and when.
 #[derive(Clone, Copy, Debug, Default)]
-struct Anchor {
+struct Stop {
     center: Pose,
     since: u64,
 }
 
-impl Anchor {
+impl Stop {
     fn at(rubble: &Rubble, row: usize, since: u64) -> Self {
         Self { center: centered(rubble, row), since }
     }
@@ -34,38 +39,38 @@ impl Anchor {
 enum Finding {
     Moved(usize),
     Strayed(usize),
-    Ripe(PieceId),
+    Still(PieceId),
     Lodged(PieceId),
     Shifted(PieceId),
 }
 
 /// What the settler is to look for in a step.
 #[derive(Clone, Copy, Debug)]
-pub struct Round {
+pub struct SettleSearch {
     /// The step.
     pub step: u64,
     /// List the pieces that are held up and have been still for this long.
-    pub ripe_steps: Option<u64>,
-    /// List those that may freeze early.
+    pub still_steps: Option<u64>,
+    /// List the pieces that may freeze early.
     pub crowded: bool,
 }
 
-/// The settler.
+/// Watches the loose pieces, and lists those that may freeze.
 #[derive(Debug, Default)]
 pub struct Settler {
-    /// By slot.
-    anchors: Vec<Anchor>,
-    /// The same, with a far looser hold.
-    tethers: Vec<Anchor>,
+    /// By slot, where each piece last stopped within `Rules::still_m`.
+    stops: Vec<Stop>,
+    /// By slot, where each piece last stopped within its far longer tether.
+    tethers: Vec<Stop>,
     findings: Gathered<Finding>,
-    /// Pieces that have been still for long enough. The runtime takes them from the end as it freezes them.
-    pub ripe: Vec<PieceId>,
-    /// The step in which they were found.
-    pub ripe_step: u64,
-    /// Pieces that may freeze early, each after all that it rests on. The runtime empties this.
-    pub lodged: Vec<PieceId>,
-    /// Pieces that moved under frozen riders. The runtime thaws those and empties this.
-    pub shifted: Vec<PieceId>,
+    /// Pieces that have been still for long enough. They freeze from the end.
+    still: Vec<PieceId>,
+    /// The step in which the still pieces were found.
+    pub still_step: u64,
+    /// Pieces that may freeze early, each before all that it rests on. They freeze from the end.
+    lodged: Vec<PieceId>,
+    /// Pieces that moved under frozen dependents.
+    shifted: Vec<PieceId>,
 }
 
 fn centered(rubble: &Rubble, row: usize) -> Pose {
@@ -79,26 +84,25 @@ fn apart(a: Pose, b: Pose) -> (f32, f32) {
 
 /// The most that any point of the loose piece in `row` moved in the last step.
 fn stride_m(rubble: &Rubble, row: usize) -> f32 {
-    let (piece, before) = (&rubble.piece[row], rubble.last_pose[row]);
+    let before = rubble.last_pose[row];
     let (distance, angle) =
-        apart(Pose { position: before.to_outer(piece.mass.center), ..before }, centered(rubble, row));
-    distance + angle * piece.radius_m
+        apart(Pose { position: before.to_outer(rubble.local_center[row]), ..before }, centered(rubble, row));
+    distance + angle * rubble.radius_m[row]
 }
 
 impl Settler {
     /// Looks at every loose piece.
-    pub fn run(&mut self, rubble: &Rubble, supports: &Supports, round: Round, rules: &Rules, pool: &Pool) {
-        let Round { step, ripe_steps, crowded } = round;
-        self.anchors.resize(rubble.slots(), Anchor::default());
-        self.tethers.resize(rubble.slots(), Anchor::default());
+    pub fn run(&mut self, rubble: &Rubble, supports: &Supports, search: SettleSearch, rules: &Rules, pool: &Pool) {
+        let SettleSearch { step, still_steps, crowded } = search;
+        self.stops.resize(rubble.slots(), Stop::default());
+        self.tethers.resize(rubble.slots(), Stop::default());
         let mut findings = std::mem::take(&mut self.findings);
         pool.gather(rubble.loose(), ROWS_PER_CHUNK, &mut findings, |rows, findings| {
             for row in rows {
                 let id = rubble.id[row];
                 let tether = self.tethers[id.slot as usize];
                 let (distance, angle) = apart(tether.center, centered(rubble, row));
-                if rubble.loose_steps[row] == 0 || distance + angle * rubble.piece[row].radius_m > tether_m(rubble, row)
-                {
+                if rubble.loose_steps[row] == 0 || distance + angle * rubble.radius_m[row] > tether_m(rubble, row) {
                     findings.push(Finding::Strayed(row));
                 } else if crowded {
                     findings
@@ -106,41 +110,81 @@ impl Settler {
                 }
                 if rubble.loose_steps[row] == 0 || !self.is_still(rubble, row, rules) {
                     findings.push(Finding::Moved(row));
-                    let (piece, now) = (&rubble.piece[row], centered(rubble, row));
-                    if let Some(then) = supports.riders_pose(id) {
-                        let (distance, angle) = apart(Pose { position: then.to_outer(piece.mass.center), ..then }, now);
+                    let now = centered(rubble, row);
+                    if let Some(then) = supports.dependents_pose(id) {
+                        let (distance, angle) =
+                            apart(Pose { position: then.to_outer(rubble.local_center[row]), ..then }, now);
                         findings.extend(
-                            (distance + angle * piece.radius_m > rules.support_shift_m).then_some(Finding::Shifted(id)),
+                            (distance + angle * rubble.radius_m[row] > rules.support_shift_m)
+                                .then_some(Finding::Shifted(id)),
                         );
                     }
-                } else if ripe_steps.is_some_and(|steps| step >= self.anchors[id.slot as usize].since + steps)
+                } else if still_steps.is_some_and(|steps| step >= self.stops[id.slot as usize].since + steps)
                     && supports.is_held(id)
                     && !(crowded && is_sunk(rubble, row))
                 {
-                    findings.push(Finding::Ripe(id));
+                    findings.push(Finding::Still(id));
                 }
             }
         });
-        if ripe_steps.is_some() {
-            self.ripe.clear();
-            self.ripe_step = step;
+        self.lodged.clear();
+        if still_steps.is_some() {
+            self.still.clear();
+            self.still_step = step;
         }
         for &finding in findings.iter() {
             match finding {
-                Finding::Moved(row) => self.anchors[rubble.id[row].slot as usize] = Anchor::at(rubble, row, step),
-                Finding::Strayed(row) => self.tethers[rubble.id[row].slot as usize] = Anchor::at(rubble, row, step),
+                Finding::Moved(row) => self.stops[rubble.id[row].slot as usize] = Stop::at(rubble, row, step),
+                Finding::Strayed(row) => self.tethers[rubble.id[row].slot as usize] = Stop::at(rubble, row, step),
                 Finding::Lodged(lodged) => self.lodged.push(lodged),
-                Finding::Ripe(id) => self.ripe.push(id),
+                Finding::Still(id) => self.still.push(id),
                 Finding::Shifted(id) => self.shifted.push(id),
             }
         }
         self.lodged.sort_unstable_by_key(|&id| supports.rank(id));
+        self.lodged.reverse();
         self.findings = findings;
     }
 
+    /// Lists the release of the pieces that moved under frozen ones.
+    pub fn release_shifted(&mut self, changes: &mut Vec<Change>) {
+        changes.extend(self.shifted.drain(..).map(|id| Change::Release(SupportKey::Piece(id))));
+    }
+
+    /// Takes the next still piece that can freeze. It is checked again, since [`Self::run`] saw an earlier step.
+    pub fn next_still(
+        &mut self,
+        structure: &Structure,
+        rubble: &Rubble,
+        supports: &mut Supports,
+        rules: &Rules,
+    ) -> Option<PieceId> {
+        loop {
+            let id = self.still.pop()?;
+            if rubble.loose_row(id).is_some_and(|row| self.is_still(rubble, row, rules))
+                && supports.may_freeze(id, structure, rubble)
+            {
+                return Some(id);
+            }
+        }
+    }
+
+    /// Takes the next lodged piece that can freeze, from the bottom of its pile up. Freeze each before asking again:
+    /// a piece can freeze early only once most of what is under it has.
+    pub fn next_lodged(&mut self, structure: &Structure, rubble: &Rubble, supports: &mut Supports) -> Option<PieceId> {
+        loop {
+            let id = self.lodged.pop()?;
+            if rubble.loose_row(id).is_some_and(|row| lies_firm(id, row, rubble, supports))
+                && supports.may_freeze(id, structure, rubble)
+            {
+                return Some(id);
+            }
+        }
+    }
+
     /// Whether the loose piece in `row` is still where it stopped.
-    pub fn is_still(&self, rubble: &Rubble, row: usize, rules: &Rules) -> bool {
-        let (distance, angle) = apart(self.anchors[rubble.id[row].slot as usize].center, centered(rubble, row));
+    fn is_still(&self, rubble: &Rubble, row: usize, rules: &Rules) -> bool {
+        let (distance, angle) = apart(self.stops[rubble.id[row].slot as usize].center, centered(rubble, row));
         distance <= rules.still_m && angle <= rules.still_rad
     }
 }

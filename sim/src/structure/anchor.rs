@@ -5,11 +5,9 @@ use std::sync::Arc;
 use glam::Vec3;
 
 use super::bond::patch;
+use super::constants::UNDERSIDE_NORMAL_Y;
 use super::{Bond, Building, Member};
 use crate::geometry::{Cuboid, Plane, Terrain};
-
-/// A member's face is its underside if it leans this far down.
-const UNDER: f32 = -0.5;
 
 /// What a building can be anchored on.
 #[derive(Clone, Debug)]
@@ -36,8 +34,10 @@ pub(super) fn on_flat_ground(index: u32, member: &Member, ground_y: f32, gap_m: 
 /// The joint where terrain passes through a member, or just under it. `terrains` are given with the member's centre
 /// in their frames. One that is buried whole is held all along.
 fn on_terrain(index: u32, member: &Member, terrains: &[(&Terrain, Vec3)], gap_m: f32) -> Option<Bond> {
-    let lowered =
-        |plane: Plane| Plane { offset: plane.offset + gap_m * 1.05 * f32::from(plane.normal.y < UNDER), ..plane };
+    let lowered = |plane: Plane| Plane {
+        offset: plane.offset + gap_m * 1.05 * f32::from(plane.normal.y < UNDERSIDE_NORMAL_Y),
+        ..plane
+    };
     let (planes, outline) = (centered(member).planes().map(lowered).collect::<Vec<_>>(), member.outline());
     let mut shared = Vec::new();
     for &(terrain, center) in terrains {

@@ -3,14 +3,8 @@
 use glam::Vec3;
 
 use super::Building;
+use super::constants::{IN_PLANE_SINE, MAX_BAR_WIDTH_SHARE, MAX_THICKENING};
 use crate::geometry::Cuboid;
-
-/// A bar lies along a plate if its axis leans out of the plate's plane by less than this sine.
-const IN_PLANE: f32 = 0.2;
-/// A bar is less than this share of the plate's width.
-const NARROW: f32 = 0.7;
-/// A plate takes in no more than would make it this many times as thick.
-const MOST_THICKENED: f64 = 3.5;
 
 /// A plate, and the bars that go with it.
 #[derive(Clone, Debug)]
@@ -29,10 +23,10 @@ impl Building {
             && plate.convex.is_none()
             && plate.breakable
             && bar.breakable
-            && bar.shape.half.y < NARROW * plate.shape.half.y
+            && bar.shape.half.y < MAX_BAR_WIDTH_SHARE * plate.shape.half.y
             && (bar.place, bar.material.index) == (plate.place, plate.material.index)
-            && lean.abs() < IN_PLANE
-            && bar.kg < (MOST_THICKENED - 1.0) * plate.kg
+            && lean.abs() < IN_PLANE_SINE
+            && bar.kg < (MAX_THICKENING - 1.0) * plate.kg
     }
 
     /// The bay that a member belongs to, with at most `bars` bars and none that is `taken`, if there is one.
@@ -53,7 +47,7 @@ impl Building {
         free.sort_unstable();
         let mut kg = self.mass_of(&members).0;
         for (shared, bar) in free {
-            if (!shared || members.len() <= bars) && kg + self.members[bar as usize].kg <= MOST_THICKENED * plate.kg {
+            if (!shared || members.len() <= bars) && kg + self.members[bar as usize].kg <= MAX_THICKENING * plate.kg {
                 kg += self.members[bar as usize].kg;
                 members.push(bar);
             }
@@ -70,7 +64,7 @@ impl Building {
 
 #[cfg(test)]
 mod tests {
-    use crate::structure::Place;
+    use crate::Place;
     use crate::structure::frame::sample;
 
     #[test]

@@ -3,22 +3,11 @@
 use glam::{Vec2, Vec3};
 
 use super::anchor::on_flat_ground;
+use super::constants::{
+    EDGE_GAPS, FLUSH_COSINE, MAX_MEAN_NEIGHBOURS, MIN_BOND_WIDTH_M, SKEW_CORRELATION, SLIVER_M, WIDEST_EDGE_M,
+};
 use super::{Building, Member};
-use crate::geometry::{Beam, Cuboid, Plane};
-
-/// A narrower patch is two edges that meet, not two faces.
-const NARROWEST_M: f32 = 0.003;
-/// So is one that is no wider than this and than half the thinner member: only parts that are out of place meet so.
-const SLIVER_M: f32 = 0.022;
-/// Faces meet flush if the cosine between them is at least this.
-const FLUSH: f32 = 0.998;
-/// If they do not, a patch that is narrower than so many of the gaps allowed, or than this, is an edge.
-const EDGE_GAPS: f32 = 8.0;
-const WIDEST_EDGE_M: f32 = 0.08;
-/// A patch whose extents correlate by more than this is measured along its own axes.
-const SKEW: f32 = 0.2;
-/// On average. A brick in a solid block has 26.
-const MOST_NEIGHBOURS: usize = 200;
+use crate::geometry::{BoxCast, Cuboid, Plane};
 
 /// The joint between two members, or between a member and the ground. All is in the building's frame.
 #[derive(Clone, Copy, Debug)]
@@ -102,14 +91,14 @@ impl Building {
 
     fn members_near(&self, member: usize, gap_m: f32) -> Vec<usize> {
         let (outline, mut near) = (self.members[member].outline(), Vec::new());
-        let beam = Beam::around(outline.pose.position, outline.bounds() + gap_m);
+        let beam = BoxCast::around(outline.pose.position, outline.bounds() + gap_m);
         self.tree.search(&beam, &mut |other| near.push(other as usize));
         near
     }
 
     /// Whether so many members' boxes meet, as in a pile of copies, that bonding them would take too long.
     pub fn is_tangled(&self) -> bool {
-        let mut room = MOST_NEIGHBOURS * self.members.len();
+        let mut room = MAX_MEAN_NEIGHBOURS * self.members.len();
         (0..self.members.len()).any(|member| {
             let near = self.members_near(member, 0.0).len();
             room.checked_sub(near).map(|left| room = left).is_none()
@@ -127,7 +116,9 @@ impl Building {
                     inside.try_fold(self.members[b].solid(), |rest, plane| rest.clip(plane))
                 };
                 let margin_m = gap_m.min(member.shape.half.z / 2.0);
-                found.extend(shared(margin_m).and_then(|_| shared(0.0)).map(|shared| ([a, b], shared.bulk().volume)));
+                found.extend(
+                    shared(margin_m).and_then(|_| shared(0.0)).map(|shared| ([a, b], shared.mass_properties().volume)),
+                );
             }
         }
         found.sort_by_key(|found| found.0);
@@ -165,7 +156,7 @@ fn join(pair: [usize; 2], members: &[Member], gap_m: f32) -> Option<Bond> {
     let bond = patch(shared.triangles(), shared.vertices()[0], normal, &sides[owner].shape, ends)?;
     let width_m = bond.size.min_element();
     // An edge on a face has a patch only because of the gap that is allowed. It would draw load and fail at once.
-    let is_flush = planes[1 - side].iter().any(|other| other.normal.dot(face.normal) < -FLUSH);
+    let is_flush = planes[1 - side].iter().any(|other| other.normal.dot(face.normal) < -FLUSH_COSINE);
     if !is_flush && clearance(&nearest) > -gap_m && width_m < (EDGE_GAPS * gap_m).min(WIDEST_EDGE_M) {
         return None;
     }
@@ -195,7 +186,7 @@ pub(super) fn patch(
         shadow = Shadow::of(triangles.into_iter(), base, axes);
     }
     let Shadow { area_m2: area, center, size, .. } = shadow;
-    (size.cmpge(Vec2::splat(NARROWEST_M)).all() && area >= NARROWEST_M * size.max_element()).then_some(Bond {
+    (size.cmpge(Vec2::splat(MIN_BOND_WIDTH_M)).all() && area >= MIN_BOND_WIDTH_M * size.max_element()).then_some(Bond {
         owner,
         other,
         center,
@@ -230,7 +221,7 @@ impl Shadow {
         }
         let middle = moment / area;
         let (variance, covariance) = (spread / area - middle * middle, product / area - middle.element_product());
-        let is_skew = covariance * covariance > SKEW * SKEW * variance.element_product();
+        let is_skew = covariance * covariance > SKEW_CORRELATION * SKEW_CORRELATION * variance.element_product();
         Self {
             area_m2: area,
             center: base + axes[0] * middle.x + axes[1] * middle.y,
@@ -243,7 +234,7 @@ impl Shadow {
 #[cfg(test)]
 mod tests {
     use glam::Quat;
-    use rubble_physx::Pose;
+    use rubble_rigid::Pose;
 
     use super::*;
     use crate::Material;

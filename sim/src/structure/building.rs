@@ -3,8 +3,9 @@ use std::sync::OnceLock;
 
 use glam::Vec3;
 
-use super::heft::Heft;
-use super::{Bond, Cells, Member, Place};
+use super::mass::MemberMassProperties;
+use super::{Bond, Cells, Member};
+use crate::Place;
 use crate::geometry::{Cuboid, Leaf, Tree};
 
 /// Members and their bonds.
@@ -32,7 +33,7 @@ pub struct Building {
     pub(crate) tree: Tree,
     /// Which members PhysX knows of.
     pub cells: Cells,
-    pub(super) hefts: Vec<Heft>,
+    pub(super) mass_properties: Vec<MemberMassProperties>,
     /// For each member in turn its bonds, and what is across each. `first_bonds` says where each member's begin.
     bonds_of: Vec<u32>,
     across: Vec<Option<u32>>,
@@ -65,7 +66,7 @@ impl Building {
             site: None,
             tree,
             cells: Cells::new(&members),
-            hefts: members.iter().map(Heft::of).collect(),
+            mass_properties: members.iter().map(MemberMassProperties::of).collect(),
             bonds_of: Vec::new(),
             across: Vec::new(),
             first_bonds: vec![0; members.len() + 1],

@@ -4,38 +4,32 @@
 //! opens for good and its members get their shapes. A closed cell's members are all in one place.
 
 use glam::Vec3;
-use rubble_physx::BodyId;
+use rubble_rigid::BodyId;
 
-use super::Member;
-use crate::STEP_S;
-use crate::geometry::Cuboid;
-
-/// A building or a section of up to this many members has no closed cells.
-pub const FEW_MEMBERS: usize = 200;
-const CELL_MEMBERS: usize = 32;
-/// No cell has fewer.
-pub(crate) const LEAST_CELL_MEMBERS: usize = CELL_MEMBERS / 2;
-const MARGIN_M: f32 = 1.5;
-/// A sensor answers after the step, so what is faster than this could be through the margin by then.
-pub const SENSED_M_S: f32 = MARGIN_M / STEP_S / 2.0;
+use super::constants::{CELL_MEMBERS, MAX_MEMBERS_WITHOUT_CELLS, MAX_SENSED_M_S, SENSOR_MARGIN_M};
+use super::{Building, Member, Structure};
+use crate::change::Change;
+use crate::geometry::{BoxCast, Cuboid};
+use crate::pieces::Rubble;
+use crate::{CellId, Place, STEP_S};
 
 /// Members that are near each other.
 #[derive(Clone, Debug)]
 pub struct Cell {
-    /// Their indices.
+    /// The members' indices.
     pub members: Vec<u32>,
     /// The sensor's box, in the building's frame.
     pub bounds: Cuboid,
-    /// Whether the sensor stands for them.
+    /// Whether the sensor stands in for the members.
     pub closed: bool,
-    /// The sensor's fixed body, while they stand.
+    /// The sensor's fixed body, while the members stand.
     pub body: Option<BodyId>,
 }
 
 impl Cell {
     /// Whether a member may be within `reach_m` of a point in the building's frame.
-    pub fn is_within(&self, reach_m: f32, point: Vec3) -> bool {
-        (point - self.bounds.pose.position).abs().cmple(self.bounds.half - MARGIN_M + reach_m).all()
+    fn is_within(&self, reach_m: f32, point: Vec3) -> bool {
+        (point - self.bounds.pose.position).abs().cmple(self.bounds.half - SENSOR_MARGIN_M + reach_m).all()
     }
 }
 
@@ -52,13 +46,13 @@ fn bounds(members: &[Member], indices: &[u32]) -> Cuboid {
     let (low, high) = shapes.fold((Vec3::MAX, Vec3::MIN), |(low, high), shape| {
         (low.min(shape.pose.position - shape.bounds()), high.max(shape.pose.position + shape.bounds()))
     });
-    Cuboid::upright((low + high) / 2.0, high - low + 2.0 * MARGIN_M)
+    Cuboid::upright((low + high) / 2.0, high - low + 2.0 * SENSOR_MARGIN_M)
 }
 
 impl Cells {
     pub(super) fn new(members: &[Member]) -> Self {
         let mut cells = Self::default();
-        if members.len() > FEW_MEMBERS {
+        if members.len() > MAX_MEMBERS_WITHOUT_CELLS {
             let mut indices: Vec<u32> = (0..members.len() as u32).collect();
             cells.of_member = vec![0; members.len()];
             cells.halve(members, &mut indices);
@@ -82,5 +76,81 @@ impl Cells {
     /// The index of a member's cell, if that is closed.
     pub fn hiding(&self, member: u32) -> Option<u32> {
         self.of_member.get(member as usize).copied().filter(|&cell| self.all[cell as usize].closed)
+    }
+}
+
+impl Building {
+    /// Where the members of a closed cell are.
+    pub fn cell_place(&self, cell: u32) -> Place {
+        self.members[self.cells.all[cell as usize].members[0] as usize].place
+    }
+
+    /// The closed cells that hold any of a new section's `members`: those that it takes along closed, and those that
+    /// must open because it has only a part of them or is small. Both are ascending.
+    pub fn cells_of_section(&self, members: &[u32]) -> [Vec<u32>; 2] {
+        let mut cells: Vec<u32> = members.iter().filter_map(|&member| self.cells.hiding(member)).collect();
+        cells.sort_unstable();
+        let (mut closed, mut opened) = (Vec::new(), Vec::new());
+        for run in cells.chunk_by(|a, b| a == b) {
+            let is_whole = run.len() == self.cells.all[run[0] as usize].members.len();
+            if is_whole && members.len() > MAX_MEMBERS_WITHOUT_CELLS { &mut closed } else { &mut opened }.push(run[0]);
+        }
+        [closed, opened]
+    }
+}
+
+/// Finds the cells round pieces that a sensor would report too late: those that are new, or very fast.
+#[derive(Debug, Default)]
+pub struct CellOpener {
+    /// The buildings that have loose sections, and then those near the piece in hand.
+    buildings: Vec<u32>,
+}
+
+impl CellOpener {
+    /// Lists the cells that must be open before the next step of the solver.
+    pub fn run(&mut self, structure: &Structure, rubble: &Rubble, changes: &mut Vec<Change>) {
+        let (near, mut falling) = (&mut self.buildings, None);
+        for row in 0..rubble.loose() {
+            let speed_m_s = rubble.top_speed(row);
+            if rubble.is_section(row) || (rubble.loose_steps[row] > 0 && speed_m_s <= MAX_SENSED_M_S) {
+                continue;
+            }
+            let falling = *falling.get_or_insert_with(|| {
+                near.clear();
+                near.extend(rubble.piece[..rubble.loose()].iter().filter_map(|piece| piece.building()));
+                near.sort_unstable();
+                near.dedup();
+                near.len()
+            });
+            near.truncate(falling);
+            let (center, reach_m) = (rubble.center[row], rubble.radius_m[row] + speed_m_s * STEP_S);
+            let path = BoxCast::around(center, Vec3::splat(reach_m));
+            let mut list = |index: u32| near.extend((!near.contains(&index)).then_some(index));
+            structure.buildings_near(&path, &mut list);
+            rubble.frozen_hiding_near(&path, &mut |row| rubble.piece[row].building().into_iter().for_each(&mut list));
+            for &building in near.iter() {
+                open_within(building, center, reach_m, structure, rubble, changes);
+            }
+        }
+    }
+}
+
+fn open_within(
+    index: u32,
+    center: Vec3,
+    reach_m: f32,
+    structure: &Structure,
+    rubble: &Rubble,
+    changes: &mut Vec<Change>,
+) {
+    let (building, mut local) = (&structure.buildings[index], None);
+    for (at, cell) in (0..).zip(&building.cells.all).filter(|(_, cell)| cell.closed) {
+        let place = building.cell_place(at);
+        if local.is_none_or(|(known, _)| known != place) {
+            local = Some((place, structure.frame(index, place, rubble).map(|frame| frame.to_inner(center))));
+        }
+        if local.and_then(|(_, center)| center).is_some_and(|center| cell.is_within(reach_m, center)) {
+            changes.push(Change::OpenCell(CellId { building: index, index: at }));
+        }
     }
 }

@@ -4,61 +4,16 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::Vec3;
-use rubble_physx::{BodyId, Geometry, Pose};
+use rubble_rigid::{BodyId, Pose};
 
 use crate::Material;
-use crate::geometry::{Beam, Convex, Cuboid, Leaf, Polytope, Terrain, Tree};
-
-/// The shape of a fixture or a query.
-#[derive(Debug)]
-pub enum Form {
-    /// A box with these half extents.
-    Box(Vec3),
-    /// A capsule along y, with this radius and half this length between its caps.
-    Capsule(f32, f32),
-    /// Any convex shape.
-    Convex(Box<Convex>),
-    /// Terrain, which is never turned.
-    Terrain(Arc<Terrain>),
-}
-
-impl Form {
-    /// The same for PhysX.
-    pub fn geometry(&self) -> Geometry<'_> {
-        match *self {
-            Self::Box(half) => Geometry::Box(half),
-            Self::Capsule(radius_m, half_m) => Geometry::Capsule { radius_m, half_m },
-            Self::Convex(ref convex) => Geometry::Hull(&convex.hull),
-            Self::Terrain(ref terrain) => Geometry::Surface(&terrain.surface),
-        }
-    }
-
-    /// The box round it when it is at `pose`.
-    pub fn outline(&self, pose: Pose) -> Cuboid {
-        match *self {
-            Self::Box(half) => Cuboid { pose, half },
-            Self::Capsule(radius_m, half_m) => Cuboid { pose, half: Vec3::Y * half_m + radius_m },
-            Self::Convex(ref convex) => Cuboid { pose, half: convex.half },
-            Self::Terrain(ref terrain) => terrain.bounds.within(pose),
-        }
-    }
-
-    /// Its surface, anticlockwise from outside.
-    pub fn triangles(&self) -> Vec<[Vec3; 3]> {
-        match *self {
-            Self::Box(half) => Polytope::cuboid(half).triangles().collect(),
-            Self::Capsule(radius_m, half_m) => Polytope::capsule(radius_m, half_m).triangles().collect(),
-            Self::Convex(ref convex) => convex.polytope.triangles().collect(),
-            Self::Terrain(ref terrain) => terrain.surface.triangles(),
-        }
-    }
-}
+use crate::geometry::{BoxCast, CollisionShape, Cuboid, Leaf, Terrain, Tree};
 
 /// Terrain, an obstacle or a mover.
 #[derive(Debug)]
 pub struct Fixture {
     /// Its shape.
-    pub form: Form,
+    pub form: CollisionShape,
     /// Where it is.
     pub pose: Pose,
     /// Where it was before the last step.
@@ -79,7 +34,7 @@ impl Fixture {
 
     /// Its shape, if it is terrain.
     pub fn terrain(&self) -> Option<&Terrain> {
-        if let Form::Terrain(terrain) = &self.form { Some(terrain) } else { None }
+        if let CollisionShape::Terrain(terrain) = &self.form { Some(terrain) } else { None }
     }
 }
 
@@ -106,7 +61,7 @@ impl Fixtures {
     /// Each terrain, with its index and its place.
     pub fn terrains(&self) -> Vec<(u32, Arc<Terrain>, Vec3)> {
         let terrain = |(&index, (fixture, _)): (&u32, &(Fixture, Leaf))| match &fixture.form {
-            Form::Terrain(terrain) => Some((index, terrain.clone(), fixture.pose.position)),
+            CollisionShape::Terrain(terrain) => Some((index, terrain.clone(), fixture.pose.position)),
             _ => None,
         };
         self.all.iter().filter_map(terrain).take(self.terrains).collect()
@@ -150,7 +105,7 @@ impl Fixtures {
     /// The terrain that a point is inside of: that whose upper side is straight over it, with no other under it.
     pub fn covering(&self, point: Vec3) -> Option<u32> {
         let (mut over, mut is_on_one) = (None, false);
-        let column = Beam::around(point, Vec3::Y * f32::MAX);
+        let column = BoxCast::around(point, Vec3::Y * f32::MAX);
         self.near(&column, &mut |index| {
             let Some((fixture, terrain)) = self.get(index).and_then(|own| Some((own, own.terrain()?))) else { return };
             if terrain.covers(point - fixture.pose.position) {
@@ -167,8 +122,8 @@ impl Fixtures {
         over.filter(|_| !is_on_one)
     }
 
-    /// Visits those that `beam` may meet.
-    pub fn near(&self, beam: &Beam, visit: &mut dyn FnMut(u32)) {
-        self.tree.search(beam, &mut |index| visit(index as u32));
+    /// Visits those that `path` may meet.
+    pub fn near(&self, path: &BoxCast, visit: &mut dyn FnMut(u32)) {
+        self.tree.search(path, &mut |index| visit(index as u32));
     }
 }

@@ -2,7 +2,8 @@
 
 use std::collections::BinaryHeap;
 
-use super::{Building, Place};
+use super::Building;
+use crate::Place;
 
 const UNSEEN: u32 = u32::MAX;
 

@@ -1,21 +1,10 @@
 use std::sync::Arc;
 
 use glam::Vec3;
-use rubble_physx::{BodyId, Geometry};
+use rubble_rigid::BodyId;
 
 use crate::geometry::{Convex, Cuboid, Plane, Polytope};
-use crate::{Material, PieceId};
-
-/// Where a member is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Place {
-    /// In its building, with a path to the ground.
-    Standing,
-    /// In this piece, still bonded to others.
-    Section(PieceId),
-    /// Broken, removed, or a piece on its own.
-    Gone,
-}
+use crate::{Material, PieceId, Place};
 
 /// A convex part of a building.
 #[derive(Clone, Debug)]
@@ -81,11 +70,6 @@ impl Member {
     /// Its surface in its own frame.
     pub fn polytope(&self) -> Polytope {
         self.convex.as_ref().map_or_else(|| Polytope::cuboid(self.shape.half), |convex| convex.polytope.clone())
-    }
-
-    /// The same for PhysX.
-    pub fn geometry(&self) -> Geometry<'_> {
-        self.convex.as_ref().map_or(Geometry::Box(self.shape.half), |convex| Geometry::Hull(&convex.hull))
     }
 
     /// Its surface in the building's frame.

@@ -5,41 +5,42 @@ mod bay;
 mod bond;
 mod building;
 mod cells;
+mod constants;
 mod fixtures;
 pub(crate) mod frame;
 mod groups;
-mod heft;
+mod mass;
 mod member;
+mod regroup;
 mod ties;
 
 pub use anchor::Ground;
 pub use bay::Bay;
 pub use bond::Bond;
 pub use building::Building;
-pub(crate) use cells::LEAST_CELL_MEMBERS;
-pub use cells::{Cell, Cells, FEW_MEMBERS, SENSED_M_S};
-pub use fixtures::{Fixture, Fixtures, Form};
+pub use cells::{Cell, CellOpener, Cells};
+pub use fixtures::{Fixture, Fixtures};
 pub use frame::{Frame, FramePart, Role, Walls};
-pub use member::{Member, Place};
+pub use member::Member;
 pub use ties::Tie;
 
 use glam::Vec3;
-use rubble_physx::Pose;
+use rubble_rigid::Pose;
 
-use crate::geometry::{Beam, Cuboid, Tree};
-use crate::rubble::Rubble;
-use crate::{MemberId, PieceId, Slots, Thing};
+use crate::geometry::{BoxCast, Cuboid, Tree};
+use crate::pieces::Rubble;
+use crate::{MemberId, PieceId, Place, ShapeKey, Slots};
 
-/// The rigid body that a thing is part of.
+/// The rigid body that a shape is part of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Holder {
+pub enum BodyRef {
     /// The ground, a fixture or a standing member.
     Fixed,
     /// A piece, and its row.
     Piece(PieceId, usize),
 }
 
-impl Holder {
+impl BodyRef {
     /// The piece, if it is one.
     pub fn piece(self) -> Option<PieceId> {
         if let Self::Piece(id, _) = self { Some(id) } else { None }
@@ -60,6 +61,10 @@ pub struct Structure {
     pub fixtures: Fixtures,
     /// The buildings that were touched since the runtime last emptied this.
     pub touched: Vec<u32>,
+    /// How many members all the buildings were built with.
+    pub member_count: usize,
+    /// The members taken out of buildings and sections since [`Self::regroup`] last ran.
+    removals: Vec<regroup::Removal>,
     /// Where each building stood.
     sites: Tree,
 }
@@ -69,31 +74,39 @@ impl Structure {
     pub fn add(&mut self, index: u32, mut building: Building) {
         building.site =
             building.standing_bounds().map(|site| self.sites.insert(site.pose.position, site.half, index.into()));
+        self.member_count += building.members.len();
         self.buildings.insert(index, building);
         self.touched.push(index);
     }
 
     /// Forgets a building.
     pub fn remove(&mut self, index: u32) {
-        self.buildings
-            .remove(index)
-            .and_then(|building| building.site)
-            .into_iter()
-            .for_each(|site| self.sites.remove(site));
+        if let Some(building) = self.buildings.remove(index) {
+            self.member_count -= building.members.len();
+            building.site.into_iter().for_each(|site| self.sites.remove(site));
+        }
     }
 
-    /// Visits the buildings whose standing members `beam` may meet.
-    pub fn buildings_near(&self, beam: &Beam, visit: &mut dyn FnMut(u32)) {
-        self.sites.search(beam, &mut |index| visit(index as u32));
+    /// A building that stands on the terrain `fixture`.
+    pub fn building_on(&self, fixture: u32) -> Option<u32> {
+        self.buildings
+            .iter()
+            .find(|(_, building)| building.terrains.contains(&fixture) && building.stands())
+            .map(|(index, _)| index)
+    }
+
+    /// Visits the buildings whose standing members `path` may meet.
+    pub fn buildings_near(&self, path: &BoxCast, visit: &mut dyn FnMut(u32)) {
+        self.sites.search(path, &mut |index| visit(index as u32));
     }
 
     /// Whether a standing member or a fixture may be within `reach_m` of a point.
     pub fn is_near(&self, point: Vec3, reach_m: f32) -> bool {
-        let (beam, mut near) = (Beam::around(point, Vec3::splat(reach_m)), false);
+        let (path, mut near) = (BoxCast::around(point, Vec3::splat(reach_m)), false);
         let within = |bounds: Cuboid| bounds.distance(point) < reach_m;
-        self.buildings_near(&beam, &mut |index| near |= self.buildings[index].standing_bounds().is_some_and(within));
+        self.buildings_near(&path, &mut |index| near |= self.buildings[index].standing_bounds().is_some_and(within));
         self.fixtures
-            .near(&beam, &mut |index| near |= self.fixtures.get(index).map(Fixture::outline).is_some_and(within));
+            .near(&path, &mut |index| near |= self.fixtures.get(index).map(Fixture::outline).is_some_and(within));
         near
     }
 
@@ -132,34 +145,34 @@ impl Structure {
         })
     }
 
-    /// What a thing is part of now, unless it is gone.
+    /// The body that a shape is part of now, unless it is gone.
     #[inline]
-    pub fn holder(&self, thing: Thing, rubble: &Rubble) -> Option<Holder> {
-        let piece = match thing {
-            Thing::Ground => return Some(Holder::Fixed),
-            Thing::Fixture(index) => return self.fixtures.get(index).map(|_| Holder::Fixed),
-            Thing::Piece(id) => id,
-            Thing::Member(id) => match self.find(id)?.place {
-                Place::Standing => return Some(Holder::Fixed),
+    pub fn body_ref(&self, key: ShapeKey, rubble: &Rubble) -> Option<BodyRef> {
+        let piece = match key {
+            ShapeKey::Ground => return Some(BodyRef::Fixed),
+            ShapeKey::Fixture(index) => return self.fixtures.get(index).map(|_| BodyRef::Fixed),
+            ShapeKey::Piece(id) => id,
+            ShapeKey::Member(id) => match self.find(id)?.place {
+                Place::Standing => return Some(BodyRef::Fixed),
                 Place::Section(piece) => piece,
                 Place::Gone => return None,
             },
         };
-        rubble.row(piece).map(|row| Holder::Piece(piece, row))
+        rubble.row(piece).map(|row| BodyRef::Piece(piece, row))
     }
 
-    /// The same, but the ground and whole sections, which a game never sees, count as gone.
-    pub fn holder_of_object(&self, thing: Thing, rubble: &Rubble) -> Option<Holder> {
-        self.holder(thing, rubble).filter(|&holder| match (thing, holder) {
-            (Thing::Piece(_), Holder::Piece(_, row)) => rubble.piece[row].solid().is_some(),
-            _ => thing != Thing::Ground,
+    /// As [`Self::body_ref`], but the ground and whole sections, which a game never sees, count as gone.
+    pub fn object_body(&self, key: ShapeKey, rubble: &Rubble) -> Option<BodyRef> {
+        self.body_ref(key, rubble).filter(|&body_ref| match (key, body_ref) {
+            (ShapeKey::Piece(_), BodyRef::Piece(_, row)) => rubble.piece[row].solid().is_some(),
+            _ => key != ShapeKey::Ground,
         })
     }
 
-    /// A member's box in the world, when its holder's rows have the poses `poses`.
+    /// A member's box in the world, when its body's rows have the poses `poses`.
     #[inline]
-    pub fn placed(&self, id: MemberId, holder: Holder, poses: &[Pose]) -> Cuboid {
-        let frame = holder.row().map_or(Pose::at(self.buildings[id.building].origin), |row| poses[row]);
+    pub fn placed(&self, id: MemberId, body_ref: BodyRef, poses: &[Pose]) -> Cuboid {
+        let frame = body_ref.row().map_or(Pose::at(self.buildings[id.building].origin), |row| poses[row]);
         self.member(id).shape.within(frame)
     }
 
@@ -186,6 +199,6 @@ impl Structure {
 
     /// A member's box in the world now, unless it is gone.
     pub fn located(&self, id: MemberId, rubble: &Rubble) -> Option<Cuboid> {
-        self.holder(Thing::Member(id), rubble).map(|holder| self.placed(id, holder, &rubble.pose))
+        self.body_ref(ShapeKey::Member(id), rubble).map(|body_ref| self.placed(id, body_ref, &rubble.pose))
     }
 }

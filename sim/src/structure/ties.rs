@@ -2,11 +2,11 @@
 
 use glam::{Vec2, Vec3};
 
-use super::{Bond, Building, Ground, Member, Place};
-use crate::geometry::{Beam, Plane};
+use super::constants::MIN_TIE_WIDTH_M;
+use super::{Bond, Building, Ground, Member};
+use crate::Place;
+use crate::geometry::{BoxCast, Plane};
 
-/// A tie is as wide as the thinner member is thick, and no narrower than this.
-const NARROWEST_M: f32 = 0.02;
 /// No building is further across.
 const FURTHEST_M: f32 = 20_000.0;
 
@@ -72,21 +72,24 @@ impl Building {
         let mut best: Option<(f32, [u32; 2], [Vec3; 2])> = None;
         for &index in group {
             let own = &self.members[index as usize];
-            self.tree.search(&Beam::around(own.shape.pose.position, own.outline().bounds() + reach_m), &mut |other| {
-                let (other, pair) = (&self.members[other as usize], [index, other as u32]);
-                if group.binary_search(&pair[1]).is_err() && (own.is_pane() || !other.is_pane()) {
-                    let points = nearest_points(own, other);
-                    // Of two that are about as near, the stouter holds better.
-                    let cost_m = points[0].distance(points[1]) - 0.02 * own.shape.half.z.min(other.shape.half.z);
-                    best = best.filter(|best| best.0 <= cost_m).or(Some((cost_m, pair, points)));
-                }
-            });
+            self.tree.search(
+                &BoxCast::around(own.shape.pose.position, own.outline().bounds() + reach_m),
+                &mut |other| {
+                    let (other, pair) = (&self.members[other as usize], [index, other as u32]);
+                    if group.binary_search(&pair[1]).is_err() && (own.is_pane() || !other.is_pane()) {
+                        let points = nearest_points(own, other);
+                        // Of two that are about as near, the stouter holds better.
+                        let cost_m = points[0].distance(points[1]) - 0.02 * own.shape.half.z.min(other.shape.half.z);
+                        best = best.filter(|best| best.0 <= cost_m).or(Some((cost_m, pair, points)));
+                    }
+                },
+            );
         }
         let (_, [owner, other], [from, to]) = best.filter(|best| best.0 <= reach_m)?;
         let shapes = [owner, other].map(|member| self.members[member as usize].shape);
         let normal = (to - from).try_normalize().unwrap_or((shapes[1].pose.position - from).normalize_or(Vec3::NEG_Y));
         let (first, width_m) =
-            (normal.any_orthonormal_vector(), (2.0 * shapes[0].half.z.min(shapes[1].half.z)).max(NARROWEST_M));
+            (normal.any_orthonormal_vector(), (2.0 * shapes[0].half.z.min(shapes[1].half.z)).max(MIN_TIE_WIDTH_M));
         let (center, axes, size) = (from.midpoint(to), [first, normal.cross(first)], Vec2::splat(width_m));
         Some((
             Bond { owner, other: Some(other), center, normal, axes, size, area_m2: width_m * width_m },

@@ -1,0 +1,105 @@
+//! Takes members out of buildings and sections, and makes pieces of those that come away.
+
+use rubble_rigid::{Motion, Pose};
+use rubble_sim::change::NewPiece;
+use rubble_sim::pieces::{Collider, FragmentDef};
+use rubble_sim::{CellId, MemberId, PieceId, Place, ShapeKey};
+
+use super::{Applier, Done};
+use crate::physics::parts;
+use crate::{Error, Event, ObjectId};
+
+impl Applier<'_> {
+    pub(super) fn remove_member(&mut self, id: MemberId) -> Done {
+        let place = self.structure.member(id).place;
+        if let Place::Section(piece) = place {
+            self.thaw(piece)?;
+        }
+        if place != Place::Gone {
+            self.structure.note_removal(id, place);
+            self.take_out(id)?;
+        }
+        Ok(())
+    }
+
+    /// Records that a member is gone from a place where others may stay.
+    fn take_out(&mut self, id: MemberId) -> Done {
+        let place = self.structure.member(id).place;
+        self.move_member(id, Place::Gone);
+        let cell = self.structure.buildings[id.building].cells.hiding(id.index);
+        cell.map_or(Ok(()), |index| self.open_cell(CellId { building: id.building, index }, place))
+    }
+
+    /// Records that a member is somewhere else, and lets go of what rested on it.
+    pub(super) fn move_member(&mut self, id: MemberId, to: Place) {
+        let center = self.structure.center(id, self.rubble);
+        let member = self.structure.member_mut(id);
+        let from = std::mem::replace(&mut member.place, to);
+        member.last_center = if center.is_finite() { center } else { member.last_center };
+        if let Some(body) = member.body.take() {
+            self.physics.scene.remove(body);
+        }
+        if from == Place::Standing {
+            let (step, steps) = (self.config.step, &mut self.journal.totals.detach_steps);
+            *steps = Some((steps.map_or(step, |(first, _)| first), step));
+            self.journal.tell(Event::Detach { member: ObjectId::member(id), center });
+            self.journal.detached.push(id);
+        }
+        if to == Place::Gone {
+            self.journal.feed.removed.push(ObjectId::member(id));
+        }
+        self.supports.remove_part(ShapeKey::Member(id));
+    }
+
+    pub(super) fn shrink_section(&mut self, id: PieceId, gone: &[u32]) {
+        let Some(row) = self.rubble.row(id) else { return };
+        let Some(building) = self.rubble.piece[row].building() else { return };
+        self.structure.buildings[building].shrink(self.rubble, row, gone);
+        let (body, mass) = (self.rubble.body[row], self.rubble.mass(row));
+        let center = self.rubble.pose[row].to_outer(mass.center);
+        let motion = self.rubble.motion_at(row, center);
+        self.remove_parts(building, body, gone);
+        self.physics.scene.set_mass(body, &mass);
+        self.physics.scene.set_motion(body, motion);
+        self.rubble.set_motion(row, motion);
+        self.rubble.center[row] = center;
+        // What held up the whole says nothing of what holds up the remainder.
+        self.supports.lift(id);
+    }
+
+    /// Makes a piece of members that were part of the section `from`, or else of the standing building `index`. One
+    /// member alone becomes a solid piece.
+    pub(super) fn detach_section(&mut self, index: u32, members: Vec<u32>, from: Option<PieceId>) -> Done {
+        let building = &self.structure.buildings[index];
+        let row = from.and_then(|id| self.rubble.row(id));
+        let frame = row.map_or(Pose::at(building.origin), |row| self.rubble.pose[row]);
+        let motion_at = |center| row.map_or(Motion::default(), |row| self.rubble.motion_at(row, center));
+        let id = |member: u32| MemberId { building: index, index: member };
+        if let [alone] = members[..] {
+            let (member, breakable) = (&building.members[alone as usize], building.is_breakable(alone));
+            let collider = if member.convex.is_some() { Collider::Hull } else { Collider::Box };
+            let def = FragmentDef::new(member.polytope(), collider, member.material, member.kg, breakable)
+                .map_err(Error::Internal)?;
+            let pose = frame * member.shape.pose;
+            let motion = motion_at(pose.position);
+            self.take_out(id(alone))?;
+            self.structure.member_mut(id(alone)).heir = Some(self.add_solid(NewPiece { def, pose, motion })?);
+            return Ok(());
+        }
+        let def = building.section(index, members.clone());
+        let motion = motion_at(frame.to_outer(def.mass.center));
+        let (parts, opened) = parts::section(building, index, &members);
+        let body = self.physics.scene.add_moving(frame, parts, &def.mass)?;
+        let (place, left) =
+            (Place::Section(self.add_row(def, body, frame, motion)), from.map_or(Place::Standing, Place::Section));
+        members.iter().for_each(|&member| self.move_member(id(member), place));
+        opened.into_iter().try_for_each(|cell| self.open_cell(CellId { building: index, index: cell }, left))?;
+        let cells = &mut self.structure.buildings[index].cells;
+        for member in members {
+            if let Some(sensor) = cells.hiding(member).and_then(|cell| cells.all[cell as usize].body.take()) {
+                self.physics.scene.remove(sensor);
+            }
+        }
+        Ok(())
+    }
+}

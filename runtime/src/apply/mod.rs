@@ -1,0 +1,144 @@
+//! Applies lists of changes to the columns, the support graph, PhysX, the feed and the events. It decides nothing.
+//!
+//! Pieces and members get and lose their bodies only here, in an order that does not depend on threads.
+
+mod cells;
+mod members;
+mod pieces;
+
+use rubble_jobs::{Access, Reads, Writes};
+use rubble_sim::change::{Change, Fracture, Notice};
+use rubble_sim::pieces::Rubble;
+use rubble_sim::query::SceneQuery;
+use rubble_sim::structure::Structure;
+use rubble_sim::support::Supports;
+
+use crate::config::Config;
+use crate::journal::Journal;
+use crate::physics::Physics;
+use crate::{Error, Event, ObjectId};
+
+pub(crate) type Done = Result<(), Error>;
+
+/// The resources that applying a change touches.
+pub(crate) type Applying = (
+    Reads<Config>,
+    Writes<Physics>,
+    Writes<Rubble>,
+    Writes<Structure>,
+    Writes<Supports>,
+    Writes<Journal>,
+    Writes<Vec<Change>>,
+);
+
+pub(crate) struct Applier<'a> {
+    pub(crate) config: &'a Config,
+    pub(crate) physics: &'a mut Physics,
+    pub(crate) rubble: &'a mut Rubble,
+    pub(crate) structure: &'a mut Structure,
+    pub(crate) supports: &'a mut Supports,
+    pub(crate) journal: &'a mut Journal,
+    /// Where kernels list their changes, for [`Self::apply_listed`].
+    pub(crate) changes: &'a mut Vec<Change>,
+}
+
+impl<'a> Applier<'a> {
+    pub(crate) fn new(refs: <Applying as Access>::Refs<'a>) -> Self {
+        let (config, physics, rubble, structure, supports, journal, changes) = refs;
+        Self { config, physics, rubble, structure, supports, journal, changes }
+    }
+
+    /// Runs a kernel that asks what is where, and lists changes.
+    pub(crate) fn query<R>(&mut self, kernel: impl FnOnce(&SceneQuery<'_>, &mut Vec<Change>) -> R) -> R {
+        self.physics.query(self.structure, self.rubble, |query| kernel(query, self.changes))
+    }
+
+    /// Applies the listed changes in order, and empties the list.
+    pub(crate) fn apply_listed(&mut self) -> Done {
+        let mut changes = std::mem::take(self.changes);
+        let outcome = changes.drain(..).try_for_each(|change| self.apply(change));
+        *self.changes = changes;
+        outcome
+    }
+
+    pub(crate) fn apply(&mut self, change: Change) -> Done {
+        match change {
+            Change::Spawn(new) => {
+                self.journal.totals.ledgers.mass.created += new.def.kg;
+                self.add_solid(*new)?;
+            }
+            Change::AddFragment(new) => _ = self.add_solid(*new)?,
+            Change::Push(id, motion) => self.push(id, motion),
+            Change::Freeze(id, cause) => self.freeze(id, cause)?,
+            Change::Thaw(id) => self.thaw(id)?,
+            Change::QueueThaw(id) => self.supports.unsupported.push(id),
+            Change::Release(support) => self.supports.release(support),
+            Change::Crush(id) => self.crush(id),
+            Change::End(id, fate) => self.end(id, fate),
+            Change::SetDamage(id, damage) => self.structure.member_mut(id).damage = damage,
+            Change::RemoveMember(id) => self.remove_member(id)?,
+            Change::Fracture(fracture) => self.record_fracture(fracture),
+            Change::Detach { building, members, from } => self.detach_section(building, members, from)?,
+            Change::ShrinkSection(id, gone) => self.shrink_section(id, &gone),
+            Change::OpenCell(id) => self.open_cell(id, self.structure.buildings[id.building].cell_place(id.index))?,
+            Change::Notify(notice) => self.notify(notice),
+        }
+        Ok(())
+    }
+
+    /// Detaches whatever the members that have been removed so far held on.
+    pub(crate) fn regroup(&mut self) -> Done {
+        self.structure.regroup(self.rubble, self.changes);
+        self.apply_listed()
+    }
+
+    /// Applies the listed changes, and lets fall whatever those and earlier ones have left without support.
+    pub(crate) fn flush(&mut self) -> Done {
+        self.apply_listed()?;
+        self.regroup()?;
+        while let Some(id) = self.supports.unsupported.pop() {
+            self.thaw(id)?;
+        }
+        Ok(())
+    }
+
+    /// Flushes until no frozen piece rests on a loose one that is in the air.
+    pub(crate) fn flush_floating(&mut self) -> Done {
+        loop {
+            self.flush()?;
+            if self.rubble.loose() < self.rubble.live() {
+                self.supports.release_floating(self.structure, self.rubble);
+            }
+            if self.supports.unsupported.is_empty() {
+                return Ok(());
+            }
+        }
+    }
+
+    fn record_fracture(&mut self, Fracture { key, center, velocity, material, fragments, dust_kg }: Fracture) {
+        let (object, material) = (ObjectId::of(key), material.into());
+        self.journal.totals.ledgers.mass.dust += dust_kg;
+        self.journal.tell(Event::Fracture { object, center, fragments, material });
+        self.journal.tell(Event::Dust { center, velocity, mass_kg: dust_kg.max(0.0) as f32, material });
+    }
+
+    fn notify(&mut self, notice: Notice) {
+        self.journal.tell(match notice {
+            Notice::Impact(impact) => Event::Impact {
+                // The ground sorts first, and is no object.
+                object: ObjectId::of(impact.keys[1]),
+                other: ObjectId::unless_ground(impact.keys[0]),
+                point: impact.point,
+                force_n: -impact.force_n,
+                speed_m_s: impact.speed_m_s,
+            },
+            Notice::Creak { member, center, utilization } => {
+                Event::Creak { member: ObjectId::member(member), center, utilization }
+            }
+            Notice::Overload { member, struck } => {
+                let outside_load_n = self.supports.applied_loads.load_n(member);
+                Event::Overload { member: ObjectId::member(member), struck, outside_load_n }
+            }
+        });
+    }
+}

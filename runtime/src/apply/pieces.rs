@@ -1,0 +1,119 @@
+//! The life of a piece: its making, freezing, thawing and end.
+
+use rubble_rigid::{BodyId, Motion, Pose};
+use rubble_sim::change::{FreezeCause, NewPiece};
+use rubble_sim::pieces::PieceDef;
+use rubble_sim::pieces::ledger::Fate;
+use rubble_sim::{PieceId, Place, ShapeKey, SupportKey};
+
+use super::{Applier, Done};
+use crate::physics::parts;
+use crate::{Error, Event, ObjectId};
+
+impl Applier<'_> {
+    pub(super) fn add_solid(&mut self, NewPiece { def, pose, motion }: NewPiece) -> Result<PieceId, Error> {
+        let id = self.rubble.next_id();
+        let body = self.physics.scene.add_moving(pose, [parts::fragment(&def, id)], &def.mass())?;
+        self.journal.feed.added.push(ObjectId::piece(id));
+        Ok(self.add_row(def.into(), body, pose, motion))
+    }
+
+    /// Enters a piece that has its body in the columns, the ledger and the support graph.
+    pub(super) fn add_row(&mut self, def: PieceDef, body: BodyId, pose: Pose, motion: Motion) -> PieceId {
+        self.physics.scene.set_motion(body, motion);
+        let id = self.rubble.add(def, self.journal.totals.ledgers.pieces.created, body, pose, motion);
+        self.journal.totals.ledgers.pieces.created += 1;
+        self.supports.admit(id);
+        id
+    }
+
+    pub(super) fn push(&mut self, id: PieceId, change: Motion) {
+        if let Some(row) = self.rubble.loose_row(id).filter(|_| change != Motion::default()) {
+            let Motion { velocity, spin } = self.rubble.motion[row];
+            let motion = Motion { velocity: velocity + change.velocity, spin: spin + change.spin };
+            self.rubble.set_motion(row, motion);
+            self.rubble.calm_steps[row] = 0;
+            self.physics.scene.set_motion(self.rubble.body[row], motion);
+        }
+    }
+
+    pub(super) fn freeze(&mut self, id: PieceId, cause: FreezeCause) -> Done {
+        let Some(row) = self.rubble.loose_row(id) else { return Ok(()) };
+        if let FreezeCause::UnderTerrain(terrain) = cause {
+            self.supports.bed(id, ShapeKey::Fixture(terrain), self.rubble.center[row], self.rubble.radius_m[row]);
+        }
+        self.physics.scene.freeze(self.rubble.body[row])?;
+        self.supports.freeze(id, self.structure, self.rubble);
+        if cause == FreezeCause::Lodged {
+            self.supports.jam(id);
+        }
+        if let Some(building) = self.rubble.piece[row].building() {
+            // At rest it must carry itself without yielding, which takes a wave to find out.
+            self.structure.touch(building);
+        }
+        self.tell_of(row, |object| Event::Freeze { object });
+        self.rubble.freeze(row);
+        self.journal.feed.shifted.push(ShapeKey::Piece(id));
+        Ok(())
+    }
+
+    pub(super) fn thaw(&mut self, id: PieceId) -> Done {
+        if let Some(row) = self.rubble.frozen_row(id) {
+            self.physics.scene.thaw(self.rubble.body[row], &self.rubble.mass(row))?;
+            self.supports.thaw(id, self.rubble.pose[row]);
+            self.tell_of(row, |object| Event::Thaw { object });
+            self.rubble.thaw(row);
+            self.journal.totals.thawed += 1;
+        }
+        Ok(())
+    }
+
+    /// Sends an event for each object of the piece in `row`.
+    fn tell_of(&mut self, row: usize, event: impl Fn(ObjectId) -> Event) {
+        self.rubble.keys(row).for_each(|key| self.journal.tell(event(ObjectId::of(key))));
+    }
+
+    pub(super) fn end(&mut self, id: PieceId, fate: Fate) {
+        let Some(row) = self.rubble.row(id) else { return };
+        self.journal.ended.push((id, fate, self.rubble.center[row]));
+        match fate {
+            Fate::Retired => self.tell_of(row, |object| Event::Retire { object }),
+            Fate::Lost => self.tell_of(row, |object| Event::Lost { object }),
+            Fate::Chipped | Fate::Broken | Fate::Removed => {}
+        }
+        let mut part = 0;
+        while let Some(key) = self.rubble.key(row, part) {
+            match key.member() {
+                None => self.journal.feed.removed.push(ObjectId::of(key)),
+                Some(member) if self.structure.member(member).place == Place::Section(id) => {
+                    self.move_member(member, Place::Gone);
+                }
+                Some(_) => {}
+            }
+            part += 1;
+        }
+        self.supports.release(SupportKey::Piece(id));
+        if row >= self.rubble.loose() {
+            self.supports.thaw(id, self.rubble.pose[row]);
+        }
+        self.supports.forget(id);
+        self.physics.scene.remove(self.rubble.body[row]);
+        let piece = self.rubble.remove(row);
+        self.journal.totals.ledgers.close(fate, piece.kg);
+    }
+
+    pub(super) fn crush(&mut self, id: PieceId) {
+        let Some(row) = self.rubble.row(id) else { return };
+        if let Some(solid) = self.rubble.piece[row].solid() {
+            let center = self.rubble.center[row];
+            self.journal.tell(Event::Crush { object: ObjectId::piece(id), center });
+            self.journal.tell(Event::Dust {
+                center,
+                velocity: self.rubble.motion[row].velocity,
+                mass_kg: self.rubble.mass_kg[row],
+                material: solid.material.index.into(),
+            });
+            self.end(id, Fate::Chipped);
+        }
+    }
+}

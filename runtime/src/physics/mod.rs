@@ -1,0 +1,32 @@
+//! The world's PhysX scene, and the simulation's shapes in PhysX's terms.
+
+mod narrow_phase;
+pub(crate) mod parts;
+
+use glam::Vec3;
+use rubble_physx::{Geometry, Part, Scene};
+use rubble_rigid::Pose;
+use rubble_sim::{GRAVITY_M_S2, Material, ShapeKey};
+
+use crate::Error;
+
+pub(crate) struct Physics {
+    pub(crate) scene: Scene,
+    /// Whether the last step had anything to move, and how it went.
+    pub(crate) stepped: Option<Result<(), Error>>,
+    /// Whether a mover moves in this step.
+    pub(crate) driven: bool,
+    flat_ground: bool,
+}
+
+impl Physics {
+    pub(crate) fn new(flat_ground: bool) -> Result<Self, Error> {
+        let mut scene = Scene::new(Vec3::NEG_Y * GRAVITY_M_S2)?;
+        if flat_ground {
+            let (friction, tag) = (Material::CONCRETE.friction, ShapeKey::Ground.tag());
+            let ground = Part { geometry: Geometry::HalfSpace, pose: Pose::default(), friction, tag };
+            scene.add_fixed(Pose::default(), [ground])?;
+        }
+        Ok(Self { scene, stepped: None, driven: false, flat_ground })
+    }
+}

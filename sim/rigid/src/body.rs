@@ -1,0 +1,58 @@
+//! What a rigid body is and does.
+
+use glam::{Mat3, Vec3};
+
+/// The highest coefficient of friction; larger ones are clamped to it.
+pub const MAX_FRICTION: f32 = 2.0;
+
+/// Names a body of one scene. The id of a removed body is given out again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct BodyId(pub u32);
+
+impl BodyId {
+    /// Its place in tables that are kept by body.
+    #[inline]
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// How a body's mass is spread, in its own frame.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Mass {
+    /// The total.
+    pub kg: f32,
+    /// The centre of mass.
+    pub center: Vec3,
+    /// The inertia tensor about that centre.
+    pub inertia: Mat3,
+}
+
+/// A body's velocities, in world axes.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Motion {
+    /// Of the centre of mass, in m/s.
+    pub velocity: Vec3,
+    /// In rad/s.
+    pub spin: Vec3,
+}
+
+impl Motion {
+    /// Both velocities multiplied by `factor`.
+    pub fn scaled(self, factor: f32) -> Self {
+        Self { velocity: self.velocity * factor, spin: self.spin * factor }
+    }
+}
+
+/// How the solver treats a moving body in the steps to come.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct SolverSettings {
+    /// Speculative continuous collision detection: look for contacts as far ahead as the body travels in a step.
+    pub speculative_ccd: bool,
+    /// The fastest that it is pushed out of what it overlaps.
+    pub max_depenetration_m_s: f32,
+    /// Added to its parts' coefficients of friction.
+    pub added_friction: f32,
+    /// Position iterations of the solver. Bodies that touch all get the most that any of them asks for.
+    pub iterations: u32,
+}

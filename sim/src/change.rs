@@ -1,0 +1,127 @@
+//! What kernels decide. They read the world and list changes; the runtime applies each list in order.
+
+use glam::Vec3;
+use rubble_rigid::{Motion, Pose};
+
+use crate::pieces::FragmentDef;
+use crate::pieces::ledger::Fate;
+use crate::{CellId, MemberId, PieceId, ShapeKey, SupportKey};
+
+/// One change to the world. One that names a piece which is gone, or is not in the state that it needs, does nothing.
+#[derive(Debug)]
+pub enum Change {
+    /// Adds a loose piece whose mass is new to the world.
+    Spawn(Box<NewPiece>),
+    /// Adds a loose piece that was part of something that broke.
+    AddFragment(Box<NewPiece>),
+    /// Adds to the motion of a loose piece.
+    Push(PieceId, Motion),
+    /// Freezes a loose piece where it is.
+    Freeze(PieceId, FreezeCause),
+    /// Thaws a frozen piece at once.
+    Thaw(PieceId),
+    /// Thaws a frozen piece along with those that have lost their support, at the next flush.
+    QueueThaw(PieceId),
+    /// Takes a support from under the frozen pieces on it.
+    Release(SupportKey),
+    /// Crushes a solid piece to chips and dust.
+    Crush(PieceId),
+    /// Ends a piece, and with a section the members that are still in it.
+    End(PieceId, Fate),
+    /// Sets the share of its strength that a member has lost.
+    SetDamage(MemberId, f32),
+    /// Takes a member out of its building or section. Whoever lists this accounts for its mass.
+    RemoveMember(MemberId),
+    /// Accounts for a break. What broke has been taken out, and its fragments follow.
+    Fracture(Fracture),
+    /// Makes one piece of bonded members.
+    Detach {
+        /// Their building's index.
+        building: u32,
+        /// Their indices, ascending.
+        members: Vec<u32>,
+        /// The section that they were part of; none if they stood.
+        from: Option<PieceId>,
+    },
+    /// Takes from a section the ascending members that have been removed or detached.
+    ShrinkSection(PieceId, Vec<u32>),
+    /// Gives the members of a closed cell their collision shapes.
+    OpenCell(CellId),
+    /// Tells the game of something, and changes nothing.
+    Notify(Notice),
+}
+
+/// A solid piece, and how it starts.
+#[derive(Debug)]
+pub struct NewPiece {
+    /// What it is.
+    pub def: FragmentDef,
+    /// Where its centre is.
+    pub pose: Pose,
+    /// How it moves.
+    pub motion: Motion,
+}
+
+/// Why a piece freezes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FreezeCause {
+    /// It has been still for the tier's time.
+    Still,
+    /// It has lodged in a pile, in a crowded world.
+    Lodged,
+    /// It is under the terrain of this index.
+    UnderTerrain(u32),
+}
+
+/// A member or a piece that broke.
+#[derive(Clone, Copy, Debug)]
+pub struct Fracture {
+    /// What broke.
+    pub key: ShapeKey,
+    /// Where it gave way.
+    pub center: Vec3,
+    /// How fast it moved.
+    pub velocity: Vec3,
+    /// Its material's index.
+    pub material: u16,
+    /// How many fragments it made.
+    pub fragments: u32,
+    /// The mass that is in none of them.
+    pub dust_kg: f64,
+}
+
+/// Something that the game hears of.
+#[derive(Clone, Copy, Debug)]
+pub enum Notice {
+    /// A hit that was hard enough.
+    Impact(Impact),
+    /// A standing member has come near to failing.
+    Creak {
+        /// The member.
+        member: MemberId,
+        /// Where its centre is.
+        center: Vec3,
+        /// The share of its capacity in use.
+        utilization: f32,
+    },
+    /// A standing member has failed, and is about to break.
+    Overload {
+        /// The member.
+        member: MemberId,
+        /// Whether it took a hit to fail it.
+        struck: bool,
+    },
+}
+
+/// A hit, as the game is told of it.
+#[derive(Clone, Copy, Debug)]
+pub struct Impact {
+    /// What met.
+    pub keys: [ShapeKey; 2],
+    /// Where.
+    pub point: Vec3,
+    /// The force on the first that was really carried, over one step.
+    pub force_n: Vec3,
+    /// How fast they closed.
+    pub speed_m_s: f32,
+}

@@ -1,0 +1,9 @@
+//! How things break: what an `explosion` does to them, the `plan` for each break, and the `pattern` of its fragments.
+
+mod constants;
+mod explosion;
+mod pattern;
+mod plan;
+
+pub use explosion::{Explosive, damage};
+pub use plan::{FractureContext, FractureLimits, FractureRequest};

@@ -1,0 +1,197 @@
+//! Decides which fragments each break makes, and cooks them in parallel.
+
+use std::collections::HashSet;
+
+use glam::Vec3;
+use rubble_jobs::{Gathered, Pool};
+use rubble_rigid::{Motion, Pose};
+
+use super::constants::{CRACK_M, CRUSHED_LENGTH_M, MAX_PULVERISED_SHARE};
+use super::pattern::{Pattern, fracture, natural_count};
+use crate::change::{Change, Fracture, NewPiece};
+use crate::geometry::Polytope;
+use crate::pieces::ledger::Fate;
+use crate::pieces::{Collider, FragmentDef, Rubble};
+use crate::statics::Mode;
+use crate::structure::Structure;
+use crate::{Material, MemberId, Purpose, Rules, ShapeKey, random};
+
+const BREAKS_PER_CHUNK: usize = 1;
+
+/// A member or a solid piece that is to be broken.
+#[derive(Clone, Copy, Debug)]
+pub struct FractureRequest {
+    /// What is to break.
+    pub key: ShapeKey,
+    /// Where it gives way, in its own frame.
+    pub at: Vec3,
+    /// How much of its length turns to dust on each side of `at`, if it is a bar.
+    pub pulverised_m: f32,
+    /// One for a load that it just fails under, and more for a more violent end.
+    pub severity: f32,
+}
+
+impl FractureRequest {
+    /// For something that a load or a hit has failed.
+    pub fn new(key: ShapeKey, at: Vec3, mode: Mode, severity: f32) -> Self {
+        Self { key, at, pulverised_m: if mode == Mode::Crushed { CRUSHED_LENGTH_M } else { 0.0 }, severity }
+    }
+}
+
+/// How fine a step's budget lets fragments be.
+#[derive(Clone, Copy, Debug)]
+pub struct FractureLimits {
+    /// The length of fragment that a break aims for.
+    pub fragment_m: f32,
+    /// The most fragments from one break.
+    pub fragments_per_break: u32,
+    /// The share of their natural number of fragments that breaks may make.
+    pub fineness: f32,
+    /// How many bars may go with a plate that breaks off a section; zero if members are not to be merged.
+    pub bars_per_plate: u32,
+}
+
+/// What breaks are planned against.
+#[derive(Clone, Copy)]
+pub struct FractureContext<'a> {
+    /// The buildings.
+    pub structure: &'a Structure,
+    /// The pieces.
+    pub rubble: &'a Rubble,
+    /// The thresholds.
+    pub rules: &'a Rules,
+    /// The step's budget.
+    pub limits: FractureLimits,
+    /// The world's seed.
+    pub seed: u64,
+}
+
+/// One break, with all that is needed to cut its fragments on any thread.
+struct Plan {
+    key: ShapeKey,
+    /// The members that go into it, if it is a whole bay.
+    bay: Vec<MemberId>,
+    whole: Polytope,
+    material: Material,
+    kg: f64,
+    pattern: Pattern,
+    pose: Pose,
+    /// Of its centre.
+    motion: Motion,
+    /// Whether the budget left it fewer fragments than it would have had.
+    is_coarse: bool,
+}
+
+impl Plan {
+    fn fragments(&self, seed: u64) -> Vec<FragmentDef> {
+        let kg_m3 = self.kg / f64::from(self.whole.mass_properties().volume);
+        let parts = fracture(&self.whole, &self.pattern, &mut random(seed, Purpose::Fracture, self.key.tag()));
+        let cook = |part: Polytope| {
+            let (own, shrink) = (part.mass_properties(), (1.0 - CRACK_M / part.size()).max(Vec3::splat(0.9)));
+            let shrunk = part.map(|point| own.center + (point - own.center) * shrink);
+            // A sliver that cannot be cooked is dust.
+            FragmentDef::new(shrunk, Collider::Hull, self.material, kg_m3 * f64::from(own.volume), true).ok()
+        };
+        parts.into_iter().filter_map(cook).collect()
+    }
+
+    fn list_changes(&self, fragments: Vec<FragmentDef>, changes: &mut Vec<Change>) {
+        let Self { key, pose, motion: Motion { velocity, spin }, .. } = *self;
+        changes.extend(self.bay.iter().copied().chain(key.member()).map(Change::RemoveMember));
+        if let ShapeKey::Piece(id) = key {
+            changes.push(Change::End(id, Fate::Broken));
+        }
+        changes.push(Change::Fracture(Fracture {
+            key,
+            center: pose.to_outer(self.pattern.focus),
+            velocity,
+            material: self.material.index,
+            fragments: fragments.len() as u32,
+            dust_kg: self.kg - fragments.iter().map(|def| def.kg).sum::<f64>(),
+        }));
+        changes.extend(fragments.into_iter().map(|def| {
+            let offset = pose.rotation * def.center;
+            let motion = Motion { velocity: velocity + spin.cross(offset), spin };
+            Change::AddFragment(Box::new(NewPiece {
+                def,
+                pose: Pose { position: pose.position + offset, ..pose },
+                motion,
+            }))
+        }));
+    }
+}
+
+impl FractureContext<'_> {
+    /// Lists the changes that break things, none of which is asked for twice. Returns how many breaks the budget made
+    /// coarser.
+    pub fn fracture(&self, requests: &[FractureRequest], pool: &Pool, changes: &mut Vec<Change>) -> u64 {
+        let (mut plans, mut planned) = (Vec::new(), HashSet::new());
+        for request in requests {
+            let taken = |id: MemberId| planned.contains(&id);
+            if !request.key.member().is_some_and(taken)
+                && let Some(plan) = self.plan_bay(request.key, taken).or_else(|| self.plan(request))
+            {
+                planned.extend(plan.bay.iter().copied().chain(plan.key.member()));
+                plans.push(plan);
+            }
+        }
+        let mut fragments = Gathered::default();
+        pool.gather(plans.len(), BREAKS_PER_CHUNK, &mut fragments, |range, fragments| {
+            fragments.extend(plans[range].iter().map(|plan| plan.fragments(self.seed)));
+        });
+        plans.iter().zip(fragments.drain()).for_each(|(plan, fragments)| plan.list_changes(fragments, changes));
+        plans.iter().filter(|plan| plan.is_coarse).count() as u64
+    }
+
+    /// When there is no room for even one piece from each member, a section's plates break off with their bars.
+    fn plan_bay(&self, key: ShapeKey, taken: impl Fn(MemberId) -> bool) -> Option<Plan> {
+        let MemberId { building: index, index: member } = key.member().filter(|_| self.limits.bars_per_plate > 0)?;
+        let (row, building) = (self.structure.body_ref(key, self.rubble)?.row()?, &self.structure.buildings[index]);
+        let id = |member: u32| MemberId { building: index, index: member };
+        let bay = building.bay(member, self.limits.bars_per_plate as usize, |member| taken(id(member)))?;
+        let pose = self.rubble.pose[row] * bay.shape.pose;
+        Some(Plan {
+            key,
+            bay: bay.members.iter().copied().map(id).collect(),
+            whole: Polytope::cuboid(bay.shape.half),
+            material: building.members[member as usize].material,
+            kg: building.mass_of(&bay.members).0,
+            pattern: Pattern { focus: Vec3::ZERO, fragments: 1, pulverised_m: 0.0, dust_m3: 0.0 },
+            pose,
+            motion: self.rubble.motion_at(row, pose.position),
+            is_coarse: true,
+        })
+    }
+
+    fn plan(&self, &FractureRequest { key, at, pulverised_m, severity }: &FractureRequest) -> Option<Plan> {
+        let Self { structure, rubble, limits, .. } = *self;
+        let row = structure.body_ref(key, rubble)?.row();
+        let (whole, material, kg, pose, fewest) = match key {
+            ShapeKey::Member(id) => {
+                let (member, shape) = (structure.member(id), structure.located(id, rubble)?);
+                (member.polytope(), member.material, member.kg, shape.pose, 1)
+            }
+            _ => {
+                let (piece, pose) = (&rubble.piece[row?], rubble.pose[row?]);
+                (piece.solid()?.polytope.clone(), piece.solid()?.material, piece.kg, pose, 2)
+            }
+        };
+        let size = whole.size();
+        let natural = natural_count(size, limits.fragment_m);
+        let wanted = natural.min(2.0_f32.mul_add(severity, 0.5) as u32).clamp(2, limits.fragments_per_break);
+        // Rounded by chance, so that a little room gives a few members a second fragment.
+        let chance = random(self.seed, Purpose::Fineness, key.tag()).f32();
+        let afforded = 1 + ((natural.max(2) - 1) as f32 * limits.fineness + chance) as u32;
+        let fragments = wanted.min(afforded).max(fewest);
+        let is_coarse = fragments < wanted;
+
+        let length = size.max_element();
+        let is_bar = length > size.element_sum() - length;
+        let pulverised_m = if is_bar { pulverised_m.min(length * MAX_PULVERISED_SHARE / 2.0) } else { 0.0 };
+        // A bar that is crushed in its middle leaves two ends, unless there is so little room that members are merged.
+        let fragments = if pulverised_m > 0.0 && limits.bars_per_plate == 0 { fragments.max(2) } else { fragments };
+        let pattern = Pattern { focus: at, fragments, pulverised_m, dust_m3: self.rules.dust_m.powi(3) };
+        let motion = row.map_or(Motion::default(), |row| rubble.motion_at(row, pose.position));
+        Some(Plan { key, bay: Vec::new(), whole, material, kg, pattern, pose, motion, is_coarse })
+    }
+}

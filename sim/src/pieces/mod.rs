@@ -1,0 +1,367 @@
+//! The pieces, as a structure of arrays, and the ledgers that account for them.
+
+mod crushing;
+pub mod ledger;
+pub(crate) mod rest;
+mod shape;
+
+pub(crate) use crushing::{bearing_n, crushable, crushing_force_n};
+pub use shape::{Collider, FragmentDef, Piece, PieceDef, Shape, Solid};
+
+use glam::{Mat3, Vec3};
+use rubble_rigid::{BodyId, Mass, Motion, Pose};
+
+use self::rest::{BEDDED_STEPS, CALM_STEPS};
+use crate::geometry::{BoxCast, Leaf, Tree};
+use crate::{MemberId, PieceId, ShapeKey};
+
+/// No collision cell has fewer members, so a smaller section holds no closed cell.
+pub(crate) const MIN_CELL_MEMBERS: usize = 16;
+/// The row of a slot that has no piece.
+const FREE: u32 = u32::MAX;
+
+macro_rules! columns {
+    ($($(#[$doc:meta])+ $name:ident: $kind:ty,)*) => {
+        /// Every live piece, one to a row. The loose come first, so a step never walks the frozen.
+        ///
+        /// Rows move when pieces come, go, freeze or thaw: keep a [`PieceId`], and ask for its row.
+        #[derive(Debug, Default)]
+        pub struct Rubble {
+            $($(#[$doc])+ pub $name: Vec<$kind>,)*
+            loose: usize,
+            slots: Vec<Slot>,
+            free: Vec<u32>,
+            /// The frozen pieces. The second tree has the sections that are large enough to hold a closed cell.
+            frozen: [Tree; 2],
+            /// An upper bound on the pieces of that second kind, loose or frozen, for reserving its tree.
+            hiding: usize,
+        }
+
+        struct Row {
+            $($name: $kind,)*
+        }
+
+        impl Rubble {
+            fn push(&mut self, row: Row) {
+                $(self.$name.push(row.$name);)*
+            }
+
+            fn pop(&mut self) -> Option<Row> {
+                Some(Row { $($name: self.$name.pop()?,)* })
+            }
+
+            fn swap(&mut self, a: usize, b: usize) {
+                $(self.$name.swap(a, b);)*
+                for row in [a, b] {
+                    self.slots[self.id[row].slot as usize].row = row as u32;
+                }
+            }
+        }
+    };
+}
+
+columns! {
+    /// The id of the piece in the row.
+    id: PieceId,
+    /// Its body in PhysX.
+    body: BodyId,
+    /// Where its frame is.
+    pose: Pose,
+    /// Where its frame was before PhysX's last step.
+    last_pose: Pose,
+    /// Where its centre of mass is.
+    center: Vec3,
+    /// How it moves.
+    motion: Motion,
+    /// How it moved before PhysX's last step.
+    last_motion: Motion,
+    /// Its upward speed, on its own so that it can be scanned a vector at a time.
+    rise: f32,
+    /// Whether something pushed it up in the last step.
+    backed: bool,
+    /// Whether something fixed pushed it up, or a solid piece that is itself grounded.
+    grounded: bool,
+    /// Whether only fixed things pushed it, or one of them from above.
+    wedged: bool,
+    /// How deep it is in anything fixed or frozen.
+    sunk_m: f32,
+    /// For how many steps in a row it has been backed and has hardly moved.
+    calm_steps: u8,
+    /// How many steps PhysX has moved it since it was created or thawed.
+    loose_steps: u32,
+    /// While it is frozen, its entry in the tree of those.
+    leaf: Leaf,
+    /// Its mass, as the solver has it.
+    mass_kg: f32,
+    /// Its centre of mass, in its own frame.
+    local_center: Vec3,
+    /// Its inertia tensor about that centre, in its own frame.
+    inertia: Mat3,
+    /// No part of it is further than this from its centre of mass.
+    radius_m: f32,
+    /// Its least extent; for a section, that of its thinnest member.
+    thickness_m: f32,
+    /// How many members it has: zero unless it is a section.
+    member_count: u32,
+    /// How many pieces were created before it.
+    serial: u64,
+    /// Its shape and whatever else is seldom read.
+    piece: Piece,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Slot {
+    generation: u32,
+    row: u32,
+}
+
+impl Rubble {
+    /// How many pieces there are.
+    pub fn live(&self) -> usize {
+        self.id.len()
+    }
+
+    /// How many are loose: they have the rows below this number.
+    pub fn loose(&self) -> usize {
+        self.loose
+    }
+
+    /// One more than the highest slot that has been used.
+    pub fn slots(&self) -> usize {
+        self.slots.len()
+    }
+
+    /// The row of a piece, unless it is gone.
+    #[inline]
+    pub fn row(&self, id: PieceId) -> Option<usize> {
+        let slot = self.slots.get(id.slot as usize)?;
+        (slot.generation == id.generation && slot.row != FREE).then_some(slot.row as usize)
+    }
+
+    /// The row of a piece, if it is loose.
+    #[inline]
+    pub fn loose_row(&self, id: PieceId) -> Option<usize> {
+        self.row(id).filter(|&row| row < self.loose)
+    }
+
+    /// The row of a piece, if it is frozen.
+    #[inline]
+    pub fn frozen_row(&self, id: PieceId) -> Option<usize> {
+        self.row(id).filter(|&row| row >= self.loose)
+    }
+
+    /// The id that the next [`Self::add`] will give.
+    pub fn next_id(&self) -> PieceId {
+        match self.free.last() {
+            Some(&slot) => PieceId { slot, generation: self.slots[slot as usize].generation },
+            None => PieceId { slot: self.slots.len() as u32, generation: 0 },
+        }
+    }
+
+    /// Adds a loose piece.
+    pub fn add(&mut self, def: PieceDef, serial: u64, body: BodyId, pose: Pose, motion: Motion) -> PieceId {
+        let PieceDef { piece, mass, radius_m, thickness_m } = def;
+        let (id, row) = (self.next_id(), self.live());
+        if self.free.pop().is_none() {
+            self.slots.push(Slot { generation: 0, row: 0 });
+        }
+        self.push(Row {
+            id,
+            body,
+            pose,
+            last_pose: pose,
+            center: pose.to_outer(mass.center),
+            motion,
+            last_motion: motion,
+            rise: motion.velocity.y,
+            backed: false,
+            grounded: false,
+            wedged: false,
+            sunk_m: 0.0,
+            calm_steps: 0,
+            loose_steps: 0,
+            leaf: Leaf::default(),
+            mass_kg: mass.kg,
+            local_center: mass.center,
+            inertia: mass.inertia,
+            radius_m,
+            thickness_m,
+            member_count: piece.members().len() as u32,
+            serial,
+            piece,
+        });
+        self.hiding = (self.hiding + self.tree_of(row)).min(row + 1);
+        self.frozen[0].reserve(row + 1);
+        self.frozen[1].reserve(self.hiding);
+        self.swap(row, self.loose);
+        self.loose += 1;
+        id
+    }
+
+    /// Gives the loose section in `row` what is left of it after it has lost members.
+    pub fn redefine(&mut self, row: usize, PieceDef { piece, mass, radius_m, thickness_m }: PieceDef) {
+        (self.mass_kg[row], self.local_center[row], self.inertia[row]) = (mass.kg, mass.center, mass.inertia);
+        (self.radius_m[row], self.thickness_m[row]) = (radius_m, thickness_m);
+        (self.member_count[row], self.piece[row]) = (piece.members().len() as u32, piece);
+    }
+
+    /// The mass of the piece in `row`, as the solver takes it.
+    pub fn mass(&self, row: usize) -> Mass {
+        Mass { kg: self.mass_kg[row], center: self.local_center[row], inertia: self.inertia[row] }
+    }
+
+    /// Whether the piece in `row` is made of members that are still bonded.
+    #[inline]
+    pub fn is_section(&self, row: usize) -> bool {
+        self.member_count[row] > 0
+    }
+
+    /// Takes out the piece in `row`.
+    pub fn remove(&mut self, row: usize) -> Piece {
+        let row = if row < self.loose {
+            self.leave_the_loose(row)
+        } else {
+            self.frozen[self.tree_of(row)].remove(self.leaf[row]);
+            row
+        };
+        self.swap(row, self.live() - 1);
+        let Row { id, piece, .. } = self.pop().expect("the row exists");
+        self.slots[id.slot as usize] = Slot { generation: id.generation.wrapping_add(1), row: FREE };
+        self.free.push(id.slot);
+        piece
+    }
+
+    /// Moves a loose piece among the frozen, at rest. Returns its new row.
+    pub fn freeze(&mut self, row: usize) -> usize {
+        self.set_motion(row, Motion::default());
+        (self.last_motion[row], self.last_pose[row]) = (Motion::default(), self.pose[row]);
+        (self.backed[row], self.grounded[row]) = (true, true);
+        let (reach, tag) = (Vec3::splat(self.radius_m[row]), ShapeKey::Piece(self.id[row]).tag());
+        self.leaf[row] = self.frozen[self.tree_of(row)].insert(self.center[row], reach, tag);
+        self.leave_the_loose(row)
+    }
+
+    fn leave_the_loose(&mut self, row: usize) -> usize {
+        self.loose -= 1;
+        self.swap(row, self.loose);
+        self.loose
+    }
+
+    /// Moves a frozen piece among the loose. Returns its new row.
+    pub fn thaw(&mut self, row: usize) -> usize {
+        // It is as bedded in as when it froze, or it would slip before anything had moved it.
+        (self.loose_steps[row], self.calm_steps[row]) = (0, BEDDED_STEPS);
+        self.frozen[self.tree_of(row)].remove(self.leaf[row]);
+        self.swap(row, self.loose);
+        self.loose += 1;
+        self.loose - 1
+    }
+
+    /// Visits the rows of the frozen pieces that `path` may meet.
+    pub fn frozen_near(&self, path: &BoxCast, visit: &mut dyn FnMut(usize)) {
+        self.frozen.iter().for_each(|tree| self.search(tree, path, visit));
+    }
+
+    /// Visits the rows of the frozen sections that `path` may meet, and that are large enough to hold a closed cell.
+    pub fn frozen_hiding_near(&self, path: &BoxCast, visit: &mut dyn FnMut(usize)) {
+        self.search(&self.frozen[1], path, visit);
+    }
+
+    fn tree_of(&self, row: usize) -> usize {
+        (self.member_count[row] as usize >= MIN_CELL_MEMBERS).into()
+    }
+
+    fn search(&self, tree: &Tree, path: &BoxCast, visit: &mut dyn FnMut(usize)) {
+        tree.search(path, &mut |tag| {
+            if let ShapeKey::Piece(id) = ShapeKey::from_tag(tag) {
+                visit(self.slots[id.slot as usize].row as usize);
+            }
+        });
+    }
+
+    /// One of the shapes of the piece in `row`: the piece itself, or else its members in turn.
+    #[inline]
+    pub fn key(&self, row: usize, part: usize) -> Option<ShapeKey> {
+        match self.piece[row].shape {
+            Shape::Solid(_) => (part == 0).then_some(ShapeKey::Piece(self.id[row])),
+            Shape::Section { building, ref members } => {
+                members.get(part).map(|&index| ShapeKey::Member(MemberId { building, index }))
+            }
+        }
+    }
+
+    /// All the shapes of the piece in `row`.
+    pub fn keys(&self, row: usize) -> impl Iterator<Item = ShapeKey> {
+        (0..).map_while(move |part| self.key(row, part))
+    }
+
+    /// How an impulse and a twist about its centre of mass would change the motion of the piece in `row`.
+    pub fn response(&self, row: usize, impulse_n_s: Vec3, twist: Vec3) -> Motion {
+        let (mass, rotation) = (self.mass(row), self.pose[row].rotation);
+        // By unit mass, so that a tower's determinant stays within a float's range.
+        let spin = rotation * ((mass.inertia / mass.kg).inverse() * (rotation.conjugate() * twist)) / mass.kg;
+        Motion { velocity: impulse_n_s / mass.kg, spin: if spin.is_finite() { spin } else { Vec3::ZERO } }
+    }
+
+    /// The ids that [`Self::add`] will give before it takes new slots, the first first.
+    pub fn spare_ids(&self) -> impl Iterator<Item = PieceId> {
+        self.free.iter().rev().map(|&slot| PieceId { slot, generation: self.slots[slot as usize].generation })
+    }
+
+    /// No pieces, with these [`Self::spare_ids`]. None unless they use each slot up to their number once.
+    pub fn with_spare_ids(ids: &[PieceId]) -> Option<Self> {
+        let mut slots = vec![None; ids.len()];
+        for &PieceId { slot, generation } in ids {
+            *slots.get_mut(slot as usize)? = Some(Slot { generation, row: FREE });
+        }
+        let free = ids.iter().rev().map(|id| id.slot).collect();
+        Some(Self { slots: slots.into_iter().collect::<Option<_>>()?, free, ..Self::default() })
+    }
+
+    /// Puts the loose piece in `row` somewhere else, at rest and touching nothing.
+    pub fn put(&mut self, row: usize, pose: Pose) {
+        (self.pose[row], self.last_pose[row], self.center[row]) = (pose, pose, pose.to_outer(self.local_center[row]));
+        (self.loose_steps[row], self.calm_steps[row], self.backed[row], self.grounded[row]) = (0, 0, false, false);
+        self.last_motion[row] = Motion::default();
+        self.set_motion(row, Motion::default());
+    }
+
+    /// Changes how the piece in `row` moves.
+    #[inline]
+    pub fn set_motion(&mut self, row: usize, motion: Motion) {
+        (self.motion[row], self.rise[row]) = (motion, motion.velocity.y);
+    }
+
+    /// How a body would move that was part of the piece in `row`, with its centre at `point`.
+    #[inline]
+    pub fn motion_at(&self, row: usize, point: Vec3) -> Motion {
+        let Motion { velocity, spin } = self.motion[row];
+        Motion { velocity: velocity + spin.cross(point - self.center[row]), spin }
+    }
+
+    /// The most that any point of the piece in `row` moves in a second.
+    #[inline]
+    pub fn top_speed(&self, row: usize) -> f32 {
+        self.motion[row].velocity.length() + self.motion[row].spin.length() * self.radius_m[row]
+    }
+
+    /// The speed at which the piece in `row` would have the energy of `motion` without spinning.
+    #[inline]
+    pub fn pace(&self, row: usize, motion: Motion) -> f32 {
+        let spin = self.pose[row].rotation.conjugate() * motion.spin;
+        (motion.velocity.length_squared() + spin.dot(self.inertia[row] * spin) / self.mass_kg[row]).sqrt()
+    }
+
+    /// Whether the place and the motion of the piece in `row` are finite.
+    #[inline]
+    pub fn is_finite(&self, row: usize) -> bool {
+        (self.center[row] + self.motion[row].velocity + self.motion[row].spin).is_finite()
+    }
+
+    /// Whether the piece in `row` is at rest, or was until this step. Its velocity is then only the solver's residue,
+    /// which deep in a pile is many times its true speed.
+    #[inline]
+    pub fn is_calm(&self, row: usize) -> bool {
+        self.calm_steps[row] >= CALM_STEPS
+    }
+}

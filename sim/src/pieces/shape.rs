@@ -1,0 +1,149 @@
+//! What a piece is made of, and the description from which one is added.
+
+use glam::{Mat3, Vec3};
+use rubble_rigid::Mass;
+
+use crate::Material;
+use crate::geometry::{CookedHull, Polytope};
+
+/// The kind of collision shape that a solid has.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Collider {
+    /// The box that its polytope is.
+    Box,
+    /// The hull of its polytope.
+    Hull,
+    /// The capsule along y that its polytope nearly fills, with this radius and half this length between its caps.
+    Capsule(f32, f32),
+}
+
+/// One convex lump of one material, with its centre of mass at the origin.
+#[derive(Clone, Debug)]
+pub struct Solid {
+    /// Its surface.
+    pub polytope: Polytope,
+    /// The extents of a box of its proportions and its volume.
+    pub size: Vec3,
+    /// What it is made of.
+    pub material: Material,
+    /// Its kind of collision shape.
+    pub collider: Collider,
+}
+
+impl Solid {
+    /// Centres `polytope`. Also returns where its centre was, and its inertia for a unit mass.
+    pub fn new(polytope: Polytope, material: Material, collider: Collider) -> (Self, Vec3, Mat3) {
+        let (mass_properties, bounds) = (polytope.mass_properties(), polytope.size());
+        // A broken plate keeps its thickness, so it is the other two sides that the missing corners shorten.
+        let mut size = bounds * (mass_properties.volume / bounds.element_product()).sqrt();
+        size[bounds.min_position()] = bounds.min_element();
+        let polytope = polytope.map(|point| point - mass_properties.center);
+        (Self { polytope, size, material, collider }, mass_properties.center, mass_properties.inertia)
+    }
+
+    /// Its volume.
+    pub fn volume(&self) -> f32 {
+        self.size.element_product()
+    }
+}
+
+/// What a piece is.
+#[derive(Clone, Debug)]
+pub enum Shape {
+    /// A fragment, a member that fell whole, or something spawned.
+    Solid(Solid),
+    /// Members that fell still bonded. The piece's frame is their building's.
+    Section {
+        /// The building's index.
+        building: u32,
+        /// The members' indices, ascending.
+        members: Vec<u32>,
+    },
+}
+
+/// The cold part of a piece: what is read only when it is hit, broken, drawn or saved.
+#[derive(Clone, Debug)]
+pub struct Piece {
+    /// What it is.
+    pub shape: Shape,
+    /// Its exact mass, for the ledger.
+    pub kg: f64,
+    /// Whether it can be broken or crushed.
+    pub breakable: bool,
+}
+
+impl Piece {
+    /// The index of its building, if it is a section.
+    #[inline]
+    pub fn building(&self) -> Option<u32> {
+        if let Shape::Section { building, .. } = self.shape { Some(building) } else { None }
+    }
+
+    /// Its shape, unless it is a section.
+    pub fn solid(&self) -> Option<&Solid> {
+        if let Shape::Solid(solid) = &self.shape { Some(solid) } else { None }
+    }
+
+    /// The ascending indices of its members; none unless it is a section.
+    pub fn members(&self) -> &[u32] {
+        if let Shape::Section { members, .. } = &self.shape { members } else { &[] }
+    }
+}
+
+/// All the columns of a piece that change only when it breaks.
+#[derive(Clone, Debug)]
+pub struct PieceDef {
+    /// Its cold part.
+    pub piece: Piece,
+    /// Its mass, as the solver has it.
+    pub mass: Mass,
+    /// No part of it is further than this from its centre of mass.
+    pub radius_m: f32,
+    /// Its least extent; for a section, that of its thinnest member.
+    pub thickness_m: f32,
+}
+
+/// A convex piece that is ready to be added. Making one needs nothing of the world, so many can be made at once.
+#[derive(Debug)]
+pub struct FragmentDef {
+    /// Its shape, centred.
+    pub solid: Solid,
+    /// Where its centre is in the frame that its shape was given in.
+    pub center: Vec3,
+    /// Its cooked shape, if its collider is a hull.
+    pub hull: Option<CookedHull>,
+    /// Its exact mass.
+    pub kg: f64,
+    /// Whether it can be broken or crushed.
+    pub breakable: bool,
+    /// For a unit mass.
+    inertia: Mat3,
+}
+
+impl FragmentDef {
+    /// Centres and cooks a shape, or says why it cannot be cooked.
+    pub fn new(
+        polytope: Polytope,
+        collider: Collider,
+        material: Material,
+        kg: f64,
+        breakable: bool,
+    ) -> Result<Self, String> {
+        let (solid, center, inertia) = Solid::new(polytope, material, collider);
+        let hull = (collider == Collider::Hull).then(|| CookedHull::new(&solid.polytope)).transpose()?;
+        Ok(Self { solid, center, inertia, hull, kg, breakable })
+    }
+
+    /// Its mass, as the solver takes it.
+    pub fn mass(&self) -> Mass {
+        Mass { kg: self.kg as f32, center: Vec3::ZERO, inertia: self.inertia * self.kg as f32 }
+    }
+}
+
+impl From<FragmentDef> for PieceDef {
+    fn from(fragment: FragmentDef) -> Self {
+        let (mass, FragmentDef { solid, kg, breakable, .. }) = (fragment.mass(), fragment);
+        let (radius_m, thickness_m) = (solid.polytope.radius(), solid.size.min_element());
+        Self { piece: Piece { shape: Shape::Solid(solid), kg, breakable }, mass, radius_m, thickness_m }
+    }
+}

@@ -1,0 +1,128 @@
+//! Rays, sweeps and overlaps. The physics engine has no shapes for the members of closed cells, so its own scene queries
+//! would miss them. Our trees are the broad phase, and the engine is asked about one shape at a time.
+
+use glam::Vec3;
+use rubble_rigid::{Pose, Touch};
+
+use crate::geometry::{BoxCast, CollisionShape};
+use crate::pieces::{Rubble, Shape};
+use crate::structure::{Building, Structure};
+use crate::{MemberId, Place, ShapeKey};
+
+/// A section of up to this many members is walked, and a larger one looked up in its building's tree.
+const WALKED_MEMBERS: usize = 32;
+
+/// A convex shape somewhere.
+pub type PosedShape<'a> = (&'a CollisionShape, Pose);
+
+/// Exact tests against one of a world's shapes, which the physics engine supplies. A shape that is gone meets nothing.
+pub trait NarrowPhase {
+    /// Where a ray along the unit `direction` meets `target` within `reach_m`.
+    fn raycast(&self, target: ShapeKey, origin: Vec3, direction: Vec3, reach_m: f32) -> Option<Touch>;
+
+    /// Where `shape` meets `target` if it moves up to `reach_m` along the unit `direction`.
+    fn sweep(&self, target: ShapeKey, shape: PosedShape<'_>, direction: Vec3, reach_m: f32) -> Option<Touch>;
+
+    /// Whether `shape` overlaps `target`.
+    fn overlaps(&self, target: ShapeKey, shape: PosedShape<'_>) -> bool;
+}
+
+/// A world's shapes, to be asked what is where.
+#[derive(Clone, Copy)]
+pub struct SceneQuery<'a> {
+    /// The buildings and fixtures.
+    pub structure: &'a Structure,
+    /// The pieces.
+    pub rubble: &'a Rubble,
+    /// The exact tests.
+    pub narrow_phase: &'a dyn NarrowPhase,
+    /// Whether all that is below y = 0 is solid ground.
+    pub flat_ground: bool,
+}
+
+impl SceneQuery<'_> {
+    /// Visits the members, solid pieces and fixtures that `shape` overlaps, of those that `keep` accepts.
+    pub fn overlap(&self, shape: PosedShape<'_>, keep: impl Fn(ShapeKey) -> bool, mut visit: impl FnMut(ShapeKey)) {
+        nearby(&shape.0.path(shape.1, Vec3::X, 0.0), self.structure, self.rubble, &mut |key| {
+            if keep(key) && self.narrow_phase.overlaps(key, shape) {
+                visit(key);
+            }
+        });
+    }
+
+    /// The first thing that `keep` accepts along `path`, for a ray or, if there is a `shape`, for that.
+    pub fn cast(
+        &self,
+        path: &BoxCast,
+        shape: Option<PosedShape<'_>>,
+        mut keep: impl FnMut(ShapeKey) -> bool,
+    ) -> Option<(ShapeKey, Touch)> {
+        let (reach_m, mut first) = (path.length_m.get(), None::<(ShapeKey, Touch)>);
+        let mut test = |key: ShapeKey| {
+            // Always over the whole reach, so that a distance does not depend on what was tried before.
+            let touch = match shape {
+                Some(shape) => self.narrow_phase.sweep(key, shape, path.direction, reach_m),
+                None => self.narrow_phase.raycast(key, path.origin, path.direction, reach_m),
+            };
+            let is_first =
+                |touch: &Touch| first.is_none_or(|(other, at)| (touch.distance_m, key) < (at.distance_m, other));
+            if let Some(touch) = touch.filter(is_first).filter(|_| keep(key)) {
+                path.length_m.set(touch.distance_m);
+                first = Some((key, touch));
+            }
+        };
+        if self.flat_ground {
+            test(ShapeKey::Ground);
+        }
+        nearby(path, self.structure, self.rubble, &mut test);
+        first
+    }
+
+    /// Whether a sphere is clear of the flat ground, and above all terrain.
+    pub fn is_off_the_ground(&self, center: Vec3, radius_m: f32) -> bool {
+        let ball = (&CollisionShape::Capsule(radius_m, 0.0), Pose::at(center));
+        let (fixtures, mut clear) = (&self.structure.fixtures, !self.flat_ground || center.y >= radius_m);
+        fixtures.near(&BoxCast::around(center, Vec3::splat(radius_m)), &mut |index| {
+            let is_terrain = fixtures.get(index).is_some_and(|fixture| fixture.terrain().is_some());
+            clear = clear && !(is_terrain && self.narrow_phase.overlaps(ShapeKey::Fixture(index), ball));
+        });
+        clear && fixtures.covering(center).is_none()
+    }
+}
+
+/// Visits every member, solid piece and fixture that `path` may meet, once each.
+pub fn nearby(path: &BoxCast, structure: &Structure, rubble: &Rubble, visit: &mut dyn FnMut(ShapeKey)) {
+    structure.fixtures.near(path, &mut |index| visit(ShapeKey::Fixture(index)));
+    structure.buildings_near(path, &mut |index| {
+        let building = &structure.buildings[index];
+        members(path, (index, building), (Place::Standing, Pose::at(building.origin)), visit);
+    });
+    let mut piece = |row: usize| match &rubble.piece[row].shape {
+        &Shape::Section { building, members: ref all } if all.len() > WALKED_MEMBERS => {
+            let place = (Place::Section(rubble.id[row]), rubble.pose[row]);
+            members(path, (building, &structure.buildings[building]), place, visit);
+        }
+        _ => rubble.keys(row).for_each(&mut *visit),
+    };
+    rubble.frozen_near(path, &mut piece);
+    let met = |&row: &usize| path.meets(rubble.center[row], Vec3::splat(rubble.radius_m[row])).is_some();
+    (0..rubble.loose()).filter(met).for_each(piece);
+}
+
+/// Visits those of a building's members that are at a place, whose frame is given with it.
+fn members(
+    path: &BoxCast,
+    (index, building): (u32, &Building),
+    (place, frame): (Place, Pose),
+    visit: &mut dyn FnMut(ShapeKey),
+) {
+    let inward = frame.rotation.conjugate();
+    let half = glam::Mat3::from_quat(inward).abs() * path.half;
+    let inner = BoxCast::new(frame.to_inner(path.origin), inward * path.direction, half, path.length_m.get());
+    building.tree.search(&inner, &mut |member| {
+        if building.members[member as usize].place == place {
+            visit(ShapeKey::Member(MemberId { building: index, index: member as u32 }));
+            inner.length_m.set(path.length_m.get());
+        }
+    });
+}

@@ -1,0 +1,55 @@
+//! The numbers that steer how pieces are brought to rest and frozen, each with its reason. What "at rest" means is in
+//! `pieces::rest`; `Rules::still_m` and `Tier::freeze_after_s` say when a piece freezes in the ordinary way.
+
+// Help for the solver, which by itself leaves a deep pile creeping.
+
+/// A piece that has been calm for this many steps is settling: its pile gets more solver iterations.
+pub(super) const SETTLING_STEPS: u8 = 20;
+/// What a piece that has bedded in adds to its friction. Otherwise the solver's chatter ratchets it along contacts
+/// that are near their limit.
+pub(super) const ADDED_FRICTION: f32 = 1.0;
+/// A slender piece can rock for ever at up to this pace, too fast to be calm, on what the solver adds at each landing.
+pub(super) const ROCKING_M_S: f32 = 0.4;
+/// The share of its motion that a settling or rocking piece keeps, in a step in which it slowed.
+pub(super) const DAMPED_SHARE: f32 = 0.5;
+/// A piece that has been calm for seconds and is not frozen may be squeezed between fixed things, which would shake it
+/// for ever. It is pushed out of them no faster than this.
+pub(super) const WEDGED_DEPENETRATION_M_S: f32 = 0.15;
+/// The most speed that a body borne by far lighter ones may gain in a step: a little more than gravity gives it.
+pub(super) const MAX_UPHELD_GAIN_M_S: f32 = 0.25;
+
+// Continuous collision detection.
+
+/// A piece gets speculative contacts when a step takes it further than this share of its thickness.
+pub(super) const CCD_THICKNESS_SHARE: f32 = 0.5;
+/// A piece faster than this, which is faster than anything falls, gets speculative contacts even in a crowded world.
+pub(super) const ALWAYS_CCD_M_S: f32 = 60.0;
+
+// Freezing early, in a crowded world.
+
+/// A piece counts as stopped while no point of it strays by more than this share of its radius.
+pub(super) const TETHER_SHARE: f32 = 0.15;
+/// The furthest that a large piece may stray and count as stopped.
+pub(super) const MAX_TETHER_M: f32 = 0.3;
+/// A piece is buried if it passes down this many times its own weight.
+pub(super) const BURIED_WEIGHTS: f32 = 1.5;
+/// How many steps a buried piece must have stopped for before it freezes early.
+pub(super) const BURIED_STEPS: u64 = 8;
+/// How many steps any other piece must have stopped for: with nothing on it, it is likelier to move on.
+pub(super) const BARE_STEPS: u64 = 20;
+/// A piece whose centre is higher than this share of its base's width may be about to fall over, and does not freeze
+/// early.
+pub(super) const MAX_HEIGHT_OVER_BASE: f32 = 0.7;
+/// A piece that is deeper than this share of its radius in what it lies on does not freeze early.
+pub(super) const MAX_PENETRATION_SHARE: f32 = 0.015;
+/// A piece with this share of its load on loose pieces does not freeze early.
+pub(super) const MAX_SHARE_ON_LOOSE: f32 = 0.3;
+/// A section of more members than this is a part of a building rather than rubble, and does not freeze early.
+pub(super) const MAX_LODGED_MEMBERS: u32 = 24;
+
+// Terrain and movers.
+
+/// A loose piece is tested for being under terrain once in this many steps, because the test costs a raycast.
+pub(super) const TERRAIN_TEST_STEPS: u32 = 4;
+/// A mover thaws what it would reach in this many steps, so that the piece is loose before it is touched.
+pub(super) const PLOUGH_STEPS: f32 = 3.0;

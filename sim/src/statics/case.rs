@@ -1,0 +1,202 @@
+//! The loads of one wave, copied when it begins so that it can take several steps.
+
+use glam::{DMat3, DVec3, Quat, Vec3};
+use rubble_rigid::Motion;
+
+use super::LoadContext;
+use super::stress::Applied;
+use crate::structure::Building;
+use crate::{GRAVITY_M_S2, MemberId, PieceId, Place};
+
+/// A force on a member, in the member's frame.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct PointLoad {
+    /// The member's index in its building.
+    pub member: u32,
+    /// Where it acts.
+    pub at: Vec3,
+    /// In newtons.
+    pub force: Vec3,
+}
+
+/// An impact that its member bore, and that the rest of the structure has yet to.
+#[derive(Clone, Copy, Debug)]
+pub struct ImpactLoad {
+    /// The force, over one wave.
+    pub load: PointLoad,
+    /// Where the member was at the time.
+    pub place: Place,
+    /// The step in which it came.
+    pub step: u64,
+    /// The piece that it slowed, and the motion that it took from it.
+    pub source: Option<(PieceId, Motion)>,
+}
+
+impl ImpactLoad {
+    /// Impact loads in different steps do not add up: of those on one standing member or one section, a wave takes the
+    /// hardest step's.
+    fn target(&self) -> (Place, u32) {
+        (self.place, if self.place == Place::Standing { self.load.member } else { 0 })
+    }
+}
+
+/// The standing part of a building, or one of its sections.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Island {
+    pub(super) place: Place,
+    /// The member whose first node holds a section still.
+    pub(super) pin: u32,
+    /// The utilization that it takes to bend one of its members apart.
+    pub(super) ductility: f32,
+    center: DVec3,
+    spin: DVec3,
+    /// Whether anything acts on it. A section in free fall is free of stress.
+    loaded: bool,
+    /// The pull on each kilogram at `center`, and how that varies round it.
+    pull: DVec3,
+    twist: DVec3,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct LoadCase {
+    /// By member, its index in `islands`.
+    pub(super) island_of: Vec<Option<u32>>,
+    /// The standing part comes first.
+    pub(super) islands: Vec<Island>,
+    pub(super) impact_loads: Vec<ImpactLoad>,
+    /// Sorted by member.
+    loads: Vec<PointLoad>,
+    totals: Vec<Totals>,
+}
+
+/// A section's mass and loads, about its centre.
+#[derive(Clone, Copy, Debug)]
+struct Totals {
+    kg: f64,
+    inertia: DMat3,
+    force: DVec3,
+    moment: DVec3,
+}
+
+impl LoadCase {
+    /// Copies who hangs together and what rests on them, and takes the `waiting` impact loads.
+    pub(super) fn capture(&mut self, building: &Building, around: &LoadContext<'_>, waiting: &mut Vec<ImpactLoad>) {
+        let (zero, pull) = (DVec3::ZERO, DVec3::NEG_Y * f64::from(GRAVITY_M_S2));
+        let ground = Island {
+            place: Place::Standing,
+            pin: u32::MAX,
+            ductility: 1.0,
+            center: zero,
+            spin: zero,
+            loaded: true,
+            pull,
+            twist: zero,
+        };
+        self.islands.clear();
+        self.islands.push(ground);
+        self.island_of.clear();
+        self.island_of.resize(building.members.len(), None);
+        self.loads.clear();
+        for (index, member) in (0..).zip(&building.members) {
+            let turn = match member.place {
+                Place::Gone => continue,
+                Place::Standing => {
+                    self.island_of[index as usize] = Some(0);
+                    Quat::IDENTITY
+                }
+                Place::Section(piece) => {
+                    let Some(row) = around.rubble.row(piece) else { continue };
+                    if self.island_of[index as usize].is_none() {
+                        self.add_section(building, around, row, Island { place: member.place, ..ground });
+                    }
+                    around.rubble.pose[row].rotation
+                }
+            };
+            for (at, down_n) in around.applied_loads.presses(MemberId { building: around.index, index }) {
+                let up = (turn * member.shape.pose.rotation).conjugate() * Vec3::Y;
+                self.loads.push(PointLoad { member: index, at, force: up * -down_n });
+            }
+        }
+
+        waiting.retain(|impact_load| building.members[impact_load.load.member as usize].place == impact_load.place);
+        waiting.sort_by_key(|impact_load| (impact_load.target(), impact_load.step));
+        self.impact_loads.clear();
+        for same_target in waiting.chunk_by(|a, b| a.target() == b.target()) {
+            let size =
+                |step: &[ImpactLoad]| step.iter().map(|impact_load| impact_load.load.force.length()).sum::<f32>();
+            let hardest = same_target.chunk_by(|a, b| a.step == b.step).max_by(|a, b| size(a).total_cmp(&size(b)));
+            self.impact_loads.extend(hardest.into_iter().flatten());
+        }
+        waiting.clear();
+    }
+
+    fn add_section(&mut self, building: &Building, around: &LoadContext<'_>, row: usize, island: Island) {
+        let crate::pieces::Shape::Section { members, .. } = &around.rubble.piece[row].shape else { return };
+        members.iter().for_each(|&member| self.island_of[member as usize] = Some(self.islands.len() as u32));
+        let all = || members.iter().map(|&member| &building.members[member as usize]);
+        let center = all().map(|member| member.shape.pose.position.as_dvec3() * member.kg).sum::<DVec3>()
+            / all().map(|member| member.kg).sum::<f64>();
+        let spin = (around.rubble.pose[row].rotation.conjugate() * around.rubble.motion[row].spin).as_dvec3();
+        let moving = row < around.rubble.loose();
+        let ductility = if moving { around.rules.section_ductility } else { 1.0 };
+        // The last member is the highest of a frame, and so the likeliest to stay with the section.
+        self.islands.push(Island { pin: members[members.len() - 1], ductility, center, spin, ..island });
+    }
+
+    pub(super) fn add_impact_loads(&mut self) {
+        self.loads.extend(self.impact_loads.iter().map(|impact_load| impact_load.load));
+        self.loads.sort_by_key(|load| load.member);
+    }
+
+    /// Gives each section the inertial loads that balance those on it, as it would accelerate under them.
+    pub(super) fn balance(&mut self, building: &Building) {
+        self.islands[1..].iter_mut().for_each(|island| {
+            (island.loaded, island.pull, island.twist) = (false, DVec3::ZERO, DVec3::ZERO);
+        });
+        self.totals.clear();
+        let none = Totals { kg: 0.0, inertia: DMat3::ZERO, force: DVec3::ZERO, moment: DVec3::ZERO };
+        self.totals.resize(self.islands.len(), none);
+        for load in &self.loads {
+            let Some(at) = self.island_of[load.member as usize].filter(|&island| island > 0) else { continue };
+            let (island, totals) = (&mut self.islands[at as usize], &mut self.totals[at as usize]);
+            let pose = building.members[load.member as usize].shape.pose;
+            let force = (pose.rotation * load.force).as_dvec3();
+            island.loaded = true;
+            totals.force += force;
+            totals.moment += (pose.to_outer(load.at).as_dvec3() - island.center).cross(force);
+        }
+        for (member, at) in building.members.iter().zip(&self.island_of) {
+            let Some(at) = at.filter(|&island| island > 0 && self.islands[island as usize].loaded) else { continue };
+            let (island, totals) = (&self.islands[at as usize], &mut self.totals[at as usize]);
+            let offset = member.shape.pose.position.as_dvec3() - island.center;
+            let inertia = member.shape.inertia() + crate::geometry::point_inertia(offset.as_vec3());
+            totals.kg += member.kg;
+            totals.inertia += inertia.as_dmat3() * member.kg;
+            totals.moment += offset.cross(island.pull_at(offset) * member.kg);
+        }
+        for (island, totals) in self.islands.iter_mut().zip(&self.totals).skip(1).filter(|(island, _)| island.loaded) {
+            (island.pull, island.twist) = (-totals.force / totals.kg, -(totals.inertia.inverse() * totals.moment));
+        }
+    }
+
+    /// What acts on a member, unless nothing does.
+    pub(super) fn applied(&self, building: &Building, index: usize) -> Option<Applied<'_>> {
+        let island =
+            self.island_of[index].map(|island| &self.islands[island as usize]).filter(|island| island.loaded)?;
+        let member = &building.members[index];
+        let to_member = member.shape.pose.rotation.conjugate();
+        let first = self.loads.partition_point(|load| (load.member as usize) < index);
+        let count = self.loads[first..].iter().take_while(|load| load.member as usize == index).count();
+        Some(Applied {
+            pull: to_member * island.pull_at(member.shape.pose.position.as_dvec3() - island.center).as_vec3(),
+            couple: to_member * island.twist.as_vec3() * member.shape.gyration() * member.kg as f32,
+            points: &self.loads[first..first + count],
+        })
+    }
+}
+
+impl Island {
+    fn pull_at(&self, offset: DVec3) -> DVec3 {
+        self.pull + self.twist.cross(offset) - self.spin.cross(self.spin.cross(offset))
+    }
+}

@@ -1,0 +1,100 @@
+//! The numbers that steer statics, each with its reason. `Rules` has those that a game may set.
+
+// Which overloaded members fail.
+
+/// Members within this share of the worst utilization in their island fail with it. The others wait for the next wave,
+/// because the first failures may relieve them.
+pub(super) const FAILURE_BAND: f32 = 0.8;
+/// Of two bonded members only the more overloaded fails, unless the other has this share of its utilization.
+pub(super) const NEIGHBOUR_TIE: f32 = 0.99;
+/// A wave that ends more than this many steps after a hit gives no momentum back: the piece that hit has moved on.
+pub(super) const REFUND_STEPS: u64 = 4;
+/// A member creaks again only after its utilization has been this far below `Rules::creak_utilization`.
+pub(super) const CREAK_HYSTERESIS: f32 = 0.05;
+
+// How strong members are made.
+
+/// Builders repeat their sections, so `design_utilization` sizes no member for less than the load at this quantile of
+/// all members.
+pub(super) const TYPICAL_LOAD_QUANTILE: f32 = 0.75;
+/// `design_utilization` leaves a member at least this share of its material's strength.
+pub(super) const MIN_SIZING: f32 = 0.25;
+/// A suspended slab is sized exactly, down to this share, which only one that spans next to nothing reaches.
+pub(super) const MIN_SLAB_SIZING: f32 = 0.005;
+/// `reinforce` strengthens a member whose utilization as built is above this.
+pub(super) const REINFORCE_ABOVE: f32 = 0.95;
+/// The utilization that a reinforced member is brought to, which leaves room for rubble on it.
+pub(super) const REINFORCE_TO: f32 = 0.6;
+
+// Elasticity and joints.
+
+/// Poisson's ratio: how much of the bending of a plate in one direction shows in the other.
+pub(super) const POISSON_RATIO: f32 = 0.2;
+/// Young's modulus over the shear modulus, for a Poisson's ratio of 0.2.
+pub(super) const YOUNG_OVER_SHEAR: f64 = 2.4;
+/// The share of a rectangle's area that resists shear.
+pub(super) const SHEAR_AREA_SHARE: f64 = 5.0 / 6.0;
+/// Every bond is at least this long, so that none is infinitely stiff.
+pub(super) const MIN_JOINT_M: f64 = 0.005;
+/// A joint that is at least this share as wide as the thinner member is thick is as stiff as its members.
+pub(super) const FULL_JOINT_WIDTH: f64 = 0.9;
+/// A joint narrower than `FULL_JOINT_WIDTH` deforms like a layer of up to this many member thicknesses, and so leaves
+/// the load to fuller joints.
+pub(super) const MAX_JOINT_LAYER_THICKNESSES: f64 = 20.0;
+/// A gasket gives this far under the weight of its pane, which is far more than a sound building deflects across one.
+pub(super) const GASKET_SAG_M: f64 = 0.01;
+
+// How walls, slabs and blocks are divided into cells.
+
+/// A span gets this many cells, which brings its moments within about a tenth of plate theory.
+pub(super) const CELLS_PER_SPAN: f32 = 6.0;
+/// The smallest cell, since nothing that breaks is finer, and the largest that is wanted.
+pub(super) const CELL_M: [f32; 2] = [0.6, 1.2];
+/// A cell is at least this many thicknesses across: in anything stubbier, stress is not linear through the thickness.
+pub(super) const MIN_CELL_THICKNESSES: f32 = 2.5;
+/// The most cells in one member. A hit solves all of them within its step.
+pub(super) const MAX_CELLS: f32 = 100.0;
+/// The most cells along one side of a member, for the same reason as `MAX_CELLS`.
+pub(super) const MAX_CELLS_IN_A_ROW: f32 = 24.0;
+/// A building's cells are made larger until they add no more nodes than this, which bounds the cost of a wave.
+pub(super) const MAX_ADDED_NODES: usize = 6000;
+/// A member this many times as long as it is wide is a beam, and has no cells.
+pub(super) const BEAM_WIDTHS: f32 = 4.0;
+/// A beam gets cells after all if a bond runs along it for more than this many widths, so that it bears along that
+/// length.
+pub(super) const BEARING_WIDTHS: f32 = 3.0;
+/// Bonds that cover this share of a face or of a length bear all of it.
+pub(super) const FULL_BEARING_SHARE: f32 = 0.8;
+/// A bond is not cut at a cell's edge if that would leave less than this share of a cell, or a quarter of the patch,
+/// on one side.
+pub(super) const MIN_PATCH_CELL_SHARE: f32 = 0.1;
+
+// How exact the answers are.
+
+/// The utilization that a node's residual force may stand for while a building keeps changing. It is a bound: true
+/// errors are several times smaller.
+pub(super) const QUICK_TOLERANCE: f32 = 1e-2;
+/// The utilization that a node's residual force may stand for once a building has been left alone.
+pub(super) const FINE_TOLERANCE: f32 = 1e-5;
+/// A refinement pass solves for the residuals above this share of the tolerance.
+pub(super) const REFINED_SHARE: f32 = 0.5;
+/// After this many refinement passes, the factor has lost too many digits and is rebuilt.
+pub(super) const SLOW_PASSES: u32 = 4;
+/// After this many refinement passes a wave is given up, and breaks nothing.
+pub(super) const MAX_PASSES: u32 = 30;
+/// The most that a utilization far from failure may be left off by. That is a bound: true errors are under a third of it.
+pub(super) const MAX_UTILIZATION_DRIFT: f32 = 0.06;
+/// A change in the load on a member starts a wave when it is this share of the member's weight and load.
+pub(super) const NOTICED_LOAD_SHARE: f64 = 2e-4;
+/// A change in the force that holds up a section's member starts a wave at this larger share, because it wavers at
+/// every weighing.
+pub(super) const NOTICED_REACTION_SHARE: f64 = 0.05;
+
+// When waves run.
+
+/// A wave that took this many steps is long. Most of its work is the same however many changes it takes in.
+pub(super) const LONG_WAVE_STEPS: u64 = 3;
+/// After a long wave began, changes gather for this many steps before the next begins.
+pub(super) const GATHERING_STEPS: u64 = 6;
+/// Once a building has been left alone for this many steps, one fine wave brings every member up to date.
+pub(super) const QUIET_STEPS: u64 = 20;

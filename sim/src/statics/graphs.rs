@@ -1,0 +1,112 @@
+//! The load graphs of all buildings, and the changes that their verdicts call for.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use rubble_jobs::Pool;
+
+use super::{AppliedLoads, LoadContext, LoadGraph};
+use crate::change::{Change, Notice};
+use crate::pieces::Rubble;
+use crate::structure::Structure;
+use crate::{MemberId, Place, Slots};
+
+/// The load-graph work that one step may do. It is shared evenly among the buildings that have a wave to run.
+#[derive(Clone, Copy, Debug)]
+pub struct LoadWork {
+    /// For buildings of which something stands.
+    pub standing: u32,
+    /// For buildings that are only sections by now.
+    pub fallen: u32,
+}
+
+/// A load graph for each building.
+#[derive(Debug, Default)]
+pub struct LoadGraphs {
+    /// By building.
+    pub graphs: Slots<LoadGraph>,
+    /// The buildings, ascending, that may have a wave to run or a verdict to carry out. No other costs a step anything.
+    pub busy: Vec<u32>,
+    /// Whether a wave ran out of budget in this step.
+    pub waited: bool,
+    /// The work that the waves did in this step.
+    pub spent: u32,
+}
+
+impl LoadGraphs {
+    /// Lists a building as busy, if it has a graph.
+    pub fn wake(&mut self, building: u32) {
+        if let (Err(place), Some(_)) = (self.busy.binary_search(&building), self.graphs.get(building)) {
+            self.busy.insert(place, building);
+        }
+    }
+
+    /// Lists as busy every building whose members have changed since the last call.
+    pub fn wake_changed(&mut self, structure: &mut Structure) {
+        structure.touched.drain(..).for_each(|building| self.wake(building));
+    }
+
+    /// Forgets a building.
+    pub fn remove(&mut self, building: u32) {
+        self.graphs.remove(building);
+        self.busy.retain(|&busy| busy != building);
+    }
+
+    /// The buildings that have a wave to run.
+    pub fn working(&self, structure: &Structure, applied_loads: &AppliedLoads) -> impl Iterator<Item = u32> {
+        self.busy.iter().copied().filter(|&building| has_work(&self.graphs, building, structure, applied_loads))
+    }
+
+    /// Takes the buildings that have no wave to run off the busy list.
+    pub fn rest_idle(&mut self, structure: &Structure, applied_loads: &AppliedLoads) {
+        self.busy.retain(|&building| has_work(&self.graphs, building, structure, applied_loads));
+    }
+
+    /// Carries on the wave of each busy building. The index in `around` is not read.
+    pub fn advance(&mut self, structure: &Structure, around: &LoadContext<'_>, work: LoadWork, pool: &Pool) {
+        around.applied_loads.revised.iter().for_each(|&building| self.wake(building));
+        let (working, waited) = (self.working(structure, around.applied_loads).count(), AtomicBool::new(false));
+        self.spent = 0;
+        if working > 0 {
+            pool.for_each(self.graphs.pick_mut(&self.busy), |(index, graph)| {
+                let building = &structure.buildings[index];
+                let budget =
+                    i64::from(if building.stands() { work.standing } else { work.fallen }) / working as i64 + 1;
+                waited.fetch_or(
+                    graph.advance(building, &LoadContext { index, ..*around }, budget, pool),
+                    Ordering::Relaxed,
+                );
+            });
+            self.spent = self.busy.iter().map(|&building| self.graphs[building].spent).sum::<i64>() as u32;
+        }
+        self.waited = waited.into_inner();
+    }
+
+    /// Turns a building's verdict into changes: creaks, refunds of momentum, and what topples on its hinges. Its
+    /// failures stay in it, to be queued as breaks.
+    pub fn take_verdict(&mut self, building: u32, structure: &Structure, rubble: &Rubble, changes: &mut Vec<Change>) {
+        let graph = &mut self.graphs[building];
+        // Members may have fallen, or been taken away by the game, since the wave began.
+        let stands = |&index: &u32| structure.member(MemberId { building, index }).place == Place::Standing;
+        for index in graph.verdict.creaks.iter().copied().filter(stands) {
+            let (member, utilization) =
+                (MemberId { building, index }, graph.member_forces()[index as usize].utilization);
+            changes.push(Change::Notify(Notice::Creak {
+                member,
+                center: structure.center(member, rubble),
+                utilization,
+            }));
+        }
+        let verdict = &mut graph.verdict;
+        verdict.creaks.clear();
+        changes.extend(verdict.refunds.drain(..).map(|(id, motion)| Change::Push(id, motion)));
+        verdict.hinges.retain(stands);
+        if !verdict.hinges.is_empty() {
+            let groups = structure.buildings[building].hinged_on(&std::mem::take(&mut verdict.hinges));
+            changes.extend(groups.into_iter().map(|members| Change::Detach { building, members, from: None }));
+        }
+    }
+}
+
+fn has_work(graphs: &Slots<LoadGraph>, building: u32, structure: &Structure, applied_loads: &AppliedLoads) -> bool {
+    graphs[building].is_busy(&structure.buildings[building], applied_loads.revision(building))
+}

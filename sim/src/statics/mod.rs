@@ -1,0 +1,41 @@
+//! The frame model of a building: the forces in its members and bonds, and which members they overload.
+//!
+//! `model` turns members and bonds into nodes and elastic links, once, with a `grid` of cells in walls and slabs and a
+//! `patch` of a bond for each. `applied` sums the rubble's weight on each member. `solver` keeps `forces` in balance
+//! with the `sparse` factorisation. `checks` has `stress` find the utilizations of the members that may have changed,
+//! and `verdict` decides which fail. One such pass is a *load wave*: `wave` runs it within a step's budget, `graphs`
+//! does so for every building, and `local` answers a hard hit at once.
+
+mod applied;
+mod arm;
+mod bond_end;
+mod bound;
+mod case;
+mod checks;
+mod constants;
+mod equations;
+mod estimate;
+mod forces;
+mod graphs;
+mod grid;
+mod local;
+mod model;
+mod patch;
+mod route;
+mod sizing;
+mod solver;
+mod sparse;
+mod stress;
+#[cfg(test)]
+mod tests;
+mod verdict;
+mod wave;
+
+pub use applied::AppliedLoads;
+pub(crate) use applied::Side;
+pub use case::{ImpactLoad, PointLoad};
+pub use equations::Equations;
+pub use graphs::{LoadGraphs, LoadWork};
+pub use stress::{MemberForces, Mode};
+pub use verdict::{Failure, Verdict};
+pub use wave::{LoadContext, LoadGraph};

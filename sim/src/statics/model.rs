@@ -1,0 +1,298 @@
+//! A building as nodes joined by elastic links.
+//!
+//! A slender member is a beam along its longest axis, with a node wherever its bonds meet that axis. A lone bond at an end
+//! needs no node of its own, so most beams have just one. Any other member is a grid of cells, with a node in each. A
+//! patch of a bond is one link, whose flexibility is that of the joint and of the two arms that lead to it.
+
+use std::ops::Range;
+
+use glam::{DQuat, DVec3, Vec3};
+
+use super::arm::{Arm, cell_flexibility};
+use super::bond_end::BondEnd;
+use super::grid::{Grid, grids};
+use super::patch::{Patch, patches};
+use super::route::Route;
+use super::sparse::wrench::{Six, SixBySix, matrix_of, six, turned, wrench_from};
+use super::sparse::{GROUND, Link, Tree, dissect, opening};
+use super::stress::Applied;
+use crate::structure::{Building, Member};
+
+#[derive(Debug)]
+pub(super) struct Node {
+    pub(super) member: u32,
+    /// In the building's frame.
+    pub(super) position: DVec3,
+    /// In a beam, its place on the axis.
+    pub(super) along: f64,
+    /// The beam's mass that hangs on it, and that mass's first moment about it in the member's axes.
+    pub(super) kg: f64,
+    pub(super) moment: DVec3,
+}
+
+/// A member's share of the model.
+#[derive(Debug)]
+pub(super) struct MemberModel {
+    pub(super) nodes: Range<usize>,
+    pub(super) arms: Vec<Arm>,
+    pub(super) rotation: DQuat,
+    pub(super) half: DVec3,
+    pub(super) young_pa: f64,
+    pub(super) plate: bool,
+    /// None for a beam.
+    pub(super) grid: Option<Grid>,
+}
+
+impl MemberModel {
+    /// A point of the building's frame, in the member's.
+    fn local(&self, member: &Member, point: Vec3) -> DVec3 {
+        self.rotation.conjugate() * (point.as_dvec3() - member.shape.pose.position.as_dvec3())
+    }
+
+    /// The arm to a patch, from a node that is at `start` in the member's frame.
+    fn arm_to(&self, member: &Member, link: (u32, usize), patch: &Patch, (node, start): (u32, DVec3)) -> Arm {
+        let (extents, normal) =
+            (patch.part.extents_in(&member.shape), self.rotation.conjugate() * patch.part.normal.as_dvec3());
+        Arm::new(member, link, node, [start, self.local(member, patch.part.center)], extents.as_dvec3(), normal)
+    }
+}
+
+/// Where the effects of a load go. Both are in the building's axes.
+pub(super) trait Loading {
+    fn push(&mut self, node: u32, wrench: Six);
+    fn open(&mut self, arm: &Arm, gap: Six);
+}
+
+#[derive(Debug)]
+pub(super) struct Model {
+    pub(super) nodes: Vec<Node>,
+    /// A link's tag is the index of its bond. Those within a member have none.
+    pub(super) links: Vec<Link>,
+    pub(super) limbs: Vec<MemberModel>,
+    /// Those of each member in turn, and where each member's begin.
+    bond_ends: Vec<BondEnd>,
+    first_bond_ends: Vec<u32>,
+}
+
+impl Model {
+    pub(super) fn new(building: &Building) -> Self {
+        let grids = grids(building);
+        let patches = patches(building, &grids);
+        // A patch's link has the patch's index. Until all arms are in, a link holds the sum of their flexibilities.
+        let link = |patch: &Patch| Link::new(Some(patch.bond), patch.flexibility(building).unwrap_or_default());
+        let links = patches.iter().map(link).collect();
+        let mut model =
+            Self { nodes: Vec::new(), links, limbs: Vec::new(), bond_ends: Vec::new(), first_bond_ends: vec![0] };
+        for (index, grid) in (0..).zip(grids) {
+            let own = building.bonds_of(index).iter().flat_map(|&bond| {
+                patches.partition_point(|patch| patch.bond < bond)..patches.partition_point(|patch| patch.bond <= bond)
+            });
+            let own: Vec<(u32, &Patch)> = own.map(|link| (link as u32, &patches[link])).collect();
+            let (member, first) = (&building.members[index as usize], model.nodes.len());
+            let mut limb = MemberModel {
+                nodes: first..first,
+                arms: Vec::new(),
+                rotation: member.shape.pose.rotation.as_dquat().normalize(),
+                half: member.shape.half.as_dvec3(),
+                young_pa: member.material.young_pa.into(),
+                plate: member.is_plate(),
+                grid,
+            };
+            let seated = match grid {
+                Some(grid) => model.add_cells(building, index, &grid, &own, &mut limb),
+                None => model.add_beam(member, index, &own, &mut limb),
+            };
+            let bond_end = |arm: &Arm| BondEnd::new(building, arm, patches.get(arm.link as usize), first);
+            model.bond_ends.extend(limb.arms[..seated].iter().map(bond_end));
+            model.first_bond_ends.push(model.bond_ends.len() as u32);
+            model.limbs.push(limb);
+        }
+        for link in &mut model.links {
+            link.stiffness = link.stiffness.cholesky().map_or(SixBySix::zeros(), |factor| factor.inverse());
+        }
+        model
+    }
+
+    /// The order in which to eliminate its nodes, and about how many bytes the factorisation will take.
+    pub(super) fn dissect(&self) -> (Tree, f64) {
+        dissect(&self.nodes.iter().map(|node| node.position).collect::<Vec<_>>(), &self.links)
+    }
+
+    /// A member's bond ends, in the order of its arms.
+    #[inline]
+    pub(super) fn bond_ends(&self, member: usize) -> &[BondEnd] {
+        &self.bond_ends[self.first_bond_ends[member] as usize..self.first_bond_ends[member + 1] as usize]
+    }
+
+    fn add_node(&mut self, member: &Member, index: u32, at: DVec3, limb: &mut MemberModel) -> u32 {
+        let position = member.shape.pose.position.as_dvec3() + limb.rotation * at;
+        self.nodes.push(Node { member: index, position, along: at.x, kg: 0.0, moment: DVec3::ZERO });
+        limb.nodes.end += 1;
+        self.nodes.len() as u32 - 1
+    }
+
+    /// Joins an arm to its link. Its `flexibility` is in the member's axes.
+    fn add_arm(&mut self, arm: Arm, flexibility: &SixBySix, limb: &mut MemberModel) {
+        let link = &mut self.links[arm.link as usize];
+        link.nodes[arm.side] = arm.node;
+        link.offsets[arm.side] = limb.rotation * (arm.end - arm.start);
+        link.stiffness +=
+            matrix_of(|wrench| turned(&(flexibility * turned(wrench, limb.rotation.conjugate())), limb.rotation));
+        limb.arms.push(arm);
+    }
+
+    /// Gives a beam its nodes, and its arms to its `patches` and between its nodes. Returns how many of those have bond ends.
+    fn add_beam(&mut self, member: &Member, index: u32, patches: &[(u32, &Patch)], limb: &mut MemberModel) -> usize {
+        let mut places: Vec<(f64, u32)> =
+            (0..).zip(patches).map(|(at, (_, patch))| (limb.local(member, patch.part.center).x, at)).collect();
+        places.sort_by(|a, b| a.0.total_cmp(&b.0));
+        for (along, run) in stations(&places, member) {
+            let node = self.add_node(member, index, DVec3::X * along, limb);
+            for (link, patch) in places[run].iter().map(|place| patches[place.1 as usize]) {
+                let arm = limb.arm_to(
+                    member,
+                    (link, usize::from(patch.part.owner != index)),
+                    patch,
+                    (node, DVec3::X * along),
+                );
+                self.add_arm(arm.clone(), &arm.flexibility(limb.young_pa), limb);
+            }
+        }
+        for node in limb.nodes.start as u32 + 1..limb.nodes.end as u32 {
+            let ends = [node - 1, node].map(|node| DVec3::X * self.nodes[node as usize].along);
+            let arm = Arm::new(member, (self.links.len() as u32, 0), node - 1, ends, DVec3::ZERO, DVec3::ZERO);
+            self.links.push(Link { nodes: [GROUND, node], ..Link::new(None, SixBySix::zeros()) });
+            self.add_arm(arm.clone(), &arm.flexibility(limb.young_pa), limb);
+        }
+        limb.hang_own_mass(member.kg, &mut self.nodes);
+        patches.len()
+    }
+
+    /// The same for a member with cells, whose seams have bond ends too.
+    fn add_cells(
+        &mut self,
+        building: &Building,
+        index: u32,
+        grid: &Grid,
+        patches: &[(u32, &Patch)],
+        limb: &mut MemberModel,
+    ) -> usize {
+        let (member, half, first) = (&building.members[index as usize], grid.half.as_dvec3(), limb.nodes.start);
+        let node = |cell: usize| ((first + cell) as u32, grid.center(cell).as_dvec3());
+        (0..grid.cells()).for_each(|cell| _ = self.add_node(member, index, node(cell).1, limb));
+        for &(link, patch) in patches {
+            let (bond, cell) =
+                (&building.bonds[patch.bond as usize], grid.cell_at(limb.local(member, patch.part.center).as_vec3()));
+            let arm = limb.arm_to(member, (link, usize::from(bond.owner != index)), patch, node(cell));
+            // The cell flexes on the way to the middle of all that it has of the bond. How the other side's cells cut
+            // that up must not make one patch stiffer than another.
+            let (center, reach) = (limb.local(member, bond.center), bond.extents_in(&member.shape).as_dvec3() / 2.0);
+            let (low, high) = ((center - reach).max(arm.start - half), (center + reach).min(arm.start + half));
+            let via = DVec3::select(low.cmple(high), (low + high) / 2.0, arm.end) - arm.start;
+            let normal = limb.rotation.conjugate() * bond.normal.as_dvec3();
+            let flexibility = cell_flexibility(2.0 * half, via, arm.patch, normal, 2.0 * reach);
+            // A patch that is no rectangle along the member's axes has less area than its extents say.
+            let extents_m2 =
+                (arm.patch + DVec3::AXES[normal.abs().max_position()] * (1.0 - arm.patch)).element_product();
+            let sparseness = (extents_m2 / f64::from(patch.part.area_m2)).max(1.0);
+            self.add_arm(arm, &(flexibility * (sparseness / limb.young_pa)), limb);
+        }
+        let flexibilities = [0, 1].map(|axis| grid.seam_flexibility(axis) / limb.young_pa);
+        for (cells, axis) in grid.seams() {
+            let (ends, link) = (cells.map(node), self.links.len() as u32);
+            let (middle, face) = ((ends[0].1 + ends[1].1) / 2.0, 2.0 * half * (DVec3::ONE - DVec3::AXES[axis]));
+            self.links.push(Link::new(None, SixBySix::zeros()));
+            for (side, (node, center)) in ends.into_iter().enumerate() {
+                let arm = Arm::new(member, (link, side), node, [center, middle], face, DVec3::AXES[axis]);
+                self.add_arm(arm, &flexibilities[axis], limb);
+            }
+        }
+        limb.arms.len()
+    }
+
+    /// Applies a force at a point, both in the member's frame.
+    fn load_point(&self, member: usize, at: DVec3, force: DVec3, loading: &mut impl Loading) {
+        let limb = &self.limbs[member];
+        if let Some(grid) = &limb.grid {
+            let cell = grid.cell_at(at.as_vec3());
+            let wrench = wrench_from(&six(force, DVec3::ZERO), at - grid.center(cell).as_dvec3());
+            return loading.push((limb.nodes.start + cell) as u32, turned(&wrench, limb.rotation));
+        }
+        for Route { share, node, arm } in limb.routes(at, &self.nodes) {
+            let wrench = six(force * share, DVec3::ZERO);
+            let offset = at - DVec3::X * self.nodes[node as usize].along;
+            loading.push(node, turned(&wrench_from(&wrench, offset), limb.rotation));
+            if let Some((arm, reach)) = arm.map(|(arm, reach)| (&limb.arms[arm], reach)) {
+                loading
+                    .open(arm, turned(&arm.give(limb.young_pa, reach, at, &wrench), limb.rotation) * opening(arm.side));
+            }
+        }
+    }
+
+    /// Applies what acts on the member at `index`.
+    pub(super) fn load(&self, index: usize, member: &Member, applied: &Applied<'_>, loading: &mut impl Loading) {
+        self.load_body(&self.limbs[index], member, applied, loading);
+        applied.points.iter().for_each(|load| self.load_point(index, load.at.into(), load.force.into(), loading));
+    }
+
+    fn load_body(&self, limb: &MemberModel, member: &Member, applied: &Applied<'_>, loading: &mut impl Loading) {
+        if let Some(grid) = &limb.grid {
+            return limb.nodes.clone().enumerate().for_each(|(cell, node)| {
+                let (force, couple) = grid.body_load(member, applied, cell);
+                loading.push(node as u32, turned(&six(force.into(), couple.into()), limb.rotation));
+            });
+        }
+        let (pull, couple) = (applied.pull.as_dvec3(), applied.couple.as_dvec3());
+        let couple = couple / limb.nodes.len() as f64;
+        for (index, node) in limb.nodes.clone().zip(&self.nodes[limb.nodes.clone()]) {
+            loading.push(index as u32, turned(&six(pull * node.kg, node.moment.cross(pull) + couple), limb.rotation));
+        }
+        for arm in &limb.arms {
+            let sag = arm.sag[0] * pull.x + arm.sag[1] * pull.y + arm.sag[2] * pull.z;
+            loading.open(arm, turned(&sag, limb.rotation) * opening(arm.side));
+        }
+    }
+}
+
+/// Bonds this close along a member of these half extents share a node.
+pub(super) fn joint_m(half: DVec3) -> f64 {
+    (0.3 * half.x).min(3.0 * half.y)
+}
+
+/// The places of a member's nodes, each with its run of the `bonds`, which are sorted along the axis.
+fn stations(bonds: &[(f64, u32)], member: &Member) -> Vec<(f64, Range<usize>)> {
+    let nearness = joint_m(member.shape.half.as_dvec3());
+    let mut runs: Vec<Range<usize>> = Vec::new();
+    for (index, bond) in bonds.iter().enumerate() {
+        match runs.last_mut() {
+            Some(run) if bond.0 - bonds[run.start].0 <= nearness => run.end = index + 1,
+            _ => runs.push(index..index + 1),
+        }
+    }
+    let median = |run: &Range<usize>| {
+        let (low, high) = (bonds[run.start + (run.len() - 1) / 2].0, bonds[run.start + run.len() / 2].0);
+        if (low + high).abs() < 1e-3 {
+            0.0
+        } else if low.abs() < high.abs() {
+            low
+        } else {
+            high
+        }
+    };
+    let mut stations: Vec<_> = runs.into_iter().map(|run| (median(&run), run)).collect();
+    if stations.len() > 1 && stations[0].1.len() == 1 {
+        stations.remove(0);
+        stations[0].1.start = 0;
+    }
+    if let [.., before, last] = &mut stations[..]
+        && last.1.len() == 1
+    {
+        before.1.end = last.1.end;
+        stations.pop();
+    }
+    match bonds {
+        [] => vec![(0.0, 0..0)],
+        [a, b] if stations.len() == 1 => vec![((a.0 + b.0) / 2.0, 0..2)],
+        _ => stations,
+    }
+}

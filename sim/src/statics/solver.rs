@@ -1,0 +1,239 @@
+//! Finds the forces under a case's loads, starting from those under the last.
+//!
+//! A pass solves for what is out of balance, and adds that to the displacements. One is nearly always enough. Passes go
+//! on until the links themselves show every node to be in balance, so no answer rests on the factor's precision.
+
+use rubble_jobs::Pool;
+
+use super::case::LoadCase;
+use super::constants::{FINE_TOLERANCE, MAX_PASSES, QUICK_TOLERANCE, REFINED_SHARE, SLOW_PASSES};
+use super::forces::Forces;
+use super::model::Model;
+use super::sparse::{Factor, GROUND, MatrixChange, Role, Tree};
+use crate::Place;
+use crate::structure::Building;
+
+/// The work of looking a member over, of loading it, of straining a link, and of weighing up a node.
+const LOOK_WORK: i64 = 40;
+const LOAD_WORK: i64 = 500;
+const LINK_WORK: i64 = 45;
+const NODE_WORK: i64 = 20;
+/// No loads have this digest.
+const UNKNOWN_LOADS: u64 = 2;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Stage {
+    Flush,
+    Load,
+    Sweep,
+    Strain,
+}
+
+/// How far a solver has come.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Progress {
+    Unfinished,
+    Balanced,
+    /// The equations are too near to having no answer.
+    Failed,
+}
+
+#[derive(Debug)]
+pub(super) struct Solver {
+    pub(super) factor: Factor,
+    pub(super) forces: Forces,
+    stage: Stage,
+    /// How far the stage has come.
+    cursor: usize,
+    passes: u32,
+    tolerance: f32,
+    /// By member: where it was when last laid out, and whether it pinned its section.
+    places: Vec<(Place, bool)>,
+    /// By member, a digest of its own loads and its capacity; zero if it has no load.
+    pub(super) digests: Vec<u64>,
+    /// By node: whether its loads or links have changed since the last pass.
+    dirty: Vec<bool>,
+    change: MatrixChange,
+    reloaded: Vec<u32>,
+}
+
+impl Solver {
+    pub(super) fn new(building: &Building, model: &Model, tree: Tree) -> Self {
+        Self {
+            factor: Factor::new(&model.links, tree),
+            forces: Forces::new(building, model),
+            stage: Stage::Flush,
+            cursor: 0,
+            passes: 0,
+            tolerance: FINE_TOLERANCE,
+            places: vec![(Place::Gone, false); model.limbs.len()],
+            digests: vec![0; model.limbs.len()],
+            dirty: vec![false; model.nodes.len()],
+            change: MatrixChange::default(),
+            reloaded: Vec::new(),
+        }
+    }
+
+    /// Takes in which members hang together in `case`.
+    pub(super) fn lay_out(&mut self, model: &Model, case: &LoadCase) {
+        let Self { forces, change, dirty, .. } = self;
+        change.nodes.clear();
+        change.links.clear();
+        let island = |node: u32| {
+            if node == GROUND { Some(0) } else { case.island_of[model.nodes[node as usize].member as usize] }
+        };
+        for (member, (at, seen)) in (0..).zip(case.island_of.iter().zip(&mut self.places)) {
+            let now =
+                at.map(|at| &case.islands[at as usize]).map_or((Place::Gone, false), |at| (at.place, at.pin == member));
+            let before = std::mem::replace(seen, now);
+            if before == now {
+                continue;
+            }
+            let limb = &model.limbs[member as usize];
+            for node in limb.nodes.clone() {
+                let role = |(place, pins): (Place, bool)| match place {
+                    Place::Gone => Role::Absent,
+                    _ if pins && node == limb.nodes.start => Role::Pinned,
+                    _ => Role::Free,
+                };
+                change.nodes.extend((role(before) != role(now)).then_some((node as u32, role(now))));
+            }
+            for link in limb.arms.iter().map(|arm| arm.link) {
+                let nodes = model.links[link as usize].nodes;
+                let holds = island(nodes[0]).is_some() && island(nodes[0]) == island(nodes[1]);
+                if std::mem::replace(&mut forces.holds[link as usize], holds) != holds {
+                    change.links.push((link, holds));
+                    forces.strain(model, link as usize);
+                    mark_dirty(dirty, nodes);
+                }
+            }
+        }
+        self.factor.revise(&model.links, change);
+    }
+
+    /// Sets out for the forces under a case. A `fine` answer is for a building that has been left alone.
+    pub(super) fn begin(&mut self, fine: bool) {
+        (self.stage, self.cursor, self.passes) = (Stage::Flush, 0, 0);
+        self.tolerance = if fine { FINE_TOLERANCE } else { QUICK_TOLERANCE };
+    }
+
+    /// Carries on while `budget` lasts.
+    pub(super) fn advance(
+        &mut self,
+        building: &Building,
+        model: &Model,
+        case: &LoadCase,
+        budget: &mut i64,
+        pool: &Pool,
+    ) -> Progress {
+        while *budget > 0 {
+            let _span = rubble_profiling::timeline::span(self.stage.name());
+            let done = match self.stage {
+                Stage::Flush => self.factor.flush(&model.links, budget, pool),
+                Stage::Load => self.load(building, model, case, budget),
+                Stage::Sweep => self.factor.sweep(&self.forces.unbalanced, budget, pool),
+                Stage::Strain => self.strain(model, budget),
+            };
+            if !done {
+                break;
+            }
+            self.cursor = 0;
+            match self.stage {
+                Stage::Flush if !self.factor.is_sound() => return Progress::Failed,
+                Stage::Flush => self.stage = Stage::Load,
+                Stage::Sweep => {
+                    self.factor.take_motions(|node, motion| self.forces.shift(node, motion));
+                    (self.stage, self.passes) = (Stage::Strain, self.passes + 1);
+                }
+                Stage::Load | Stage::Strain => {
+                    *budget -= NODE_WORK * model.nodes.len() as i64;
+                    if let Some(end) = self.weigh_up(model) {
+                        return end;
+                    }
+                }
+            }
+        }
+        Progress::Unfinished
+    }
+
+    /// Ends the search, or prepares another pass.
+    fn weigh_up(&mut self, model: &Model) -> Option<Progress> {
+        let (mut worst, mut finite, mut unsolved) = (0.0_f32, true, false);
+        for ((node, imbalance), dirty) in self.forces.imbalances().zip(&mut self.dirty) {
+            // A pin is left with the rounding in its section's loads.
+            let loud = imbalance > REFINED_SHARE * self.tolerance && !self.factor.is_pinned(node);
+            worst = worst.max(if loud { imbalance } else { 0.0 });
+            finite &= imbalance.is_finite();
+            unsolved |= *dirty && imbalance > 0.0;
+            *dirty = loud || (*dirty && imbalance > 0.0);
+        }
+        let slow = self.passes >= SLOW_PASSES;
+        let hopeless = !finite || self.passes >= MAX_PASSES;
+        let mut end = None;
+        if finite && !unsolved && worst <= if slow { QUICK_TOLERANCE } else { self.tolerance } {
+            end = Some(Progress::Balanced);
+        } else if (slow || hopeless) && self.factor.rebuild(&model.links) {
+            (self.stage, self.passes) = (Stage::Flush, 0);
+        } else if hopeless {
+            end = Some(Progress::Failed);
+        } else {
+            (0..).zip(&self.dirty).filter(|(_, dirty)| **dirty).for_each(|(node, _)| self.factor.mark_dirty(node));
+            self.stage = Stage::Sweep;
+        }
+        if hopeless && end != Some(Progress::Balanced) {
+            self.forces.clear();
+            self.digests.fill(UNKNOWN_LOADS);
+        }
+        self.dirty.fill(false);
+        end
+    }
+
+    fn load(&mut self, building: &Building, model: &Model, case: &LoadCase, budget: &mut i64) -> bool {
+        for (index, member) in building.members.iter().enumerate().skip(self.cursor) {
+            if *budget <= 0 {
+                break;
+            }
+            let applied = case.applied(building, index);
+            let digest = applied.map_or(0, |applied| applied.digest(member.capacity()));
+            if std::mem::replace(&mut self.digests[index], digest) != digest {
+                self.forces.load(model, index, member, applied);
+                self.reloaded.push(index as u32);
+                let (limb, points) = (&model.limbs[index], applied.map_or(0, |applied| applied.points.len()));
+                *budget -= LOAD_WORK * (limb.grid.map_or(1, |grid| grid.cells()) + points) as i64;
+            }
+            *budget -= if applied.is_some() { LOOK_WORK } else { 0 };
+            self.cursor += 1;
+        }
+        for arm in self.reloaded.drain(..).flat_map(|member| &model.limbs[member as usize].arms) {
+            self.forces.strain(model, arm.link as usize);
+            mark_dirty(&mut self.dirty, model.links[arm.link as usize].nodes);
+        }
+        self.cursor == building.members.len()
+    }
+
+    fn strain(&mut self, model: &Model, budget: &mut i64) -> bool {
+        while self.cursor < model.links.len() && *budget > 0 {
+            if self.forces.is_shifted(model, self.cursor) {
+                self.forces.strain(model, self.cursor);
+                *budget -= LINK_WORK;
+            }
+            self.cursor += 1;
+        }
+        self.cursor == model.links.len()
+    }
+}
+
+fn mark_dirty(dirty: &mut [bool], nodes: [u32; 2]) {
+    nodes.into_iter().filter(|&node| node != GROUND).for_each(|node| dirty[node as usize] = true);
+}
+
+impl Stage {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Flush => "loads: factor",
+            Self::Load => "loads: load",
+            Self::Sweep => "loads: sweep",
+            Self::Strain => "loads: strain",
+        }
+    }
+}

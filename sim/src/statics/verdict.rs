@@ -1,0 +1,173 @@
+//! Decides which overloaded members give way.
+//!
+//! When the worst fails, the load moves, and the others may be relieved or worse off. So a wave breaks only those that
+//! are about as bad as the worst, and the next wave looks again.
+
+use rubble_rigid::Motion;
+
+use super::case::{Island, LoadCase};
+use super::constants::{CREAK_HYSTERESIS, FAILURE_BAND, NEIGHBOUR_TIE, REFUND_STEPS};
+use super::{MemberForces, Mode};
+use crate::structure::{Building, Member};
+use crate::{PieceId, Place};
+
+/// A member that gave way.
+#[derive(Clone, Copy, Debug)]
+pub struct Failure {
+    /// Its index in its building.
+    pub member: u32,
+    /// Where it was. The failure is void if it has since moved.
+    pub place: Place,
+    /// How and where it gave way.
+    pub forces: MemberForces,
+    /// Whether it took an impact to break it.
+    pub struck: bool,
+}
+
+/// What finished waves decided. The runtime carries it out and empties it.
+#[derive(Debug, Default)]
+pub struct Verdict {
+    /// The members that fail.
+    pub failures: Vec<Failure>,
+    /// Motion to give back to pieces, because what they hit could not take it.
+    pub refunds: Vec<(PieceId, Motion)>,
+    /// Columns that bent at once and left a mechanism. What they carried tips over on them, as one section.
+    pub hinges: Vec<u32>,
+    /// Standing members that have come near to failing.
+    pub creaks: Vec<u32>,
+    /// Those that have creaked and not been relieved since.
+    strained: Vec<bool>,
+    worst: Vec<f32>,
+}
+
+/// How near a member is to coming apart, where 1 is failure, and in which way.
+fn distress(member: &Member, forces: &MemberForces, island: &Island) -> MemberForces {
+    let area_m2 = 4.0 * member.shape.half.y * member.shape.half.z;
+    let squashed = -forces.axial_n / (area_m2 * member.material.compressive_pa * member.capacity());
+    let bent = forces.utilization / island.ductility;
+    if squashed > bent {
+        MemberForces { utilization: squashed, mode: Mode::Crushed, ..*forces }
+    } else {
+        MemberForces { utilization: bent, ..*forces }
+    }
+}
+
+impl Verdict {
+    /// Whether it breaks anything.
+    pub fn breaks(&self) -> bool {
+        !self.failures.is_empty() || !self.hinges.is_empty()
+    }
+
+    /// Judges `member_forces`. For a member outside the band, `excuse` may still say that its failure is its own affair.
+    fn pick(
+        &mut self,
+        building: &Building,
+        case: &LoadCase,
+        member_forces: &[MemberForces],
+        struck: bool,
+        excuse: impl Fn(u32) -> bool,
+    ) {
+        let distress = |member: u32| {
+            let (index, island) = (member as usize, case.island_of[member as usize]? as usize);
+            let own = Some(&building.members[index]).filter(|own| own.breakable)?;
+            Some((member, island, distress(own, &member_forces[index], &case.islands[island])))
+        };
+        let overloaded = || {
+            let suspects = (0..).zip(member_forces).filter(|(_, forces)| forces.utilization > 1.0);
+            suspects.filter_map(|(member, _)| distress(member)).filter(|(_, _, forces)| forces.utilization > 1.0)
+        };
+        self.worst.clear();
+        self.worst.resize(case.islands.len(), 0.0);
+        overloaded().for_each(|(_, island, forces)| self.worst[island] = self.worst[island].max(forces.utilization));
+        for (member, island, forces) in overloaded() {
+            let mut neighbours = building.neighbours(member).filter_map(distress);
+            let outdone = neighbours
+                .any(|(_, other, worse)| other == island && worse.utilization * NEIGHBOUR_TIE > forces.utilization);
+            if !outdone && (forces.utilization >= FAILURE_BAND * self.worst[island] || excuse(member)) {
+                self.failures.push(Failure { member, place: case.islands[island].place, forces, struck });
+            }
+        }
+    }
+
+    /// Notes the standing members whose resting `member_forces` have risen to `threshold`, and that still hold.
+    pub(super) fn listen(&mut self, case: &LoadCase, member_forces: &[MemberForces], threshold: f32) {
+        self.strained.resize(member_forces.len(), false);
+        for (member, (forces, strained)) in (0..).zip(member_forces.iter().zip(&mut self.strained)) {
+            if !*strained && (threshold..=1.0).contains(&forces.utilization) {
+                *strained = true;
+                self.creaks.extend((case.island_of[member as usize] == Some(0)).then_some(member));
+            }
+            *strained &= forces.utilization > threshold - CREAK_HYSTERESIS;
+        }
+    }
+
+    /// Judges the resting loads. A member that was overloaded in the wave `before` too has waited long enough.
+    pub(super) fn judge_resting(
+        &mut self,
+        building: &Building,
+        case: &LoadCase,
+        member_forces: &[MemberForces],
+        before: &[MemberForces],
+    ) {
+        let stands = |member: u32| case.island_of[member as usize] == Some(0);
+        self.pick(building, case, member_forces, false, |member| {
+            stands(member) && before[member as usize].utilization > 1.0
+        });
+
+        // A column that bends still carries weight, as a hinge. Breaking it up would drop a tower that should topple.
+        let bends = |&member: &u32| {
+            let forces = &member_forces[member as usize];
+            stands(member)
+                && forces.utilization > 1.0
+                && forces.mode == Mode::Snapped
+                && building.members[member as usize].is_upright()
+                && building.members[member as usize].breakable
+        };
+        let worst = self
+            .failures
+            .iter()
+            .filter(|failure| stands(failure.member))
+            .max_by(|a, b| a.forces.utilization.total_cmp(&b.forces.utilization));
+        if let Some(worst) = worst.map(|failure| failure.member).filter(bends) {
+            let hinges: Vec<u32> = (0..member_forces.len() as u32).filter(bends).collect();
+            if let Some(group) =
+                building.hinged_on(&hinges).into_iter().find(|group| group.binary_search(&worst).is_ok())
+            {
+                self.failures.retain(|failure| group.binary_search(&failure.member).is_err());
+                self.hinges.extend(hinges.into_iter().filter(|hinge| group.binary_search(hinge).is_ok()));
+            }
+        }
+    }
+
+    /// Judges the impact loads, which come on top of the `resting` forces.
+    pub(super) fn judge_impact_loads(
+        &mut self,
+        building: &Building,
+        case: &LoadCase,
+        member_forces: &[MemberForces],
+        resting: &[MemberForces],
+        step: u64,
+    ) {
+        let near = |a: u32, b: u32| a == b || building.neighbours(a).any(|other| other == b);
+        let first = self.failures.len();
+        self.pick(building, case, member_forces, true, |member| {
+            case.impact_loads.iter().any(|impact_load| near(impact_load.load.member, member))
+        });
+
+        for impact_load in case.impact_loads.iter().filter(|impact_load| step <= impact_load.step + REFUND_STEPS) {
+            let Some((piece, lost)) = impact_load.source else { continue };
+            let caused = self.failures[first..].iter().filter(|failure| {
+                failure.place == impact_load.place
+                    && (impact_load.place != Place::Standing || near(impact_load.load.member, failure.member))
+            });
+            let carried = |failure: &Failure| {
+                let stands = failure.place == Place::Standing;
+                let before = if stands { resting[failure.member as usize].utilization.min(1.0) } else { 0.0 };
+                (1.0 - before) / (failure.forces.utilization - before)
+            };
+            if let Some(share) = caused.map(carried).reduce(f32::min).map(|carried| 1.0 - carried) {
+                self.refunds.push((piece, lost.scaled(share)));
+            }
+        }
+    }
+}

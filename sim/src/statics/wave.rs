@@ -1,0 +1,245 @@
+//! Runs load waves through one building, a budget's worth each step.
+
+use rubble_jobs::Pool;
+
+use super::case::{ImpactLoad, LoadCase};
+use super::checks::Checks;
+use super::constants::{GATHERING_STEPS, LONG_WAVE_STEPS, QUIET_STEPS};
+use super::model::Model;
+use super::sizing::{reinforce, size_members};
+use super::solver::{Progress, Solver};
+use super::{AppliedLoads, Equations, MemberForces, Verdict};
+use crate::pieces::Rubble;
+use crate::structure::Building;
+use crate::{Rules, steps};
+
+/// The work of copying one member's part of a case.
+const CAPTURE_WORK: i64 = 20;
+
+/// What a building's loads depend on besides the building.
+#[derive(Clone, Copy)]
+pub struct LoadContext<'a> {
+    /// The building's index.
+    pub index: u32,
+    /// The pieces, its sections among them.
+    pub rubble: &'a Rubble,
+    /// What rests on members.
+    pub applied_loads: &'a AppliedLoads,
+    /// The thresholds.
+    pub rules: &'a Rules,
+    /// The step that is running.
+    pub step: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Phase {
+    Idle,
+    Solve,
+    Check,
+}
+
+/// The forces in one building and its sections. While nothing changes it does no work.
+#[derive(Debug)]
+pub struct LoadGraph {
+    pub(super) model: Model,
+    solver: Solver,
+    checks: Checks,
+    case: LoadCase,
+    phase: Phase,
+    /// A wave makes one pass for the resting loads, if they changed, and one with the impact loads, if there are any.
+    impact_loads_in_pass: bool,
+    /// The revisions of the building and of its applied loads that the last wave began with.
+    seen: Option<(u64, u64)>,
+    /// The step in which the last wave began, how many it took, and whether it broke anything.
+    began: u64,
+    took: u64,
+    broke: bool,
+    /// The step of the first change that no wave has taken in, and of the first that this wave has.
+    changed: Option<u64>,
+    answering: u64,
+    longest_wait: u64,
+    /// Work done beyond the last budget.
+    debt: i64,
+    /// The work that the last call of [`Self::advance`] did.
+    pub spent: i64,
+    waiting: Vec<ImpactLoad>,
+    /// Whether the last wave was a quick one, which leaves small errors in members that are far from failing.
+    rough: bool,
+    resting: Vec<MemberForces>,
+    /// What finished waves decided.
+    pub verdict: Verdict,
+}
+
+impl LoadGraph {
+    /// Works out the resting loads of `building`. With a `design_utilization`, sizes its members to that.
+    pub fn new(
+        Equations { model, tree }: Equations,
+        building: &mut Building,
+        design_utilization: Option<f32>,
+        around: &LoadContext<'_>,
+        pool: &Pool,
+    ) -> Self {
+        let mut graph = Self {
+            solver: Solver::new(building, &model, tree),
+            checks: Checks::new(building),
+            case: LoadCase::default(),
+            phase: Phase::Idle,
+            impact_loads_in_pass: false,
+            seen: None,
+            began: 0,
+            took: 0,
+            broke: false,
+            changed: None,
+            answering: 0,
+            longest_wait: 0,
+            debt: 0,
+            spent: 0,
+            waiting: Vec::new(),
+            rough: false,
+            resting: vec![MemberForces::default(); building.members.len()],
+            verdict: Verdict::default(),
+            model,
+        };
+        graph.advance(building, around, i64::MAX, pool);
+        if let Some(design) = design_utilization {
+            size_members(building, &graph.resting, design);
+            graph.start_again(building, around, pool);
+        }
+        graph
+    }
+
+    fn start_again(&mut self, building: &Building, around: &LoadContext<'_>, pool: &Pool) {
+        (self.seen, self.broke, self.verdict) = (None, false, Verdict::default());
+        self.advance(building, around, i64::MAX, pool);
+    }
+
+    /// Strengthens the members of a new graph that its building overloads. Returns each with the factor.
+    pub fn reinforce(&mut self, building: &mut Building, around: &LoadContext<'_>, pool: &Pool) -> Vec<(u32, f32)> {
+        let reinforced = reinforce(building, &self.resting);
+        if !reinforced.is_empty() {
+            self.start_again(building, around, pool);
+        }
+        reinforced
+    }
+
+    /// Dates the first wave of a graph that was worked out before its building came into a world.
+    pub fn begin_at(&mut self, step: u64) {
+        (self.began, self.answering) = (step, step);
+    }
+
+    /// Each member's strain under the resting loads of the last finished wave.
+    pub fn member_forces(&self) -> &[MemberForces] {
+        &self.resting
+    }
+
+    /// Has the next wave take an impact.
+    pub fn add_impact_load(&mut self, impact_load: ImpactLoad) {
+        self.waiting.push(impact_load);
+    }
+
+    /// The impacts that have yet to be judged.
+    pub fn impact_loads(&self) -> impl Iterator<Item = &ImpactLoad> {
+        self.case.impact_loads.iter().filter(|_| self.phase != Phase::Idle).chain(&self.waiting)
+    }
+
+    /// Whether [`Self::advance`] has anything to do.
+    pub fn is_busy(&self, building: &Building, applied_loads_revision: u64) -> bool {
+        let untidy = self.rough || self.solver.factor.is_stale();
+        self.phase != Phase::Idle || untidy || self.has_changes(building, applied_loads_revision)
+    }
+
+    fn has_changes(&self, building: &Building, applied_loads_revision: u64) -> bool {
+        !self.waiting.is_empty() || self.seen != Some((building.revision, applied_loads_revision))
+    }
+
+    /// The most steps that a change has waited for its verdict, counting the step that it came in.
+    pub fn longest_wait(&self) -> u64 {
+        self.longest_wait
+    }
+
+    /// Begins a wave if one is due, and carries it on by about `budget` units of work. True if work is left waiting.
+    pub fn advance(&mut self, building: &Building, around: &LoadContext<'_>, budget: i64, pool: &Pool) -> bool {
+        let mut budget = budget - self.debt;
+        let available = budget;
+        let changed = self.has_changes(building, around.applied_loads.revision(around.index));
+        if changed {
+            self.changed.get_or_insert(around.step);
+        }
+        let deflecting = self.broke && around.step < self.began + steps(around.rules.redistribution_s);
+        let gathering = self.took >= LONG_WAVE_STEPS && around.step < self.began + GATHERING_STEPS;
+        let quiet = !changed && around.step >= self.began + QUIET_STEPS;
+        if self.phase == Phase::Idle && budget > 0 && !deflecting && !gathering && (changed || (quiet && self.rough)) {
+            self.rough = changed && self.seen.is_some();
+            self.begin(building, around);
+            budget -= CAPTURE_WORK * building.members.len() as i64;
+        } else if self.phase == Phase::Idle && quiet {
+            let _span = rubble_profiling::timeline::span("loads: tidy");
+            self.solver.factor.refactor_stale(&self.model.links, &mut budget, pool);
+        }
+        while self.phase != Phase::Idle && budget > 0 {
+            self.phase = self.carry_on(building, around, &mut budget, pool);
+            self.took = around.step + 1 - self.began;
+            self.longest_wait = self.longest_wait.max(around.step + 1 - self.answering);
+        }
+        self.broke |= self.verdict.breaks();
+        (self.debt, self.spent) = ((-budget).max(0), available.saturating_sub(budget));
+        self.phase != Phase::Idle
+    }
+
+    fn begin(&mut self, building: &Building, around: &LoadContext<'_>) {
+        let _span = rubble_profiling::timeline::span("loads: begin");
+        self.answering = self.changed.take().unwrap_or(around.step);
+        self.case.capture(building, around, &mut self.waiting);
+        let now = (building.revision, around.applied_loads.revision(around.index));
+        if self.seen.is_none_or(|seen| seen.0 != now.0) {
+            self.solver.lay_out(&self.model, &self.case);
+        }
+        self.impact_loads_in_pass = self.seen.replace(now) == Some(now) && !self.case.impact_loads.is_empty();
+        (self.phase, self.began, self.broke) = (self.begin_pass(building), around.step, false);
+    }
+
+    fn begin_pass(&mut self, building: &Building) -> Phase {
+        if self.impact_loads_in_pass {
+            if self.case.impact_loads.is_empty() || !building.breakable {
+                return Phase::Idle;
+            }
+            self.case.add_impact_loads();
+        }
+        self.case.balance(building);
+        self.solver.begin(!self.rough);
+        Phase::Solve
+    }
+
+    /// Works on the phase while `budget` lasts, and says which the wave is then in.
+    fn carry_on(&mut self, building: &Building, around: &LoadContext<'_>, budget: &mut i64, pool: &Pool) -> Phase {
+        let Self { model, case, solver, checks, .. } = self;
+        if self.phase == Phase::Solve {
+            return match solver.advance(building, model, case, budget, pool) {
+                Progress::Unfinished => Phase::Solve,
+                Progress::Balanced => {
+                    checks.begin(if self.rough { around.rules.creak_utilization.min(1.0) } else { 0.0 });
+                    Phase::Check
+                }
+                // An answer that cannot be trusted breaks nothing.
+                Progress::Failed => {
+                    self.rough = false;
+                    Phase::Idle
+                }
+            };
+        }
+        if !checks.advance(building, model, case, solver, budget, pool) {
+            return Phase::Check;
+        }
+        if self.impact_loads_in_pass {
+            self.verdict.judge_impact_loads(building, case, &checks.member_forces, &self.resting, around.step);
+            return Phase::Idle;
+        }
+        if building.breakable {
+            self.verdict.judge_resting(building, case, &checks.member_forces, &self.resting);
+            self.verdict.listen(case, &checks.member_forces, around.rules.creak_utilization);
+        }
+        self.resting.clone_from(&checks.member_forces);
+        self.impact_loads_in_pass = true;
+        self.begin_pass(building)
+    }
+}

@@ -1,0 +1,36 @@
+//! The numbers that steer the support graph, each with its reason. What "at rest" and "underneath" mean here is in
+//! `pieces::rest` and `rubble_rigid::slope`.
+
+// How weight is shared among a piece's contacts.
+
+/// The share of a steep contact's impulse that its friction is taken to lift.
+pub(super) const FRICTION_LIFT_SHARE: f32 = 0.25;
+/// What a contact that only touches counts as: it takes weight only if the balance of moments calls on it.
+pub(super) const TOUCH_N_S: f32 = 1e-4;
+/// The lever rule is not applied to a piece whose steep contacts have more than this share of its impulses.
+pub(super) const STEEP_SHARE: f32 = 0.1;
+/// The most rounds in which shares are corrected toward a balance of moments.
+pub(super) const LEVER_ROUNDS: usize = 4;
+/// Moments are in balance once the shares' centre is this close to the load.
+pub(super) const BALANCED_M: f32 = 0.002;
+/// A share of a hit that is smaller than this is not split further on its way down a pile, but follows the largest
+/// contact.
+pub(super) const MIN_SHOCK_SPLIT: f32 = 0.1;
+
+// When a frozen piece thaws.
+
+/// A frozen piece tips when its load acts this much further outside its contacts than it did when it froze.
+pub(super) const TIPPING_M: f32 = 0.1;
+/// A frozen piece stays frozen when it loses a contact that had less than this share of its load and of its impulses.
+pub(super) const IDLE_SHARE: f32 = 0.03;
+/// A piece left with less than this share of its support is falling, and takes its own dependents along at once.
+pub(super) const FALLING_SHARE: f32 = 0.5;
+
+// Where a mover puts its weight.
+
+/// A box's wheels are this share of the way from its middle to its corners.
+pub(super) const WHEELBASE_SHARE: f32 = 0.8;
+/// A foot or a wheel is swept down as a ball of this radius, so that it does not slip into cracks.
+pub(super) const FOOT_RADIUS_M: f32 = 0.1;
+/// The sweep starts up to this far inside the mover, so that it finds a floor which the mover has sunk into.
+pub(super) const FOOT_RISE_M: f32 = 0.5;
