@@ -9,6 +9,7 @@ use crate::{Bench, Outcome};
 
 /// A collapse is taken to last this long after its last detach, or after most of its breaks.
 const AFTERMATH_S: f64 = 3.0;
+const HEIGHT_STEPS: usize = 6;
 const MOST_BREAKS: f64 = 0.95;
 
 /// A built-in scene and its targets. Those by tier run from low to high.
@@ -52,21 +53,24 @@ struct Course {
     first_charge: Option<usize>,
     last_detach: usize,
     breaks: Vec<f64>,
-    /// The height of the centre of mass, at the end of each slice.
+    /// The height of the centre of mass, once in `HEIGHT_STEPS`.
     heights_m: Vec<f32>,
 }
 
 impl Course {
-    /// When the centre of mass had made nine tenths of its fall.
-    fn fallen_s(&self) -> f64 {
+    /// How long after the first charge the centre of mass had made nine tenths of its fall, and how long free fall takes
+    /// over that distance.
+    fn fall_s(&self) -> [f64; 2] {
         let (first_m, last_m) = (self.heights_m[0], self.heights_m[self.heights_m.len() - 1]);
-        let slices = self.heights_m.iter().take_while(|&&height_m| height_m > 0.1 * first_m + 0.9 * last_m).count();
-        ((slices + 1) * SLICE_STEPS) as f64 / 60.0
+        let drop_m = 0.9 * (first_m - last_m);
+        let samples = self.heights_m.iter().take_while(|&&height_m| height_m > first_m - drop_m).count();
+        let steps = (samples * HEIGHT_STEPS).saturating_sub(self.first_charge.unwrap_or(0));
+        [steps as f64 / 60.0, f64::from(2.0 * drop_m / rubble_sim::GRAVITY_M_S2).sqrt()]
     }
 
     fn note(&mut self, world: &World) {
         let step = world.steps() as usize - 1;
-        if (step + 1).is_multiple_of(SLICE_STEPS) {
+        if step.is_multiple_of(HEIGHT_STEPS) {
             let objects = world.objects();
             let moment: f32 = objects.iter().map(|object| object.position.y * object.mass_kg).sum();
             self.heights_m.push(moment / objects.iter().map(|object| object.mass_kg).sum::<f32>());
@@ -131,17 +135,16 @@ fn judge(case: &Case, tier: Tier, timed: &Timed, course: &Course, report: &Repor
     )));
     // On one thread a job's time is its CPU time. More threads do the same work, and their share cannot be told apart.
     if threads == 1 {
-        let own = 1.0 - report.jobs_ms.get("physx").map_or(0.0, |job| job.total) / report.step_ms.total;
+        let physx_ms = report.jobs_ms.get("physx").map_or(0.0, |job| job.total) - report.contact_reading_ms.total;
+        let own = 1.0 - physx_ms / report.step_ms.total;
         bench.note(row("our jobs' CPU time", 100.0 * own, "%").at_most(case.own_percent));
     }
 
     let Report { members, mass_kg, pieces, ledger, state_hash, .. } = report;
     let down = row("members down", 100.0 * members.detached as f64 / members.total as f64, "%");
-    bench.note(down.at_least(case.down_percent).detail(format!(
-        "nine tenths of the way by {:.1} s; highest piece at {:.0} m",
-        course.fallen_s(),
-        pieces.top_m
-    )));
+    bench.note(down.at_least(case.down_percent).detail(format!("highest piece at {:.0} m", pieces.top_m)));
+    let [fall_s, free_fall_s] = course.fall_s();
+    bench.note(row("nine tenths of the fall", fall_s, "s").detail(format!("free fall takes {free_fall_s:.1} s")));
     bench.note(row("mass left as rubble", 100.0 * mass_kg.live / mass_kg.created, "%").at_least(case.rubble_percent));
     bench.note(row("pieces", ledger.live as f64, "").at_least(case.pieces[level]).detail(format!(
         "{} loose, {} lost, {} retired; at most {} awake; hash {state_hash}",

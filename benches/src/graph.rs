@@ -35,9 +35,13 @@ fn ours(threads: usize) -> Outcome<Scheduler> {
     Ok(Box::new(move || _ = black_box(graph.run(&pool))))
 }
 
-/// The calling thread works too, as it does for us; rayon cannot have fewer than one worker beside it.
+/// The calling thread works too, as it does for us. On one thread it is the pool's only one, and wakes nobody.
 fn rayon(threads: usize) -> Outcome<Scheduler> {
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.max(2) - 1).build()?;
+    let pool = match threads {
+        1 => rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread(),
+        _ => rayon::ThreadPoolBuilder::new().num_threads(threads - 1),
+    };
+    let pool = pool.build()?;
     Ok(Box::new(move || {
         job();
         pool.in_place_scope(|scope| {
@@ -66,9 +70,13 @@ fn cost(mut step: Scheduler) -> Outcome<[f64; 2]> {
 
 pub fn run(bench: &mut Bench<'_>) -> Outcome<()> {
     let own = cost(ours(bench.threads)?)?;
-    let others = [("rayon", Some(rayon(bench.threads)?)), ("bevy_ecs", crate::peers::bevy(bench.threads))];
-    for (name, scheduler) in others.into_iter().filter_map(|(name, scheduler)| Some((name, scheduler?))) {
-        for ((what, own), other) in ["wall", "CPU"].into_iter().zip(own).zip(cost(scheduler)?) {
+    // A thread that has joined a rayon pool stays in it, so rayon is timed from a thread of its own.
+    let threads = bench.threads;
+    let rayon = std::thread::spawn(move || rayon(threads).and_then(cost).map_err(|error| error.to_string()));
+    let rayon = rayon.join().map_err(|_| "rayon panicked")??;
+    let others = [("rayon", Some(rayon)), ("bevy_ecs", crate::peers::bevy(threads).map(cost).transpose()?)];
+    for (name, costs) in others.into_iter().filter_map(|(name, costs)| Some((name, costs?))) {
+        for ((what, own), other) in ["wall", "CPU"].into_iter().zip(own).zip(costs) {
             let row = Row::new(format!("empty graph: {what} time, against {name}"), own / other, "x");
             bench.note(row.at_most(1.0).detail(format!("{own:.1} us against {other:.1} us")));
         }

@@ -65,7 +65,8 @@ fn round_tower((sides, rings): (u32, u32)) -> (Vec<u8>, u32) {
     )
 }
 
-/// The worst step, with the addition itself counted in the first, when a tower comes into a world in which a block falls.
+/// The worst step, with the addition itself counted in the first, when a tower comes into a world in which a block
+/// falls.
 fn hitch(bench: &mut Bench<'_>) -> Outcome<Row> {
     let (tower, mut worst_r, mut members) = (Building::frame([5, 5], [6.0; 2], 83, 3.5).gas_lines(0.1), Vec::new(), 0);
     for _ in 0..REPEATS {

@@ -1,8 +1,11 @@
 //! The load graph of the tower, while it loses one member in each step.
 
+use std::collections::BTreeMap;
+
 use glam::{UVec2, Vec2, Vec3};
 use rubble::{Scene, Tier, World};
-use rubble_sim::structure::{Building, Frame, FramePart, Member, Role};
+use rubble_sim::structure::{Building, Frame, FramePart, Member};
+use serde::Deserialize;
 
 use crate::results::Row;
 use crate::times::Times;
@@ -16,7 +19,6 @@ const TOWER: Frame = Frame {
     panels: UVec2::ONE,
     walls: None,
 };
-const BREAKS: usize = 240;
 /// Another solver gets this many steps on the whole tower first; we start from a solved one too.
 const HEAD_START: usize = 240;
 /// Reactions are compared this many steps after the last break.
@@ -30,20 +32,28 @@ pub trait Solver {
     fn reaction_n(&self, member: u32) -> f64;
 }
 
-/// Members that the tower can do without: slabs and beams along x, and a quarter of the columns of every other storey.
-fn spare(part: &FramePart) -> bool {
-    let [storey, x, z] = part.at;
-    match part.role {
-        Role::Column => storey % 2 == 0 && x % 2 == 1 && z % 2 == 1,
-        Role::BeamX | Role::Slab => true,
-        _ => false,
-    }
+/// The answers of a finite-element program, which `benches/reference/tower.py` writes.
+#[derive(Deserialize)]
+struct Reference {
+    source: String,
+    /// Damage spreads from member to member, as in a collapse.
+    spreading: Damage,
+    /// Damage falls anywhere at random.
+    scattered: Damage,
 }
 
-fn scene(parts: &[FramePart], doomed: &[u32], feet: &[u32], first_step: usize, stride: usize) -> Outcome<Scene> {
+#[derive(Deserialize)]
+struct Damage {
+    /// The members that go, in turn: slabs, beams along x, and some columns of every other storey.
+    removed: Vec<String>,
+    /// By ground column that is left, its reaction once all those are gone.
+    reactions_n: BTreeMap<String, f64>,
+}
+
+fn scene(parts: &[FramePart], doomed: &[u32], feet: &[u32]) -> Outcome<Scene> {
     let name = |&member: &u32| format!("tower.{}", parts[member as usize].name());
     let removal =
-        |(at, member)| format!("{{ at_s = {}, name = {:?} }},", (first_step + at * stride) as f64 / 60.0, name(member));
+        |(at, member): (usize, &u32)| format!("{{ at_s = {}, name = {:?} }},", at as f64 / 60.0, name(member));
     let text = format!(
         "format = 1\nseconds = 1\nwatch = {:?}\nremove = [{}]\n[[building]]\nname = \"tower\"\nbreakable = false
         frame = {{ bays = [5, 5], bay_m = [6, 6], storeys = 80, storey_m = 3.5 }}",
@@ -68,32 +78,19 @@ fn error_percent(found: &[f64], exact: &[f64]) -> f64 {
 
 pub fn run(bench: &mut Bench<'_>) -> Outcome<()> {
     let parts = TOWER.parts();
-    let members = |keep: &dyn Fn(&FramePart) -> bool| {
-        (0..).zip(&parts).filter(|(_, part)| keep(part)).map(|(at, _)| at).collect()
-    };
-    let feet: Vec<u32> = members(&|part| part.role == Role::Column && part.at[0] == 0);
-    // Damage spreads from member to member, as in a collapse, or falls anywhere at random.
-    for pattern in ["spreading", "scattered"] {
-        let mut doomed: Vec<u32> = members(&spare);
-        if pattern == "scattered" {
-            fastrand::Rng::with_seed(1).shuffle(&mut doomed);
-        }
-        doomed.truncate(BREAKS);
-
-        // The reference loses them all at once, and is solved afresh with no limit on its work.
-        let mut unlimited = Tier::HIGH;
-        unlimited.load_work = u32::MAX;
-        let mut reference = bench.world(unlimited).build(&scene(&parts, &doomed, &feet, 0, 0)?)?;
-        Times::of(&mut reference, 2)?;
-        let exact = reactions(&reference, &parts, &feet);
-
-        let mut world = bench.world(Tier::HIGH).build(&scene(&parts, &doomed, &feet, 0, 1)?)?;
-        let timed = bench.unit.time(&mut world, BREAKS, |_| Ok(()))?;
+    let index: BTreeMap<String, u32> = parts.iter().map(FramePart::name).zip(0..).collect();
+    let Reference { source, spreading, scattered } = serde_json::from_str(include_str!("../reference/tower.json"))?;
+    for (pattern, Damage { removed, reactions_n }) in [("spreading", spreading), ("scattered", scattered)] {
+        let doomed: Vec<u32> = removed.iter().map(|name| index[name]).collect();
+        let (feet, exact): (Vec<u32>, Vec<f64>) =
+            reactions_n.iter().map(|(name, &force_n)| (index[name], force_n)).unzip();
+        let mut world = bench.world(Tier::HIGH).build(&scene(&parts, &doomed, &feet)?)?;
+        let timed = bench.unit.time(&mut world, doomed.len(), |_| Ok(()))?;
         Times::of(&mut world, VERDICT_STEPS)?;
         let (report, row) =
             (world.report(), |what: &str, value, unit| Row::new(format!("loads, {pattern}: {what}"), value, unit));
         bench.note(row("mean step", timed.mean_r(), "R").at_most(0.3).detail(format!(
-            "{:.2} ms; {} of {} members gone; worst reaction off by {:.3}%",
+            "{:.2} ms; {} of {} members gone; worst reaction {:.1}% from {source}'s",
             timed.times.mean_ms(),
             report.members.detached,
             report.members.total,
@@ -114,7 +111,7 @@ pub fn run(bench: &mut Bench<'_>) -> Outcome<()> {
             (0..VERDICT_STEPS).try_for_each(|_| solver.step())?;
             let found: Vec<f64> = feet.iter().map(|&foot| solver.reaction_n(foot)).collect();
             bench.note(row(solver.name(), times.mean_ms() / bench.unit.ms, "R").detail(format!(
-                "{:.2} ms on one thread; worst reaction off by {:.1}%, and their sum is {:.0}% of the weight",
+                "{:.2} ms on one thread; worst reaction {:.1}% from {source}'s, and their sum is {:.0}% of the weight",
                 times.mean_ms(),
                 error_percent(&found, &exact),
                 100.0 * found.iter().sum::<f64>() / exact.iter().sum::<f64>()

@@ -1,5 +1,4 @@
 //! Rubble's benchmarks. Every speed is a ratio to a baseline from the same run, printed beside what was simulated.
-#![forbid(unsafe_code)]
 
 mod chart;
 mod collapse;
@@ -121,7 +120,7 @@ fn run(Options { benchmarks, mut threads, tiers, out, scene }: Options) -> Outco
     }
     let mut results = Results::new(machine::describe());
     if !cfg!(feature = "peers") {
-        println!("Rapier, bevy_ecs and blast-stress-solver are left out: add --features peers");
+        println!("Box3D, Rapier, bevy_ecs and blast-stress-solver are left out: add --features peers");
     }
     // Memory is the whole process's, so it is measured before anything else has taken any.
     if benchmarks.contains(&Benchmark::Field) {

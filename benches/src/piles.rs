@@ -55,26 +55,33 @@ fn race(
             }
         }
     }
-    for (engine, theirs) in &engines {
+    for (place, (engine, theirs)) in engines.iter().enumerate() {
         let baseline = Row::new(format!("{name}, {}", engine.name()), theirs.mean_ms(), "ms a step");
         bench.note(baseline.detail(describe(theirs, &engine.pieces())));
         for (world, ours) in &worlds {
             let title = format!("{name}, {}: cheaper than {}", world.tier().name, engine.name());
-            let row = Row::new(title, theirs.total_s() / ours.total_s(), "x").at_least(target(&world.tier()));
+            let least = (place == 0).then(|| target(&world.tier()));
+            let row = Row::new(title, theirs.total_s() / ours.total_s(), "x").at_least(least);
             bench.note(row.detail(describe(ours, &pieces(world))));
         }
     }
     Ok(())
 }
 
+/// Stock PhysX, which the targets are set against, and then the peers.
+fn engines(threads: usize) -> Outcome<Vec<Box<dyn Engine>>> {
+    let mut engines: Vec<Box<dyn Engine>> = vec![Box::new(Stock::new(threads)?), Box::new(Stock::tuned(threads)?)];
+    engines.extend(crate::peers::rigid_bodies(threads)?);
+    Ok(engines)
+}
+
 pub fn heap(bench: &mut Bench<'_>) -> Outcome<()> {
     let target = |tier: &Tier| if *tier == Tier::LOW { 2.0 } else { 1.5 };
-    race("heap", &heap_scene()?, vec![Box::new(Stock::new(bench.threads)?)], target, bench)
+    race("heap", &heap_scene()?, engines(bench.threads)?, target, bench)
 }
 
 pub fn rain(bench: &mut Bench<'_>) -> Outcome<()> {
-    let mut engines: Vec<Box<dyn Engine>> = vec![Box::new(Stock::new(bench.threads)?)];
-    engines.extend(crate::peers::rapier(bench.threads)?);
+    let engines = engines(bench.threads)?;
     race("rain", &Scene::parse(include_str!("../scenes/rain.toml"), "rain.toml")?, engines, |_| 5.0, bench)
 }
 

@@ -28,7 +28,7 @@ impl Lump {
         Self { corners, mass, pose: Pose { position: object.position, rotation: object.rotation } }
     }
 
-    /// Those that came to be in a world's last step.
+    /// The pieces that a world's last step added.
     pub fn added(world: &World) -> Vec<Self> {
         world.added().map(|object| Self::of(world, object)).collect()
     }
@@ -44,6 +44,7 @@ pub trait Engine {
 }
 
 pub struct Stock {
+    name: &'static str,
     scene: Scene,
     bodies: Vec<BodyId>,
     /// Stock PhysX has its own threads, and leaves this one idle.
@@ -56,9 +57,16 @@ fn part(geometry: Geometry<'_>) -> Part<'_> {
 
 impl Stock {
     pub fn new(threads: usize) -> Outcome<Self> {
-        let mut scene = Scene::stock(Vec3::NEG_Y * GRAVITY_M_S2, threads)?;
+        Self::on_ground("stock PhysX", Scene::stock(Vec3::NEG_Y * GRAVITY_M_S2, threads)?)
+    }
+
+    pub fn tuned(threads: usize) -> Outcome<Self> {
+        Self::on_ground("tuned PhysX", Scene::tuned(Vec3::NEG_Y * GRAVITY_M_S2, threads)?)
+    }
+
+    fn on_ground(name: &'static str, mut scene: Scene) -> Outcome<Self> {
         scene.add_fixed(Pose::default(), [part(Geometry::HalfSpace)])?;
-        Ok(Self { scene, bodies: Vec::new(), pool: Pool::new(1)? })
+        Ok(Self { name, scene, bodies: Vec::new(), pool: Pool::new(1)? })
     }
 
     /// With all of a world's pieces, where they are.
@@ -85,7 +93,7 @@ impl Stock {
 
 impl Engine for Stock {
     fn name(&self) -> &'static str {
-        "stock PhysX"
+        self.name
     }
 
     fn add(&mut self, lump: &Lump) -> Outcome<()> {

@@ -160,7 +160,7 @@ impl Pool {
         self.push(&self.shared.tasks, (work, item));
     }
 
-    /// The same for one of many tasks that any thread can get on with, while a chain of others runs on one.
+    /// As [`Self::submit`], at a lower priority: for one of many tasks that fill the time beside a serial chain.
     pub fn submit_bulk(&self, work: Arc<dyn Work>, item: usize) {
         self.push(&self.shared.bulk, (work, item));
     }

@@ -7,7 +7,8 @@ use crate::sync::{AtomicUsize, Condvar, Mutex, fence, yield_now};
 
 /// About the cost of going to sleep and being woken.
 const SPIN: Duration = Duration::from_micros(30);
-/// A step's tasks and loops come in bursts, between stretches that one thread runs. Many of those are shorter than this.
+/// A step's tasks and loops come in bursts, between stretches that one thread runs. Many of those are shorter than
+/// this.
 const LONG_SPIN: Duration = Duration::from_micros(150);
 
 #[derive(Debug, Default)]

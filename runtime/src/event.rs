@@ -12,7 +12,7 @@ pub enum Event {
     /// A member stopped standing: it broke, lost its path to the ground, or was removed on its own.
     #[non_exhaustive]
     Detach {
-        /// The member.
+        /// The member that stopped standing.
         member: ObjectId,
         /// Where its centre was.
         center: Vec3,
@@ -20,7 +20,7 @@ pub enum Event {
     /// A member or a piece broke. Its fragments are among the added objects.
     #[non_exhaustive]
     Fracture {
-        /// What broke.
+        /// The member or piece that broke.
         object: ObjectId,
         /// Where it gave way.
         center: Vec3,
@@ -32,11 +32,11 @@ pub enum Event {
     /// Two things met with at least [`Rules::impact_event_n`](crate::Rules::impact_event_n).
     #[non_exhaustive]
     Impact {
-        /// One of them.
+        /// One of the two objects that met.
         object: ObjectId,
         /// The other; none for the flat ground.
         other: Option<ObjectId>,
-        /// Where.
+        /// The point of contact.
         point: Vec3,
         /// The force on `object`, over one step. What broke passed on only what it could carry.
         force_n: Vec3,
@@ -46,7 +46,7 @@ pub enum Event {
     /// A fragment was crushed under a far heavier body.
     #[non_exhaustive]
     Crush {
-        /// The fragment.
+        /// The fragment that was crushed.
         object: ObjectId,
         /// Where it was.
         center: Vec3,
@@ -54,11 +54,11 @@ pub enum Event {
     /// A break or a crushing left matter too small to simulate, for the game to draw as chips and dust.
     #[non_exhaustive]
     Dust {
-        /// Where.
+        /// Where the dust appears.
         center: Vec3,
         /// How the matter was moving.
         velocity: Vec3,
-        /// How much.
+        /// The mass of the chips and dust.
         mass_kg: f32,
         /// Its index in [`World::materials`](crate::World::materials).
         material: usize,
@@ -66,19 +66,19 @@ pub enum Event {
     /// An object came to rest. Each member of a section has an event of its own, as for a thaw.
     #[non_exhaustive]
     Freeze {
-        /// The object.
+        /// The object that froze.
         object: ObjectId,
     },
     /// A frozen object came loose.
     #[non_exhaustive]
     Thaw {
-        /// The object.
+        /// The object that thawed.
         object: ObjectId,
     },
     /// An object was taken away, because the world was past its safety limit.
     #[non_exhaustive]
     Retire {
-        /// The object.
+        /// The object that was retired.
         object: ObjectId,
     },
     /// An explosion, real or only seen and heard.
@@ -86,7 +86,7 @@ pub enum Event {
     /// A standing member came near to failing: see [`Rules::creak_utilization`](crate::Rules::creak_utilization).
     #[non_exhaustive]
     Creak {
-        /// The member.
+        /// The member that is near to failing.
         member: ObjectId,
         /// Where its centre is.
         center: Vec3,
@@ -96,7 +96,7 @@ pub enum Event {
     /// A load was too much for a standing member. It detaches in this step, or when the budget allows.
     #[non_exhaustive]
     Overload {
-        /// The member.
+        /// The member that was overloaded.
         member: ObjectId,
         /// Whether it took an impact, and not resting loads alone.
         struck: bool,
@@ -106,7 +106,7 @@ pub enum Event {
     /// An object left the world or became non-finite, and was taken away.
     #[non_exhaustive]
     Lost {
-        /// The object.
+        /// The object that was lost.
         object: ObjectId,
     },
 }
@@ -148,7 +148,7 @@ pub enum Cause {
     Eruption,
 }
 
-/// An explosion.
+/// A charge, a blast, a gas line or an eruption that went off.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Explosion {
@@ -156,7 +156,7 @@ pub struct Explosion {
     pub time_s: f64,
     /// What set it off.
     pub cause: Cause,
-    /// Where.
+    /// Where it went off.
     #[serde(serialize_with = "as_array")]
     pub center: Vec3,
     /// How far it reaches. An eruption has a gas line's reach, to be drawn at that size.

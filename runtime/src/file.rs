@@ -23,7 +23,7 @@ pub(crate) fn read(path: &Path, most_bytes: u64) -> Checked<Vec<u8>> {
     check_size(bytes.len() as u64, most_bytes).map(|()| bytes)
 }
 
-/// The same for a file that another names, which must not be a pipe or a device that could keep the reader waiting.
+/// Reads a file that another file names. A pipe or a device, which could keep the reader waiting, is refused.
 pub(crate) fn read_named(path: &Path, most_bytes: u64) -> Checked<Vec<u8>> {
     require(path.is_file() || !path.exists(), || "is not an ordinary file".to_owned())?;
     read(path, most_bytes)

@@ -30,7 +30,7 @@ pub struct Conditions {
 }
 
 impl Conditions {
-    /// These conditions.
+    /// Conditions of a given thermal state, in Low Power Mode or not.
     pub fn new(thermal: Thermal, low_power: bool) -> Self {
         Self { thermal, low_power }
     }

@@ -28,12 +28,12 @@ pub(crate) const CELL_M: Range = 0.01..=1_000.0;
 
 pub(crate) const SCENE_BYTES: u64 = 64 << 20;
 pub(crate) const MODEL_BYTES: u64 = rubble_import::MOST_BYTES;
-/// Of a save, a replay or a cooked building.
+/// The largest save, replay or cooked building.
 pub(crate) const STORED_BYTES: u64 = 1 << 30;
 
 /// In a world at one time.
 pub(crate) const MEMBERS: usize = 500_000;
-/// The same, counting those that are yet to appear.
+/// The most pieces in a world, counting those that are yet to appear.
 pub(crate) const PIECES: usize = 1_000_000;
 /// In a world's whole life.
 pub(crate) const BUILDINGS: usize = 1 << 22;

@@ -18,7 +18,7 @@ pub(crate) fn suggestion<'a>(word: &str, known: impl IntoIterator<Item = &'a str
     (score > 0.8).then(|| format!("; did you mean `{nearest}`?"))
 }
 
-/// The same, or else all the known words.
+/// For an error message: the known word that is nearest to `word`, or else a list of them all.
 pub(crate) fn hint<'a>(word: &str, known: impl Iterator<Item = &'a str> + Clone) -> String {
     suggestion(word, known.clone()).unwrap_or_else(|| format!("; there are {}", known.collect::<Vec<_>>().join(", ")))
 }
@@ -30,8 +30,8 @@ pub(crate) enum NameOwner {
     Shape(ShapeKey),
 }
 
-/// What follows a building's name and a dot in the names of its frame's and its model's members. They are gathered as it
-/// is prepared, so that adding it to a world does no work for each.
+/// What follows a building's name and a dot in the names of its frame's and its model's members. They are gathered as
+/// it is prepared, so that adding it to a world does no work for each.
 #[derive(Debug, Default)]
 pub(crate) struct MemberNames {
     /// By member.

@@ -28,9 +28,9 @@ pub struct Report {
     pub ledger: Ledger,
     /// Where every kilogram went.
     pub mass_kg: MassLedger,
-    /// The pieces.
+    /// How many pieces are loose and frozen, and where they lie.
     pub pieces: Pieces,
-    /// The members.
+    /// How many members stand, and how many have detached.
     pub members: Members,
     /// The last 10,000 explosions, eruptions included.
     pub explosions: Vec<Explosion>,

@@ -116,9 +116,9 @@ pub enum Notice {
 /// A hit, as the game is told of it.
 #[derive(Clone, Copy, Debug)]
 pub struct Impact {
-    /// What met.
+    /// The two shapes that met.
     pub keys: [ShapeKey; 2],
-    /// Where.
+    /// The point of contact.
     pub point: Vec3,
     /// The force on the first that was really carried, over one step.
     pub force_n: Vec3,

@@ -1,7 +1,7 @@
 //! Rubble's data and kernels, a module a concept. This crate is an internal part of `rubble-runtime`.
 //!
-//! Kernels read columns and list [changes](change::Change), which the runtime applies. A module uses only those above it
-//! in the table of `docs/architecture.md`, and a test holds them to that.
+//! Kernels read columns and list [changes](change::Change), which the runtime applies. A module uses only those above
+//! it in the table of `docs/architecture.md`, and a test holds them to that.
 #![forbid(unsafe_code)]
 
 pub mod budget;
@@ -23,6 +23,8 @@ mod slots;
 pub mod statics;
 pub mod structure;
 pub mod support;
+#[cfg(test)]
+mod testing;
 
 pub use budget::Tier;
 pub use ids::{CellId, MemberId, PieceId, Place, ShapeKey, SupportKey};

@@ -1,5 +1,5 @@
-//! Rays, sweeps and overlaps. The physics engine has no shapes for the members of closed cells, so its own scene queries
-//! would miss them. Our trees are the broad phase, and the engine is asked about one shape at a time.
+//! Rays, sweeps and overlaps. The physics engine has no shapes for the members of closed cells, so its own scene
+//! queries would miss them. Our trees are the broad phase, and the engine is asked about one shape at a time.
 
 use glam::Vec3;
 use rubble_rigid::{Pose, Touch};
@@ -32,7 +32,7 @@ pub trait NarrowPhase {
 pub struct SceneQuery<'a> {
     /// The buildings and fixtures.
     pub structure: &'a Structure,
-    /// The pieces.
+    /// The columns of the pieces.
     pub rubble: &'a Rubble,
     /// The exact tests.
     pub narrow_phase: &'a dyn NarrowPhase,

@@ -38,7 +38,7 @@ impl<T> Slots<T> {
         self.0.get(index as usize)?.as_deref()
     }
 
-    /// The same, to be changed.
+    /// The item at an index, to be changed, if there is one.
     #[inline]
     pub fn get_mut(&mut self, index: u32) -> Option<&mut T> {
         self.0.get_mut(index as usize)?.as_deref_mut()
@@ -49,7 +49,7 @@ impl<T> Slots<T> {
         (0..).zip(&self.0).filter_map(|(index, item)| Some((index, item.as_deref()?)))
     }
 
-    /// Those of the ascending `indices` that are filled, to be changed.
+    /// The items at the ascending `indices` that are filled, to be changed.
     pub fn pick_mut<'a>(&'a mut self, indices: &'a [u32]) -> impl Iterator<Item = (u32, &'a mut T)> {
         let (mut rest, mut next) = (self.0.iter_mut(), 0);
         indices.iter().filter_map(move |&index| {

@@ -1,5 +1,6 @@
 //! NVIDIA Blast's stress solver on our members and bonds. It has the settings that its own `ExtStressSolver` gives it,
-//! but for true masses: that makes them equal, and its reactions could not then be right.
+//! but for true masses: that makes them equal, and its reactions could not then be right. Its interface takes no
+//! stiffness, so it shares load among redundant paths by their masses and levers alone.
 
 use blast_stress_solver::stress_processor::*;
 use rubble_sim::GRAVITY_M_S2;

@@ -1,10 +1,12 @@
-//! Other people's engines. Without the `peers` feature none is built, and each function here returns `None`.
+//! Other people's engines. Without the `peers` feature none is built, and each function here returns none.
 #![cfg_attr(not(feature = "peers"), allow(unused_variables))]
 
 #[cfg(feature = "peers")]
 mod bevy;
 #[cfg(feature = "peers")]
 mod blast;
+#[cfg(feature = "peers")]
+mod box3d;
 #[cfg(feature = "peers")]
 mod rapier;
 
@@ -15,11 +17,11 @@ use crate::graph::Scheduler;
 use crate::loads::Solver;
 use crate::stock::Engine;
 
-pub fn rapier(threads: usize) -> Outcome<Option<Box<dyn Engine>>> {
+pub fn rigid_bodies(threads: usize) -> Outcome<Vec<Box<dyn Engine>>> {
     #[cfg(feature = "peers")]
-    return Ok(Some(Box::new(rapier::Rapier::new(threads)?)));
+    return Ok(vec![Box::new(box3d::Box3d::new(threads)), Box::new(rapier::Rapier::new(threads)?)]);
     #[cfg(not(feature = "peers"))]
-    Ok(None)
+    Ok(Vec::new())
 }
 
 pub fn bevy(threads: usize) -> Option<Scheduler> {

@@ -61,7 +61,8 @@ typedef enum RubbleEventKind {
   RUBBLE_EVENT_KIND_DETACH,
   // Something broke: `object`, `point`, `material`, and its fragments as `count`.
   RUBBLE_EVENT_KIND_FRACTURE,
-  // Two things met: `object`, `other`, `point`, the force on `object` as `vector`, and their closing speed as `amount`.
+  // Two things met: `object`, `other`, `point`, the force on `object` as `vector`, and their closing speed as
+  // `amount`.
   RUBBLE_EVENT_KIND_IMPACT,
   // A fragment was crushed: `object`, `point`.
   RUBBLE_EVENT_KIND_CRUSH,
@@ -77,7 +78,8 @@ typedef enum RubbleEventKind {
   RUBBLE_EVENT_KIND_EXPLOSION,
   // A member came near to failing: `object`, `point`, and its utilization as `amount`.
   RUBBLE_EVENT_KIND_CREAK,
-  // A member's load was too much: `object`, the rubble's weight on it as `amount`, and a `count` of 1 if it was struck.
+  // A member's load was too much: `object`, the rubble's weight on it as `amount`, and a `count` of 1 if it was
+  // struck.
   RUBBLE_EVENT_KIND_OVERLOAD,
   // `object` left the world or became non-finite.
   RUBBLE_EVENT_KIND_LOST,
@@ -222,7 +224,7 @@ typedef struct RubbleObject {
   uint64_t building;
   enum RubbleKind kind;
   enum RubbleState state;
-  // Of its mesh.
+  // Where the origin of its mesh is.
   struct RubbleVec3 position;
   struct RubbleQuat rotation;
   struct RubbleVec3 velocity;
@@ -239,7 +241,8 @@ typedef struct RubbleMaterialMap {
 
 // How to take a building's model.
 typedef struct RubbleModel {
-  // A `.glb` file, a `.gltf` that holds its own buffers, or a file from `rubble cook`, in place of the building's `gltf`.
+  // A `.glb` file, a `.gltf` that holds its own buffers, or a file from `rubble cook`, in place of the building's
+  // `gltf`.
   const uint8_t *bytes;
   size_t byte_count;
   // Metres to one of its units.
@@ -403,7 +406,8 @@ enum RubbleStatus rubble_world_added(const RubbleWorld *world,
                                      size_t capacity,
                                      size_t *count);
 
-// Lists the objects that are on the move or came to rest in it, posed for what `rubble_world_advance` gave as `between`.
+// Lists the objects that are on the move or came to rest in it, posed for what `rubble_world_advance` gave as
+// `between`.
 enum RubbleStatus rubble_world_moved(const RubbleWorld *world,
                                      float between,
                                      struct RubbleObject *objects,
@@ -474,7 +478,7 @@ enum RubbleStatus rubble_world_raycast(const RubbleWorld *world,
                                        uint64_t ignored,
                                        struct RubbleHit *hit);
 
-// The same for a body that is moved along `direction`.
+// Finds the first thing that a body meets as it is moved along `direction`.
 enum RubbleStatus rubble_world_sweep(const RubbleWorld *world,
                                      const struct RubbleBody *body,
                                      struct RubbleVec3 direction,
@@ -533,7 +537,7 @@ enum RubbleStatus rubble_world_new(const struct RubbleSettings *settings, Rubble
 // Makes the world that was saved in a file.
 enum RubbleStatus rubble_world_load(const struct RubbleSettings *settings, RubbleText path, RubbleWorld **world);
 
-// The same from what `rubble_world_save_bytes` gave.
+// Loads a world from the bytes that `rubble_world_save_bytes` gave.
 enum RubbleStatus rubble_world_load_bytes(const struct RubbleSettings *settings,
                                           const uint8_t *bytes,
                                           size_t count,
@@ -552,10 +556,9 @@ void rubble_world_free(RubbleWorld *world);
 // Runs one step of 1/60 s.
 enum RubbleStatus rubble_world_step(RubbleWorld *world);
 
-// Runs the steps that a frame of `seconds` makes due. `between` gets how far time has come toward the next, from 0 to 1.
-enum RubbleStatus rubble_world_advance(RubbleWorld *world,
-                                       float seconds,
-                                       float *between);
+// Runs the steps that a frame of `seconds` makes due. `between` gets how far time has come toward the next, from 0 to
+// 1.
+enum RubbleStatus rubble_world_advance(RubbleWorld *world, float seconds, float *between);
 
 // Changes the tier to "low", "medium" or "high".
 enum RubbleStatus rubble_world_set_tier(RubbleWorld *world, RubbleText name);

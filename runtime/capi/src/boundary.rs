@@ -115,7 +115,7 @@ pub(crate) unsafe fn list<T>(
     give(count, total);
 }
 
-/// The same for text, which always gets its ending zero. `count` includes that.
+/// Writes text into a caller's buffer, always with its ending zero. `count` includes that zero.
 ///
 /// # Safety
 /// As for [`list`].

@@ -39,7 +39,7 @@ pub struct RubbleObject {
     pub building: u64,
     pub kind: RubbleKind,
     pub state: RubbleState,
-    /// Of its mesh.
+    /// Where the origin of its mesh is.
     pub position: RubbleVec3,
     pub rotation: RubbleQuat,
     pub velocity: RubbleVec3,
@@ -57,7 +57,8 @@ pub enum RubbleEventKind {
     Detach,
     /// Something broke: `object`, `point`, `material`, and its fragments as `count`.
     Fracture,
-    /// Two things met: `object`, `other`, `point`, the force on `object` as `vector`, and their closing speed as `amount`.
+    /// Two things met: `object`, `other`, `point`, the force on `object` as `vector`, and their closing speed as
+    /// `amount`.
     Impact,
     /// A fragment was crushed: `object`, `point`.
     Crush,
@@ -73,7 +74,8 @@ pub enum RubbleEventKind {
     Explosion,
     /// A member came near to failing: `object`, `point`, and its utilization as `amount`.
     Creak,
-    /// A member's load was too much: `object`, the rubble's weight on it as `amount`, and a `count` of 1 if it was struck.
+    /// A member's load was too much: `object`, the rubble's weight on it as `amount`, and a `count` of 1 if it was
+    /// struck.
     Overload,
     /// `object` left the world or became non-finite.
     Lost,
@@ -235,7 +237,8 @@ pub unsafe extern "C" fn rubble_world_added(
     })
 }
 
-/// Lists the objects that are on the move or came to rest in it, posed for what `rubble_world_advance` gave as `between`.
+/// Lists the objects that are on the move or came to rest in it, posed for what `rubble_world_advance` gave as
+/// `between`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rubble_world_moved(
     world: Option<&RubbleWorld>,

@@ -31,7 +31,8 @@ pub struct RubbleMaterialMap {
 /// How to take a building's model.
 #[repr(C)]
 pub struct RubbleModel {
-    /// A `.glb` file, a `.gltf` that holds its own buffers, or a file from `rubble cook`, in place of the building's `gltf`.
+    /// A `.glb` file, a `.gltf` that holds its own buffers, or a file from `rubble cook`, in place of the building's
+    /// `gltf`.
     pub bytes: *const u8,
     pub byte_count: usize,
     /// Metres to one of its units.

@@ -83,7 +83,7 @@ pub extern "C" fn rubble_world_raycast(
     })
 }
 
-/// The same for a body that is moved along `direction`.
+/// Finds the first thing that a body meets as it is moved along `direction`.
 #[unsafe(no_mangle)]
 pub extern "C" fn rubble_world_sweep(
     world: Option<&RubbleWorld>,

@@ -115,7 +115,7 @@ pub extern "C" fn rubble_world_load(
     making(world, || builder(settings).load(path.need("path")?))
 }
 
-/// The same from what `rubble_world_save_bytes` gave.
+/// Loads a world from the bytes that `rubble_world_save_bytes` gave.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rubble_world_load_bytes(
     settings: Option<&RubbleSettings>,
@@ -159,7 +159,8 @@ pub extern "C" fn rubble_world_step(world: Option<&mut RubbleWorld>) -> RubbleSt
     changing(world, World::step)
 }
 
-/// Runs the steps that a frame of `seconds` makes due. `between` gets how far time has come toward the next, from 0 to 1.
+/// Runs the steps that a frame of `seconds` makes due. `between` gets how far time has come toward the next, from 0 to
+/// 1.
 #[unsafe(no_mangle)]
 pub extern "C" fn rubble_world_advance(
     world: Option<&mut RubbleWorld>,

@@ -8,7 +8,7 @@ use crate::{DONE, FAILED, Outcome};
 /// A node that is one member, and is off by less than these, is as it was modelled.
 const EXACT_M: f32 = 0.005;
 const EXACT_SHARE: f32 = 0.005;
-/// So many notes on a building are told before a run.
+/// The most notes on one building that are printed before a run.
 const TOLD_NOTES: usize = 5;
 
 fn describe(node: &NodeSummary) -> String {
@@ -23,8 +23,11 @@ fn describe(node: &NodeSummary) -> String {
     }
 }
 
-/// The lines on one building, each a label and a finding, and whether it stands.
-fn findings(world: &World, building: BuildingId) -> Result<(Vec<(&'static str, String)>, bool), Error> {
+/// A label, and what was found.
+type Line = (&'static str, String);
+
+/// The lines on one building, and whether it stands.
+fn findings(world: &World, building: BuildingId) -> Result<(Vec<Line>, bool), Error> {
     let (check, members, done) = (world.check(building)?, world.members(building)?, world.preparation(building)?);
     let nth = |index: usize| world.name(members[index]).unwrap_or_else(|| format!("member {index}"));
     let label = |id| nth(members.binary_search(&id).unwrap_or_default());

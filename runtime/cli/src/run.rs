@@ -17,7 +17,8 @@ const LONGEST_RUN_S: f64 = 1e6;
 
 #[derive(Args)]
 pub struct Options {
-    /// A scene file, a .gltf, .glb or .rubble model, or the name of a built-in scene. With --load, it only says when to stop.
+    /// A scene file, a .gltf, .glb or .rubble model, or the name of a built-in scene. With --load, it only says when to
+    /// stop.
     #[arg(required_unless_present = "load")]
     scene: Option<PathBuf>,
     /// low, medium or high [default: high, or the save's].

@@ -4,7 +4,7 @@ use std::fmt::{Display, Formatter, Result};
 
 use rubble::{Cause, Report};
 
-/// The rest are only counted.
+/// The summary lists this many eruptions, and only counts the others.
 const ERUPTIONS_LISTED: usize = 5;
 
 pub struct Summary<'a>(pub &'a Report);

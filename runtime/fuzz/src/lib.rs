@@ -26,7 +26,7 @@ pub fn run(mut world: World) -> Vec<u8> {
     world.save_bytes().expect("a save")
 }
 
-/// The same for a world that was made from accepted input, whose save must load.
+/// Steps, validates and saves a world that was made from accepted input. Its save must load.
 pub fn exercise(world: World) {
     builder().load_bytes(&run(world)).expect("its own save");
 }

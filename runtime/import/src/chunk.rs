@@ -48,7 +48,7 @@ impl Chunk {
         Some(Self::new(hull, 1.0, None))
     }
 
-    /// The same material in another shape.
+    /// A chunk of this one's material, in another shape.
     pub(crate) fn reshaped(&self, polytope: Polytope) -> Self {
         Self::new(polytope, self.fill, self.material)
     }

@@ -17,7 +17,8 @@ use crate::{Checked, MOST_ITEMS, MOST_MEMBERS, Model, check_count, proxies};
 const COARSEST_SHARE: f32 = 0.01;
 /// Nothing thinner collides well. What is thinner is drawn out to this, and keeps its mass.
 const THINNEST_M: f32 = 0.004;
-/// A chunk that is smaller than this every way, or than a quarter of it in two, is left out. A miniature keeps smaller ones.
+/// A chunk that is smaller than this every way, or than a quarter of it in two, is left out. A miniature keeps smaller
+/// ones.
 const CRUMB_M: f32 = 0.04;
 /// How many of a node's triangles are measured against the members.
 const SAMPLES: usize = 64;
@@ -249,7 +250,7 @@ impl<'a> Cook<'a> {
         Ok((shape, placed))
     }
 
-    /// The same from the hull of each of a node's proxies, in the material that most of its own mesh has.
+    /// A node's shape and chunks, from the hull of each of its proxies, in the material that most of its own mesh has.
     fn of_proxies(&self, node: usize, proxies: &[usize]) -> (Rc<Shape>, Vec<Vec<Chunk>>) {
         let mut areas = BTreeMap::<u32, f32>::new();
         for &([a, b, c], material) in

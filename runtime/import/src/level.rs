@@ -12,13 +12,13 @@ const TOUCH_M: f32 = 0.03;
 /// A loose thing is no larger than this.
 const LARGEST_PROP_M: f32 = 3.0;
 const GROUND_WORDS: [&str; 3] = ["ground", "terrain", "landscape"];
-/// Of a surface that is the ground, this share faces up.
+/// A surface is taken for the ground only if this share of it faces up.
 const LEAST_UPWARD: f32 = 0.7;
 
 /// Nodes that belong together.
 #[derive(Clone, Debug)]
 pub struct Group {
-    /// That of its top node, unless it is made of loose meshes.
+    /// The name of its top node, unless it is made of loose meshes.
     pub name: Option<String>,
     /// Their indices, ascending.
     pub nodes: Vec<usize>,

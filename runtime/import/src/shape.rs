@@ -21,7 +21,8 @@ const MOST_TRIANGLES: usize = 6000;
 const FLAT_M: f32 = 3e-4;
 /// An open part is a solid if this share of its faces have its inside behind them, unless it is a skin.
 const LEAST_BACKED: f32 = 0.9;
-/// It is a skin if it has room inside, which gives it at least this [`Solid::thickness_m`], and has at least these openings.
+/// It is a skin if it has room inside, which gives it at least this [`Solid::thickness_m`], and has at least these
+/// openings.
 const SKIN_M: f32 = 0.75;
 const OPENINGS_M2: f32 = 0.25;
 /// What was cut up anyway is cut into lengths of about a storey, or into so many if it is large. Members break whole.
@@ -63,7 +64,8 @@ pub(crate) struct Shape {
     pub(crate) block_m: Option<f32>,
 }
 
-/// The parts of a surface. A triangle and its own back close each other, so all that was drawn from both sides is one part.
+/// The parts of a surface. A triangle and its own back close each other, so all that was drawn from both sides is one
+/// part.
 fn parts(surface: Surface) -> Vec<Solid> {
     let all = surface.parts().into_iter().map(Solid::new).filter(|part| part.area_m2 >= LEAST_M2);
     let (flat, mut parts): (Vec<_>, Vec<_>) =
@@ -172,7 +174,7 @@ impl Shape {
     }
 }
 
-/// The same part with only the triangles that its shape needs, and with the volume that it had.
+/// Decimates a part to the triangles that its shape needs, and keeps its volume.
 fn simplified(part: Solid, tolerance_m: f32) -> Solid {
     if part.surface.faces.len() <= FEW_TRIANGLES {
         return part;

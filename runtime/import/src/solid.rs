@@ -17,7 +17,7 @@ pub(crate) struct Solid {
     pub(crate) caps: Vec<[Vec3; 3]>,
     /// Negative if it is inside out.
     pub(crate) volume_m3: f32,
-    /// Of the surface alone.
+    /// The area of its own surface alone.
     pub(crate) area_m2: f32,
     tree: OnceCell<Tree>,
 }

@@ -286,7 +286,8 @@ impl Splitter<'_> {
         let of_facets = facets.iter().take(TRIED_FACETS).map(|(facet, _)| Plane::through(facet.middle(), facet.normal));
         let score = |plane: Plane| {
             let holds = |points: &[Vec3]| points.iter().all(|&point| plane.height(point).abs() <= snap_m);
-            // A corner is best cut along one of its faces, and a curve across: along it, the cut would shave off slivers.
+            // A corner is best cut along one of its faces, and a curve across: along it, the cut would shave off
+            // slivers.
             let suits = |crease: &Crease| {
                 let is_along = crease.normals.iter().any(|normal| normal.dot(plane.normal).abs() > 0.95);
                 [[0.4, 1.0], [1.0, 0.02]][usize::from(crease.angle_rad < CURVE_RAD)][usize::from(is_along)]

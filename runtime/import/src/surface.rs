@@ -171,7 +171,7 @@ impl Surface {
         by_edge(&self.half_edges()).flat_map(open).collect()
     }
 
-    /// These faces, with only the vertices that they use.
+    /// A surface of `faces`, with only the vertices that they use.
     pub(crate) fn with_faces(&self, faces: impl Iterator<Item = Face>) -> Self {
         let (mut vertices, mut renamed) = (Vec::new(), HashMap::new());
         let mut rename = |corner: u32| {
@@ -224,7 +224,8 @@ impl Surface {
     pub(crate) fn parts(mut self) -> Vec<Self> {
         let (mut parts, uses) = (self.orient(), self.half_edges());
         let crowded: Vec<&[HalfEdge]> = by_edge(&uses).filter(|uses| uses.len() > 2).collect();
-        // Where more than two faces meet, open patches join: first those of one material, which may be enough to close them.
+        // Where more than two faces meet, open patches join: first those of one material, which may be enough to close
+        // them.
         for any_material in [false, true].into_iter().filter(|_| !crowded.is_empty()) {
             let mut is_open = vec![false; self.faces.len()];
             for uses in by_edge(&uses) {
@@ -246,7 +247,7 @@ impl Surface {
         parts.groups().iter().map(|faces| self.with_faces(faces.iter().map(|&face| self.faces[face]))).collect()
     }
 
-    /// The same with no more triangles than it takes to stay within `error_m`. Where materials meet, it stays as it is.
+    /// Decimates the surface as far as stays within `error_m`. Edges where materials meet are kept.
     #[cfg(feature = "gltf")]
     pub(crate) fn simplified(&self, error_m: f32) -> Self {
         // The simplifier keeps the seams between vertices that are in one place.

@@ -22,7 +22,8 @@ pub struct Preparation {
     pub materials: Vec<(String, String)>,
     /// The members that were strengthened, each with the factor.
     pub reinforced: Vec<(usize, f32)>,
-    /// The members that were tied on, each with the member that holds it, or none for the ground, and the gap in metres.
+    /// The members that were tied on, each with the member that holds it, or none for the ground, and the gap in
+    /// metres.
     pub tied: Vec<(usize, Option<usize>, f32)>,
     /// All else that was assumed, changed or left out, a sentence each.
     pub notes: Vec<String>,

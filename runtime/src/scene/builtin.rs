@@ -41,7 +41,7 @@ impl Scene {
         Self::find_with(name, &SceneOptions::default())
     }
 
-    /// The same with options.
+    /// As [`Self::find`], with options for reading a model.
     pub fn find_with(name: impl AsRef<Path>, options: &SceneOptions) -> Result<Self, SceneError> {
         let (path, demolish) = (name.as_ref(), options.demolish);
         let scene =

@@ -106,7 +106,7 @@ impl Scene {
 #[error("{file}{}: {cause}", line.map(|line| format!(":{line}")).unwrap_or_default())]
 #[non_exhaustive]
 pub struct SceneError {
-    /// The file.
+    /// The file that has the fault.
     pub file: String,
     /// The line, from 1. None if the file itself could not be read.
     pub line: Option<usize>,

@@ -77,7 +77,8 @@ impl Body {
         Self { material: Some(name.into()), ..self }
     }
 
-    /// Gives a piece or a prop this mass in place of its material's, or has a mover put this weight on what is under it.
+    /// Gives a piece or a prop this mass in place of its material's, or has a mover put this weight on what is under
+    /// it.
     pub fn mass_kg(self, mass_kg: f32) -> Self {
         Self { mass_kg: Some(mass_kg.into()), ..self }
     }

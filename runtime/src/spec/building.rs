@@ -147,8 +147,8 @@ impl Building {
         Self { material: Some(name.into()), ..self }
     }
 
-    /// With `true`, strengthens the members that the intact building overloads, and ties the parts that touch nothing to
-    /// their nearest. [`World::preparation`](crate::World::preparation) lists both.
+    /// With `true`, strengthens the members that the intact building overloads, and ties the parts that touch nothing
+    /// to their nearest. [`World::preparation`](crate::World::preparation) lists both.
     pub fn reinforce(self, reinforce: bool) -> Self {
         Self { reinforce, ..self }
     }

@@ -45,7 +45,7 @@ impl Building {
         })
     }
 
-    /// The same from memory. The model must hold its own buffers. Both take a cooked building too.
+    /// Reads a glTF model or a cooked building from memory. The model must hold its own buffers.
     pub fn from_gltf_bytes(bytes: &[u8]) -> Result<Self, Error> {
         guarded("reading a model", || {
             Self::read_model(bytes, None).map_err(|cause| Error::Read(prefixed("the model", &cause)))
@@ -64,7 +64,7 @@ impl Building {
         Self::read_model(&file::read_named(path, MODEL_BYTES)?, path.parent())
     }
 
-    /// The same from memory. Buffers that a model names are looked for in `folder`.
+    /// Reads a model from memory. Buffers that it names are looked for in `folder`.
     pub(crate) fn read_model(bytes: &[u8], folder: Option<&Path>) -> Checked<Self> {
         if store::is_stored(bytes) {
             return store::read_cooked(bytes);
@@ -83,8 +83,8 @@ impl Building {
         self
     }
 
-    /// Makes shells with walls of this thickness of the model's parts that are over four times as thick, and gives it to
-    /// faces that have no inside.
+    /// Makes shells with walls of this thickness of the model's parts that are over four times as thick, and gives it
+    /// to faces that have no inside.
     pub fn hollow(mut self, wall_m: f32) -> Self {
         self.import.hollow_m = Some(wall_m);
         self
@@ -142,7 +142,7 @@ impl Building {
         }
     }
 
-    /// The same building with its model cooked, if it was not yet.
+    /// A copy of this building with its model cooked, if it was not yet.
     pub(crate) fn cooked(&self, materials: &Materials, progress: &mut dyn FnMut(f32)) -> Checked<Self> {
         self.check()?;
         let Some(Source::Meshes(model)) = &self.model else { return Ok(self.clone()) };

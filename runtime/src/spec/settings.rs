@@ -25,7 +25,8 @@ impl Numbers {
         Self(settings.numbers().into_iter().map(|(name, value)| (name.to_owned(), value)).collect())
     }
 
-    /// These numbers, and for any that they lack those of `settings`. One that this release no longer has is passed over.
+    /// These numbers, and for any that they lack those of `settings`. One that this release no longer has is passed
+    /// over.
     pub(crate) fn over<T: Settings>(&self, mut settings: T) -> Checked<T> {
         let known = settings.numbers();
         for (name, value) in self.0.iter().filter(|(name, _)| known.iter().any(|known| known.0 == name)) {

@@ -135,7 +135,7 @@ impl State {
         let impact_loads = loads.graphs[index].impact_loads().map(|impact_load| saved::Knock {
             member: impact_load.load.member,
             at: impact_load.load.at,
-            force_n: impact_load.load.force,
+            force_n: impact_load.load.force_n,
             place: place(impact_load.place),
             step: impact_load.step,
             source: impact_load.source.map(|(piece, lost)| (ObjectId::piece(piece), motion(lost))),

@@ -31,7 +31,7 @@ pub(crate) fn read_save(bytes: &[u8]) -> Checked<v2::Save> {
     }
 }
 
-/// The same for a cooked building.
+/// Reads a cooked building of any version.
 pub(crate) fn read_cooked(bytes: &[u8]) -> Checked<Building> {
     let building: Building = match COOKED.unpack(bytes)? {
         (1, contents) => decode::<v2::Building>(contents)?.live(),

@@ -1,4 +1,4 @@
-//! Recordings.
+//! Replays: the inputs and digests that a world records, and their files.
 
 use std::path::Path;
 use std::sync::OnceLock;

@@ -284,7 +284,7 @@ fn restore_loads(saved: &saved::Building, applier: &mut Applier<'_>, loads: &mut
     graph.verdict.creaks.clear();
     for impact_load in &saved.knocks {
         graph.add_impact_load(ImpactLoad {
-            load: PointLoad { member: impact_load.member, at: impact_load.at, force: impact_load.force_n },
+            load: PointLoad { member: impact_load.member, at: impact_load.at, force_n: impact_load.force_n },
             place: place(impact_load.place)?,
             step: impact_load.step,
             source: impact_load.source.map(|(id, lost)| piece_id(id).map(|id| (id, motion(lost)))).transpose()?,

@@ -117,7 +117,7 @@ impl WorldBuilder {
         Self { host: Some(Host::Own(pool)), ..self }
     }
 
-    /// The same with rayon's global pool.
+    /// Runs the world's jobs on rayon's global pool, and starts no threads of its own.
     pub fn global_rayon_pool(self) -> Self {
         Self { host: Some(Host::Global), ..self }
     }
@@ -184,7 +184,7 @@ impl WorldBuilder {
         open(path.as_ref(), |bytes, name| self.restore(bytes, name))
     }
 
-    /// The same from what [`World::save_bytes`] gave.
+    /// Loads a world from the bytes that [`World::save_bytes`] gave.
     pub fn load_bytes(&self, bytes: &[u8]) -> Result<World, Error> {
         self.restore(bytes, "the save")
     }

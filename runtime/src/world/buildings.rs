@@ -39,8 +39,8 @@ pub struct MemberLoads {
 pub struct Check {
     /// The members that were built with no path to the ground, and so fell at once.
     pub floating: Vec<ObjectId>,
-    /// The members that were built reaching into each other, with the cubic metres that they share. They are bonded, and
-    /// stand; but they spring apart when they come loose and, unless they are a model's, weigh that volume twice.
+    /// The members that were built reaching into each other, with the cubic metres that they share. They are bonded,
+    /// and stand; but they spring apart when they come loose and, unless they are a model's, weigh that volume twice.
     pub overlapping: Vec<([ObjectId; 2], f32)>,
     /// The standing members that have more than they can carry, the worst first, with their utilizations.
     pub overloaded: Vec<(ObjectId, f32)>,
@@ -62,7 +62,8 @@ impl World {
         self.submit(Input::Building(Box::new(cooked))).map(BuildingId::from_bits)
     }
 
-    /// What another thread needs in order to prepare buildings for this world: its materials and its ground as they are now.
+    /// What another thread needs in order to prepare buildings for this world: its materials and its ground as they are
+    /// now.
     pub fn site(&self) -> Site {
         let (config, materials) = (self.state.config.read(), self.state.entities.read().materials.clone());
         let ground = Ground { is_flat: config.flat_ground, terrains: self.state.structure.read().fixtures.terrains() };

@@ -31,7 +31,8 @@ impl World {
         self.add(Input::Fixture(FixtureSpec::Obstacle(body.clone())))
     }
 
-    /// Adds a player or a vehicle, which goes where the game [drives](Self::drive) it and pushes rubble and props aside.
+    /// Adds a player or a vehicle, which goes where the game [drives](Self::drive) it and pushes rubble and props
+    /// aside.
     ///
     /// Nothing stops it, not even a standing member: [sweep](Self::sweep) ahead for that. With a
     /// [mass](Body::mass_kg), it puts its weight on the floor or the pile under it.

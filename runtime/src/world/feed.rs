@@ -22,7 +22,8 @@ impl World {
         &self.feed.events
     }
 
-    /// The objects that came to be in that time. After the first call, that is all that the world was built or loaded with.
+    /// The objects that came to be in that time. After the first call, that is all that the world was built or loaded
+    /// with.
     pub fn added(&self) -> impl Iterator<Item = Object> {
         let entities = self.state.entities.read();
         let (structure, rubble) = (self.state.structure.read(), self.state.rubble.read());

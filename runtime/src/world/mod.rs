@@ -75,8 +75,8 @@ impl World {
         self.run(1)
     }
 
-    /// Runs the commands that other threads have sent, and then the steps that a frame of `seconds` makes due, which may
-    /// be none.
+    /// Runs the commands that other threads have sent, and then the steps that a frame of `seconds` makes due, which
+    /// may be none.
     ///
     /// Returns how far time has come toward the next step, from 0 to 1, for [`Object::interpolated`]. It runs no more
     /// steps than [`WorldBuilder::catch_up_steps`] allows, and forgets the rest of a longer frame.

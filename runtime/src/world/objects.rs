@@ -155,7 +155,7 @@ impl World {
         }
     }
 
-    /// The same, but the name of a model's node gives all the members that were made of it.
+    /// As [`Self::find`], but the name of a model's node gives all the members that were made of it.
     pub fn find_all(&self, name: &str) -> Vec<ObjectId> {
         let keys = self.find(name).map(|id| self.state.entities.read().names.namesakes(id.key()));
         keys.into_iter().flatten().map(ObjectId::of).collect()

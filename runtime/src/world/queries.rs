@@ -19,7 +19,7 @@ const LONGEST_M: f32 = 400_000.0;
 pub struct Hit {
     /// What it met; none for the flat ground.
     pub object: Option<ObjectId>,
-    /// Where. If it began inside, where it began.
+    /// The point that was hit, or the start of the query if that was inside the object.
     pub point: Vec3,
     /// Out of the surface, toward where it came from.
     pub normal: Vec3,
@@ -64,7 +64,7 @@ impl World {
         guarded("a raycast", || self.cast(&BoxCast::new(origin, direction, Vec3::ZERO, reach_m), None, keep))
     }
 
-    /// The same for a body that is moved along `direction` without turning. A hull is cooked for each call.
+    /// The first thing that a body meets as it moves along `direction` without turning. A hull is cooked for each call.
     pub fn sweep(
         &self,
         body: &Body,

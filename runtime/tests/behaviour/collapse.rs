@@ -40,30 +40,42 @@ fn a_collapse_gains_no_energy_at_any_tier() {
     let scene = scene(&format!("charge = [{charges}]\n[[building]]\ndesign_utilization = 0.35\n{frame}"));
     for (seed, tier) in (0..).zip(Tier::ALL) {
         let mut world = World::builder().tier(tier).seed(seed).build(&scene).unwrap();
-        let height = |world: &World| {
-            let objects = world.objects();
-            objects.iter().map(|object| object.position.y * object.mass_kg).sum::<f32>()
-                / objects.iter().map(|object| object.mass_kg).sum::<f32>()
-        };
-        let mut lowest = height(&world);
-        for tenth in 1..=60 {
-            hurry(&mut world, f64::from(tenth) / 10.0);
-            assert!(height(&world) < lowest + 0.25, "{} rose at {} s", tier.name, world.seconds());
-            assert!(world.objects().iter().all(|object| object.position.y < 45.0));
-            lowest = lowest.min(height(&world));
+        // The charges throw fragments, and have all gone off by now.
+        hurry(&mut world, 0.35);
+        let start_j = energy_j(&world);
+        let mut least_j = start_j;
+        while world.seconds() < 8.0 {
+            world.step().unwrap();
+            least_j = least_j.min(energy_j(&world));
+            let gained = (energy_j(&world) - least_j) / start_j;
+            assert!(gained < 0.02, "{} gained {gained} of its energy by {} s", tier.name, world.seconds());
         }
-        assert!(lowest < 3.0, "{} came down to {lowest} m", tier.name);
+        assert!(least_j < 0.25 * start_j, "{} kept {least_j} of {start_j} J", tier.name);
     }
 }
 
 #[test]
-fn every_built_in_scene_loads_and_stands_until_it_is_touched() {
+fn every_built_in_building_stands_for_ten_seconds_if_nothing_touches_it() {
+    let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("scenes");
+    let mut members = 0;
     for (name, about) in Scene::builtins() {
-        let report = hurry(&mut World::builder().build(&Scene::builtin(name).unwrap()).unwrap(), 0.05);
-        assert!(!about.is_empty() && report.members.detached == 0, "{name}");
+        assert!(!about.is_empty() && Scene::builtin(name).is_some(), "{name}");
+        let file = folder.join(name).with_extension("toml");
+        let mut keys: toml::Table = std::fs::read_to_string(&file).unwrap().parse().unwrap();
+        keys.retain(|key, _| !["charge", "blast", "heap", "piece", "mover", "remove"].contains(&key));
+        let copy = tempfile::tempdir().unwrap();
+        for model in ["house.glb", "arch-bridge.gltf"] {
+            std::fs::copy(folder.join(model), copy.path().join(model)).unwrap();
+        }
+        std::fs::write(copy.path().join("untouched.toml"), keys.to_string()).unwrap();
+        let scene = Scene::load(copy.path().join("untouched.toml")).unwrap();
+        let report = hurry(&mut World::builder().build(&scene).unwrap(), 10.0);
+        assert_eq!((report.members.standing, report.ledger.created), (report.members.total, 0), "{name}");
+        assert!(report.buildings.values().all(|building| building.max_utilization < 1.0), "{name}");
         assert_in_balance(&report);
-        assert!(name != "tower-80" || report.members.total == 9680);
+        members += report.members.total;
     }
+    assert!(members > 9680 + 1644, "{members}");
 }
 
 #[test]

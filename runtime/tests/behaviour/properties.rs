@@ -1,7 +1,9 @@
 //! What holds for any pile and any frame, over seeded random ones.
 
+use std::collections::BTreeSet;
+
 use fastrand::Rng;
-use rubble::Tier;
+use rubble::{Event, ObjectId, State, Tier};
 
 use crate::support::*;
 
@@ -88,11 +90,26 @@ fn a_random_frame_under_random_abuse_keeps_its_books_and_leaves_nothing_floating
             random.bool(),
             random.u32(1..=2),
         );
-        let report = Run::with(&body, one_thread().seed(seed).tier(Tier::ALL[seed as usize % 3])).to(45.0);
+        let mut run = Run::with(&body, one_thread().seed(seed).tier(Tier::ALL[seed as usize % 3]));
+        let standing = |run: &Run| -> BTreeSet<ObjectId> {
+            run.0.objects().iter().filter(|object| object.state == State::Standing).map(|object| object.id).collect()
+        };
+        let mut left = standing(&run);
+        while run.0.seconds() < 45.0 {
+            run.0.step().and_then(|()| run.0.validate()).unwrap();
+            for event in run.0.events() {
+                if let Event::Detach { member, .. } = event {
+                    assert!(left.remove(member), "seed {seed}: {member:?} detached twice");
+                }
+            }
+        }
+        let report = run.to(45.0);
+        // Each member either stands or was reported to have detached.
+        assert_eq!(left, standing(&run), "seed {seed}");
         assert_eq!(report.pieces.loose, 0, "seed {seed}");
         assert!(report.buildings["b"].max_utilization <= 1.0, "seed {seed}");
         assert!(report.buildings["b"].outside_load_n <= report.mass_kg.live * f64::from(G) * 1.001, "seed {seed}");
-        assert_eq!(report.members.standing + report.members.detached, report.members.total);
+        assert_eq!(report.members.standing, left.len() as u64);
         assert_in_balance(&report);
         detached += report.members.detached;
     }

@@ -63,7 +63,9 @@ fn play(world: &mut World, seconds: f64) {
 /// All of a report that a save keeps exactly.
 fn kept(report: &Report) -> serde_json::Value {
     let mut json = serde_json::to_value(report).unwrap();
-    ["step_ms", "jobs_ms", "threads", "buildings", "named", "mass_kg"].into_iter().for_each(|key| _ = json[key].take());
+    ["step_ms", "jobs_ms", "contact_reading_ms", "threads", "buildings", "named", "mass_kg"]
+        .into_iter()
+        .for_each(|key| _ = json[key].take());
     json
 }
 

@@ -121,3 +121,10 @@ pub fn assert_in_balance(report: &Report) {
         assert_near(building.ground_reaction_n, building.weight_n + building.outside_load_n, 0.001);
     }
 }
+
+/// The potential energy of all objects, and the kinetic energy of their centres.
+pub fn energy_j(world: &World) -> f64 {
+    let own_j =
+        |object: &rubble::Object| object.mass_kg * (G * object.position.y + object.velocity.length_squared() / 2.0);
+    world.objects().iter().map(|object| f64::from(own_j(object))).sum()
+}

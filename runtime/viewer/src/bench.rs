@@ -1,6 +1,6 @@
 //! Counts what each frame costs the graphics card, second by second.
 
-use crate::render::Canvas;
+use crate::canvas::Canvas;
 use crate::show::Show;
 use crate::{Options, Outcome};
 

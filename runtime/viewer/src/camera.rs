@@ -13,7 +13,7 @@ const MARGIN: f32 = 1.12;
 #[derive(Clone, Copy, Debug)]
 pub struct Camera {
     pub target: Vec3,
-    /// Of the sphere that it frames.
+    /// The radius of the sphere that it frames.
     pub radius_m: f32,
     /// The share of the picture's width, on its left, that a panel hides. The target is centred in the rest.
     pub covered: f32,

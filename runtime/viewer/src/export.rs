@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{BufWriter, Write};
 use std::path::Path;
 
-use crate::render::Canvas;
+use crate::canvas::Canvas;
 use crate::show::Show;
 use crate::{Options, Outcome};
 

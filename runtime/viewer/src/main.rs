@@ -3,6 +3,7 @@
 
 mod bench;
 mod camera;
+mod canvas;
 mod effects;
 mod export;
 mod overlay;

@@ -8,7 +8,7 @@ use rubble::{Error, Event, Explosion, Object, ObjectId, Scene, SceneOptions, Sta
 use crate::camera::{Camera, corners};
 use crate::effects::Effects;
 use crate::palette::{Palette, View};
-use crate::render::Store;
+use crate::render::{Frame, Store};
 
 /// A save has no length of its own, and is shown for this long.
 const SAVE_S: f32 = 10.0;
@@ -125,8 +125,19 @@ impl Show {
         Ok(())
     }
 
-    /// Brings `store` up to date.
-    pub fn update(&mut self, store: &mut Store) {
+    /// Brings `store` up to date, and gives what is to be drawn with it.
+    pub fn frame(&mut self, store: &mut Store) -> Frame {
+        self.update(store);
+        Frame {
+            camera: self.camera,
+            sprites: self.effects.sprites(self.camera.eye()),
+            square_m: if self.view == View::Grid { rubble::Rules::default().eruption_square_m } else { 0.0 },
+            floor_m: self.effects.floor_m,
+            flash: self.effects.light(),
+        }
+    }
+
+    fn update(&mut self, store: &mut Store) {
         let painted = self.painted.replace((self.view, self.selected));
         if painted.is_none() {
             store.clear();

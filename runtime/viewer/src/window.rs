@@ -136,7 +136,8 @@ impl App {
             steer(ui, Vec2::new(whole.width(), whole.height()), controls, show);
         });
         screen.input.handle_platform_output(&screen.window, std::mem::take(&mut output.platform_output));
-        screen.renderer.draw(show, &target.texture, &context, output);
+        let frame = show.frame(&mut screen.renderer.store);
+        screen.renderer.draw(&frame, &target.texture, &context, output);
         screen.renderer.gpu.queue.present(target);
     }
 }

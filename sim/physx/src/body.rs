@@ -18,6 +18,10 @@ const MOST_SPEED_M_S: f32 = 1000.0;
 /// PhysX's own value for no limit.
 const NO_LIMIT_M_S: f32 = 1e32;
 
+/// The kinetic energy below which PhysX's own bodies fall asleep.
+const SLEEP_J_KG: f32 = 0.005;
+/// The angular damping of a [`Scene::tuned`], per second.
+const TUNED_SPIN_DAMPING: f32 = 1.5;
 /// The cache lines of an actor up to its pose and velocities.
 const ACTOR_LINES: usize = 4;
 
@@ -158,9 +162,8 @@ impl Scene {
 
     /// Lets a moving body of a [`Scene::stock`] fall asleep however it moves, or only at PhysX's own threshold.
     pub fn set_drowsy(&mut self, id: BodyId, drowsy: bool) {
-        let usual = 5e-5 * self.sdk.scale.speed.powi(2);
         // SAFETY: as in `set_motion`.
-        unsafe { PxRigidDynamic_setSleepThreshold_mut(self.moving(id), if drowsy { NO_LIMIT_M_S } else { usual }) }
+        unsafe { PxRigidDynamic_setSleepThreshold_mut(self.moving(id), if drowsy { NO_LIMIT_M_S } else { SLEEP_J_KG }) }
     }
 
     /// Sets a moving body's velocities.
@@ -311,6 +314,13 @@ impl Scene {
     /// # Safety
     /// `actor` is alive and in no running step.
     unsafe fn tune(&self, actor: *mut PxRigidDynamic) {
+        if self.is_tuned {
+            // SAFETY: the caller's promise.
+            unsafe {
+                PxRigidDynamic_setSleepThreshold_mut(actor, 4.0 * SLEEP_J_KG);
+                PxRigidBody_setAngularDamping_mut(actor.cast(), TUNED_SPIN_DAMPING);
+            }
+        }
         if self.is_stock() {
             return;
         }

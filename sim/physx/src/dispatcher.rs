@@ -12,7 +12,8 @@ use rubble_profiling::timeline;
 use crate::{Error, zones};
 
 /// PhysX 5.1.3 lets this task run beside those that handle lost contacts, which change the same list without its lock.
-/// If its thread is held up, as on a busy machine, that corrupts the list. So it runs before anything else is submitted.
+/// If its thread is held up, as on a busy machine, that corrupts the list. So it runs before anything else is
+/// submitted.
 const RACY_TASK: &CStr = c"InteractionNewTouchTask";
 
 /// The narrow phase is many of these. They go last, so that the broad phase's serial stretches run beside them.

@@ -19,7 +19,7 @@ pub enum Geometry<'a> {
     Sensor(Vec3),
     /// All that is near a stretch of the y axis.
     Capsule {
-        /// How near.
+        /// The capsule's radius.
         radius_m: f32,
         /// How far the stretch runs each way. Zero makes a sphere.
         half_m: f32,
@@ -30,7 +30,7 @@ pub enum Geometry<'a> {
     HalfSpace,
     /// Terrain. For fixed bodies only.
     Surface(&'a Surface),
-    /// That of a body's first part, from [`Scene::geometry`](crate::Scene::geometry).
+    /// The shape of a body's first part, from [`Scene::geometry`](crate::Scene::geometry).
     Borrowed(Borrowed<'a>),
 }
 

@@ -20,7 +20,7 @@ impl Hull {
         Self::simplified(points, u8::MAX)
     }
 
-    /// The same, with at most `most_vertices`, which is at least 8.
+    /// Cooks a convex hull of `points` that has at most `most_vertices`, which is at least 8.
     pub fn simplified(points: &[Vec3], most_vertices: u8) -> Result<Self, Error> {
         let sdk = Sdk::get()?;
         if points.len() < 4 || !points.iter().all(|point| point.is_finite()) {

@@ -9,7 +9,8 @@ use crate::{BodyId, Mass, Pose, Scene};
 
 /// A needle's spin about its own axis would otherwise be too quick for the solver.
 const MOST_INERTIA_RATIO: f32 = 20.0;
-/// A slight change moves the centre by less than this share of the radius of gyration, and the inertia by less than that.
+/// A slight change moves the centre by less than this share of the radius of gyration, and the inertia by less than
+/// that.
 const SLIGHT_SHIFT: f32 = 0.01;
 const SLIGHT_INERTIA: f32 = 0.05;
 const MOST_WAITING_STEPS: u8 = 6;

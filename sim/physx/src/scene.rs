@@ -27,6 +27,8 @@ pub struct Scene {
     mass_scaling: NonNull<MassScaling>,
     dispatcher: NonNull<Dispatcher>,
     stock_dispatcher: *mut PxDefaultCpuDispatcher,
+    /// Whether a stock scene has the settings of [`Self::tuned`].
+    pub(crate) is_tuned: bool,
     gathered: Gathered<Found>,
     sensed: Vec<u64>,
     contact_reading: Zone,
@@ -67,6 +69,14 @@ impl Scene {
         })
     }
 
+    /// A stock scene with the settings that a game would choose for rubble: our contact offset, which is half of
+    /// PhysX's, damped spin, and sleep at twice the speed.
+    pub fn tuned(gravity: Vec3, threads: usize) -> Result<Self, Error> {
+        let mut scene = Self::stock(gravity, threads)?;
+        scene.is_tuned = true;
+        Ok(scene)
+    }
+
     fn build(gravity: Vec3, describe: impl FnOnce(&mut Self, &mut PxSceneDesc)) -> Result<Self, Error> {
         let sdk = Sdk::get()?;
         let mut scene = Self {
@@ -78,6 +88,7 @@ impl Scene {
             mass_scaling: NonNull::from(Box::leak(Box::new(MassScaling::new()))),
             dispatcher: NonNull::from(Box::leak(Box::new(Dispatcher::new()))),
             stock_dispatcher: null_mut(),
+            is_tuned: false,
             gathered: Gathered::default(),
             sensed: Vec::new(),
             contact_reading: Recorder::new().zone("read contacts"),

@@ -132,8 +132,8 @@ fn note(message: String) {
     _ = REPORTED.try_with(|first| _ = first.borrow_mut().get_or_insert(Error(message)));
 }
 
-/// Compares a hull's overlap with that of a box inside it, with no allowance for rounding, so box-like fragments fail it.
-/// The box only serves to skip axes.
+/// Compares a hull's overlap with that of a box inside it, with no allowance for rounding, so box-like fragments fail
+/// it. The box only serves to skip axes.
 const FALSE_ALARM: &CStr = c"FAllGrtrOrEq(tempOverlap, _tempOverlap)";
 
 /// PhysX has asserts when it is built with debug info, and would end the process on one.

@@ -28,7 +28,7 @@ impl Shape {
                 PxPhysics_createShape_mut(scene.sdk.physics, geometry, material, true, PxShapeFlags::SimulationShape)
             });
             let raw = made(raw, "make a shape")?;
-            if !scene.is_stock() {
+            if !scene.is_stock() || scene.is_tuned {
                 PxShape_setContactOffset_mut(raw, CONTACT_OFFSET_M);
             }
             PxShape_setLocalPose_mut(raw, &px_pose(part.geometry.raw_pose(part.pose)));

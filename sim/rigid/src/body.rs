@@ -20,7 +20,7 @@ impl BodyId {
 /// How a body's mass is spread, in its own frame.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Mass {
-    /// The total.
+    /// The total mass.
     pub kg: f32,
     /// The centre of mass.
     pub center: Vec3,
@@ -31,7 +31,7 @@ pub struct Mass {
 /// A body's velocities, in world axes.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Motion {
-    /// Of the centre of mass, in m/s.
+    /// The linear velocity of the centre of mass, in m/s.
     pub velocity: Vec3,
     /// In rad/s.
     pub spin: Vec3,

@@ -6,7 +6,8 @@ pub const PROPPING: f32 = -3.0 * LIFTING;
 /// A contact *lifts* a piece, and so takes a share of its weight, from here on. Against something fixed, friction lifts
 /// from the negative of this on. The limit is low so that no weight is lost in a wedge or an arch.
 pub const LIFTING: f32 = 0.1;
-/// A contact *backs* a piece, and so lets it count as calm, from here on. A piece that scrapes down a wall is not backed.
+/// A contact *backs* a piece, and so lets it count as calm, from here on. A piece that scrapes down a wall is not
+/// backed.
 pub const BACKING: f32 = 0.3;
 /// A heavy body is *on top* of a light one, which then gets mass scaling, within 60° of straight up.
 pub const ON_TOP: f32 = 0.5;

@@ -30,7 +30,7 @@ pub enum Urgency {
 pub struct WaitingBreak {
     /// What is to break, and how.
     pub request: FractureRequest,
-    /// How soon.
+    /// How soon the break is needed.
     pub urgency: Urgency,
     /// The step since which it has waited.
     pub since: u64,
@@ -52,7 +52,7 @@ pub struct Spent {
     pub breaks: u32,
     /// Thaws by loads and hits.
     pub thaws: u32,
-    /// Freezes.
+    /// Pieces that froze.
     pub freezes: u32,
 }
 
@@ -205,7 +205,8 @@ impl Backlog {
         turns.iter().filter_map(|turn| Some(breaks.remove(&turn.2)?.request)).collect()
     }
 
-    /// Queues the frozen pieces that their loads would tip, and lists the thaws and crushes that this step has room for.
+    /// Queues the frozen pieces that their loads would tip, and lists the thaws and crushes that this step has room
+    /// for.
     pub fn due_wakes(
         &mut self,
         allowance: &Allowance,

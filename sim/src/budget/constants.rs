@@ -42,13 +42,14 @@ pub(super) const WEIGH_STEPS: u64 = 4;
 pub(super) const DEEP_WEIGH_STEPS: u64 = 8 * WEIGH_STEPS;
 /// With fewer frozen pieces than this, every weighing goes through all of them, since that costs little.
 pub(super) const FEW_FROZEN: usize = 300;
-/// Pieces freeze in batches this many steps apart, straight after a weighing: each freeze disturbs its neighbours' contacts.
+/// Pieces freeze in batches this many steps apart, straight after a weighing: each freeze disturbs its neighbours'
+/// contacts.
 pub(super) const FREEZE_STEPS: u64 = 3 * WEIGH_STEPS;
 /// With fewer loose pieces than this, and fewer members in load waves, waking a worker costs more than it saves.
 pub(super) const FEW_FOR_THREADS: usize = 64;
 
 // When breaks have to wait.
 
-/// A section whose breaks have to wait keeps this share of the momentum that they give back. It is not getting anywhere,
-/// and at its full speed it would hammer the same rubble step after step, and shoot it out.
+/// A section whose breaks have to wait keeps this share of the momentum that they give back. It is not getting
+/// anywhere, and at its full speed it would hammer the same rubble step after step, and shoot it out.
 pub(super) const HELD_REFUND_SHARE: f32 = 0.97;

@@ -34,7 +34,8 @@ pub struct Tier {
     pub bars_per_plate: u32,
     /// Position iterations of PhysX's solver.
     pub solver_iterations: u32,
-    /// The same for piles that are coming to rest. With too few a deep pile creeps, and stays awake for longer.
+    /// Position iterations for piles that are coming to rest. With too few a deep pile creeps, and stays awake for
+    /// longer.
     pub settling_iterations: u32,
     /// Load-graph work in a step. A unit is about a nanosecond of one thread.
     pub load_work: u32,

@@ -104,8 +104,8 @@ impl Explosive {
     }
 }
 
-/// Lists the loss of a `share` of their strength to the members in reach, and returns what breaks. A share of one breaks
-/// the pieces in reach too.
+/// Lists the loss of a `share` of their strength to the members in reach, and returns what breaks. A share of one
+/// breaks the pieces in reach too.
 pub fn damage(
     center: Vec3,
     reach_m: f32,

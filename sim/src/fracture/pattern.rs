@@ -88,7 +88,7 @@ fn crack(part: &Polytope, random: &mut fastrand::Rng) -> Plane {
     Plane::through(part.mass_properties().center + axis * size.max_element() * (random.f32() - 0.5) * 0.3, normal)
 }
 
-/// Impact loads off one corner, so that no fragment keeps the look of a box.
+/// Knocks off one corner, so that no fragment keeps the look of a box.
 fn chip(part: Polytope, random: &mut fastrand::Rng) -> Polytope {
     if part.vertices().len() > MAX_CHIPPED_VERTICES {
         return part;

@@ -54,11 +54,11 @@ pub struct FractureLimits {
 /// What breaks are planned against.
 #[derive(Clone, Copy)]
 pub struct FractureContext<'a> {
-    /// The buildings.
+    /// The buildings and fixtures.
     pub structure: &'a Structure,
-    /// The pieces.
+    /// The columns of the pieces.
     pub rubble: &'a Rubble,
-    /// The thresholds.
+    /// The simulation's thresholds.
     pub rules: &'a Rules,
     /// The step's budget.
     pub limits: FractureLimits,
@@ -76,7 +76,7 @@ struct Plan {
     kg: f64,
     pattern: Pattern,
     pose: Pose,
-    /// Of its centre.
+    /// The motion of its centre.
     motion: Motion,
     /// Whether the budget left it fewer fragments than it would have had.
     is_coarse: bool,

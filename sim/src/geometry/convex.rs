@@ -12,7 +12,8 @@ use super::{Cuboid, Polytope};
 pub const MOST_VERTICES: u8 = 64;
 /// Points that are flatter than this enclose nothing.
 const THINNEST_M: f32 = 0.004;
-/// Nor do those whose thickness is under this share of their length: the cooker's tolerance would swallow it.
+/// Points enclose nothing if their thickness is under this share of their length: the cooker's tolerance would swallow
+/// it.
 const THINNEST_SHARE: f32 = 5e-4;
 /// A shape that comes this close to every corner of the box round it is that box.
 const FULL_M: f32 = 0.002;

@@ -29,7 +29,7 @@ pub(super) fn simplified_hull(points: &[Vec3]) -> Result<Polytope, String> {
 pub struct Convex {
     /// Its surface.
     pub polytope: Polytope,
-    /// The same in PhysX.
+    /// The polytope, cooked for PhysX.
     pub hull: CookedHull,
     /// The half extents of the box about the origin that holds it.
     pub half: Vec3,
@@ -46,7 +46,7 @@ impl Convex {
 /// A heightfield or a triangle mesh, in its own frame.
 #[derive(Debug)]
 pub struct Terrain {
-    /// The same in PhysX.
+    /// The terrain, cooked for PhysX.
     pub surface: Surface,
     /// The unturned box round it.
     pub bounds: Cuboid,

@@ -183,7 +183,8 @@ impl Tree {
         if self.nodes[a as usize].height <= self.nodes[b as usize].height { [a, b] } else { [b, a] }
     }
 
-    /// Refits the forks from `fork` up. Where one side is two levels deeper, its deeper half changes places with the other side.
+    /// Refits the forks from `fork` up. Where one side is two levels deeper, its deeper half changes places with the
+    /// other side.
     fn mend(&mut self, mut fork: u32) {
         while fork != NONE {
             let [short, tall] = self.by_height(fork);

@@ -27,7 +27,7 @@ impl CheckResult {
     const HOLDS: Self =
         Self { carried: 1.0, at: Vec3::ZERO, mode: Mode::Snapped, passed: Vec::new(), worth_a_wave: false };
 
-    /// Tries `hit_forces`, which all have one test.
+    /// Tries `hit_forces`, which all belong to one failure check.
     pub(super) fn new(hit_forces: &[HitForce], context: &ImpactContext<'_>) -> Self {
         match hit_forces[0].check {
             FailureCheck::Member(id) => Self::member(id, hit_forces, context),
@@ -43,7 +43,7 @@ impl CheckResult {
             Some(&context.structure.buildings[id.building]).filter(|building| building.is_breakable(id.index))?;
         let most = most_utilization(
             context.structure.member(id),
-            hit_forces.iter().map(|hit_force| hit_force.force.length()).sum(),
+            hit_forces.iter().map(|hit_force| hit_force.force_n.length()).sum(),
         );
         let holds = Self { worth_a_wave: most > NEGLIGIBLE_UTILIZATION, ..Self::HOLDS };
         if most < SURE_UTILIZATION {
@@ -51,7 +51,7 @@ impl CheckResult {
         }
         let loads: Vec<PointLoad> =
             hit_forces.iter().filter_map(|hit_force| hit_force.on_member(id, context)).collect();
-        let total: Vec3 = loads.iter().map(|load| load.force).sum();
+        let total: Vec3 = loads.iter().map(|load| load.force_n).sum();
         let body_ref = context.structure.body_ref(ShapeKey::Member(id), context.rubble)?;
         // A loose section gives under the hit forces, and each of its members takes its own share of them as inertia.
         let pull = body_ref
@@ -70,29 +70,31 @@ impl CheckResult {
         // In a section the same force slows every member alike, and would break all at once where a real one's
         // stress wave is spent on the first.
         passed.retain(|_| body_ref == BodyRef::Fixed);
-        // Neighbours that cannot move are also thrust sideways, as real ones are not: only what is along the hit goes on.
+        // Neighbours that cannot move are also thrust sideways, as real ones are not: only what is along the hit goes
+        // on.
         let along = (building.members[id.index as usize].shape.pose.rotation * total).normalize_or_zero();
         for load in &mut passed {
             let along = building.members[load.member as usize].shape.pose.rotation.conjugate() * along;
-            load.force = load.force.project_onto_normalized(along) * carried;
+            load.force_n = load.force_n.project_onto_normalized(along) * carried;
         }
 
-        Some(Self { carried, at: hardest(&loads, |load| load.force)?.at, mode: forces.mode, passed, ..holds })
+        Some(Self { carried, at: hardest(&loads, |load| load.force_n)?.at, mode: forces.mode, passed, ..holds })
     }
 
     fn piece(id: PieceId, hit_forces: &[HitForce], context: &ImpactContext<'_>) -> Option<Self> {
         let row = context.rubble.row(id)?;
         let (piece, pose) = (&context.rubble.piece[row], context.rubble.last_pose[row]);
-        let hardest = hardest(hit_forces, |hit_force| hit_force.force)?;
+        let hardest = hardest(hit_forces, |hit_force| hit_force.force_n)?;
         let own = |force: Vec3| pose.rotation.conjugate() * force;
-        let total: Vec3 = hit_forces.iter().map(|hit_force| hit_force.force).sum();
+        let total: Vec3 = hit_forces.iter().map(|hit_force| hit_force.force_n).sum();
         let utilization = match hardest.check {
             FailureCheck::Break(_) => {
                 let solid = piece.solid()?;
-                hit_forces.iter().map(|hit_force| bending(solid, own(hit_force.force), hit_force.spread_m)).sum()
+                hit_forces.iter().map(|hit_force| bending(solid, own(hit_force.force_n), hit_force.spread_m)).sum()
             }
             FailureCheck::Crush(_) => {
-                total.length().max(hardest.force.length()) / bearing_n(piece.solid()?, own(hardest.force).normalize())
+                total.length().max(hardest.force_n.length())
+                    / bearing_n(piece.solid()?, own(hardest.force_n).normalize())
             }
             _ => {
                 let down_n = (-total.y).max(0.0);

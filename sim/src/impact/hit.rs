@@ -46,7 +46,7 @@ pub(super) struct HitForce {
     pub(super) order: usize,
     pub(super) hit: usize,
     pub(super) point: Vec3,
-    pub(super) force: Vec3,
+    pub(super) force_n: Vec3,
     pub(super) spread_m: f32,
     /// The share of the hit that it is: less than all if it came through a pile.
     pub(super) share: f32,
@@ -61,7 +61,7 @@ impl HitForce {
         Some(PointLoad {
             member: id.index,
             at: shape.nearest(self.point),
-            force: shape.pose.rotation.conjugate() * self.force,
+            force_n: shape.pose.rotation.conjugate() * self.force_n,
         })
     }
 }
@@ -138,14 +138,14 @@ impl Hit {
             body_ref => body_ref.is_some(),
         };
         for (side, sign) in [(0, 1.0), (1, -1.0)] {
-            let force = self.normal * (sign * self.impulse_n_s / STEP_S);
+            let force_n = self.normal * (sign * self.impulse_n_s / STEP_S);
             let (point, spread_m) = (self.point, self.spread_m);
             let hit_force = |check: FailureCheck, order: usize| HitForce {
                 check,
                 order,
                 hit,
                 point,
-                force,
+                force_n,
                 spread_m,
                 share: 1.0,
                 direct: true,
@@ -158,7 +158,7 @@ impl Hit {
             let yields = row < rubble.loose() || context.limits.frozen_yield;
             if yields
                 && self.closing_m_s > context.rules.fracture_m_s
-                && may_break(&rubble.piece[row], force.length(), context.limits.shortest_breaking_m)
+                && may_break(&rubble.piece[row], force_n.length(), context.limits.shortest_breaking_m)
             {
                 distribute(FailureCheck::Break(id));
             }
@@ -170,16 +170,16 @@ impl Hit {
                 distribute(FailureCheck::Dislodge(id));
             }
 
-            // What a resting piece did not take up as motion goes on down through its rests.
+            // What a resting piece did not take up as motion goes on down through its support contacts.
             let gained_m_s = (rubble.last_motion[row].velocity.y - rubble.rise[row]).max(0.0);
-            let down_n = -force.y - rubble.mass_kg[row] * gained_m_s / STEP_S;
+            let down_n = -force_n.y - rubble.mass_kg[row] * gained_m_s / STEP_S;
             if down_n > 0.0 && rubble.last_motion[row].velocity.y > -FALLING_M_S {
                 context.supports.spread(id, stack, |member, point, share| {
                     if feels(member) {
-                        let (force, share) = (Vec3::NEG_Y * down_n * share, share * down_n / force.length());
+                        let (force_n, share) = (Vec3::NEG_Y * down_n * share, share * down_n / force_n.length());
                         hit_forces.push(HitForce {
                             point,
-                            force,
+                            force_n,
                             share,
                             direct: false,
                             ..hit_force(FailureCheck::Member(member), hit_forces.len())

@@ -8,6 +8,8 @@ mod check;
 mod constants;
 mod hit;
 mod strength;
+#[cfg(test)]
+mod tests;
 
 use glam::Vec3;
 use rubble_jobs::{Gathered, Pool};
@@ -40,13 +42,13 @@ pub struct ImpactLimits {
 pub struct ImpactContext<'a> {
     /// The pieces, just after PhysX's step.
     pub rubble: &'a Rubble,
-    /// The buildings.
+    /// The buildings and fixtures.
     pub structure: &'a Structure,
     /// Their load graphs.
     pub graphs: &'a Slots<LoadGraph>,
     /// The support graph.
     pub supports: &'a Supports,
-    /// The thresholds.
+    /// The simulation's thresholds.
     pub rules: &'a Rules,
     /// Whether standing members feel the rubble.
     pub loads_structure: bool,
@@ -93,9 +95,9 @@ pub struct Outcome {
 pub struct Impacts {
     found: Gathered<Hit>,
     hits: Vec<Hit>,
-    /// Sorted by what they test.
+    /// Sorted by their failure checks.
     hit_forces: Vec<HitForce>,
-    /// The runs of hit forces that test one thing.
+    /// The runs of hit forces that share one failure check.
     runs: Vec<std::ops::Range<usize>>,
     results: Gathered<CheckResult>,
     stack: Vec<(PieceId, f32)>,
@@ -166,9 +168,9 @@ impl Impacts {
 
         for (run, result) in runs.iter().zip(results.iter()) {
             let hit_forces = &hit_forces[run.clone()];
-            let borne = |hit_force: &HitForce| hit_force.force * hits[hit_force.hit].carried();
+            let borne = |hit_force: &HitForce| hit_force.force_n * hits[hit_force.hit].carried();
             let (dealt_n, borne_n) = hit_forces.iter().fold((0.0, 0.0), |sum, hit_force| {
-                (sum.0 + hit_force.force.length(), sum.1 + hit_force.force.length() * hits[hit_force.hit].carried())
+                (sum.0 + hit_force.force_n.length(), sum.1 + hit_force.force_n.length() * hits[hit_force.hit].carried())
             });
             let gives = result.carried < 1.0 && borne_n >= GIVE_WAY_SHARE * result.carried * dealt_n;
             let broken =
@@ -192,7 +194,7 @@ impl Impacts {
                                 .slowed(rubble)
                                 .map(|row| lost(row, hit.impulse_n_s * hit.carried() * hit_force.share));
                             Some(impact_load(
-                                HitForce { force: borne(hit_force), ..*hit_force }.on_member(id, context)?,
+                                HitForce { force_n: borne(hit_force), ..*hit_force }.on_member(id, context)?,
                                 source,
                             ))
                         }));

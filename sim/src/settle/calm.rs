@@ -73,7 +73,8 @@ pub fn damped_motion(rubble: &Rubble, row: usize) -> Option<Motion> {
     (pace < before && (rocking || rubble.calm_steps[row] >= SETTLING_STEPS)).then(|| now.scaled(DAMPED_SHARE))
 }
 
-/// The motion of the piece in `row`, less any energy that it gained from lighter pieces that held it up with mass scaling.
+/// The motion of the piece in `row`, less any energy that it gained from lighter pieces that held it up with mass
+/// scaling.
 #[inline]
 pub fn passive_motion(rubble: &Rubble, row: usize) -> Motion {
     let (motion, most_m_s) = (rubble.motion[row], rubble.pace(row, rubble.last_motion[row]) + MAX_UPHELD_GAIN_M_S);

@@ -5,6 +5,8 @@ mod constants;
 mod lodge;
 mod plough;
 mod strays;
+#[cfg(test)]
+mod tests;
 
 pub use calm::{SolverLimits, count_calm_steps, damped_motion, passive_motion, solver_settings};
 pub use plough::plough;

@@ -67,7 +67,7 @@ impl AppliedLoads {
         self.buildings.insert(index, BuildingLoads { members: (0..members).map(|_| None).collect(), revision: 0 });
     }
 
-    /// Forgets one.
+    /// Forgets the loads on a building that was removed.
     pub fn remove_building(&mut self, index: u32) {
         self.buildings.remove(index);
     }

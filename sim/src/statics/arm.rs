@@ -76,8 +76,8 @@ impl Arm {
     }
 }
 
-/// The flexibility of a cell of the extents `size` toward a `patch` of those extents, for a modulus of one. The cell meets
-/// the patch's bond at `via`, from its centre, and with that `normal`; the whole `bond` has those extents.
+/// The flexibility of a cell of the extents `size` toward a `patch` of those extents, for a modulus of one. The cell
+/// meets the patch's bond at `via`, from its centre, and with that `normal`; the whole `bond` has those extents.
 ///
 /// The cell is a prism with the patch's own section, so the patches on it are as stiff as their areas warrant. On the
 /// way to a patch on the face of a plate it also bends and twists. The tilt of that leg under a force is left out: it
@@ -86,8 +86,8 @@ pub(super) fn cell_flexibility(size: DVec3, via: DVec3, patch: DVec3, normal: DV
     let (axis, least) = (normal.abs().max_position(), DVec3::splat(MIN_JOINT_M).min(size));
     let length = via[axis].abs().max(size[axis] / 4.0);
     let (stretch, bend) = compliance(patch.clamp(least, size), axis);
-    // A cell is rigid, so under an even strain it slips along a neighbour whose cells end elsewhere. That must not read as
-    // stress: along a bond, it gives over its own length.
+    // A cell is rigid, so under an even strain it slips along a neighbour whose cells end elsewhere. That must not read
+    // as stress: along a bond, it gives over its own length.
     let (lengthwise, [j, k]) = ((bond.min(size) / 2.0).max(DVec3::splat(length)), [(axis + 1) % 3, (axis + 2) % 3]);
     let (mut shifting, mut turning) = (stretch * lengthwise, bend);
     shifting[axis] = stretch[axis] * length;

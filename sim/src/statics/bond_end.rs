@@ -87,7 +87,8 @@ impl Joint {
     #[inline]
     pub(super) fn stresses(&self, force: Vec3, couple: Vec3) -> Stresses {
         if let Some(weight_n) = self.glazing_n {
-            // A gasket holds its glass, and lets go under as much again: that is put as a shear at the joint's strength.
+            // A gasket holds its glass, and lets go under as much again: that is put as a shear at the joint's
+            // strength.
             let shear = (force.length() / weight_n - 1.0).max(0.0) / self.per_strength.z;
             return Stresses { axial: 0.0, bending: 0.0, shear };
         }

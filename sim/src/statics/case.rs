@@ -15,8 +15,8 @@ pub struct PointLoad {
     pub member: u32,
     /// Where it acts.
     pub at: Vec3,
-    /// In newtons.
-    pub force: Vec3,
+    /// The force.
+    pub force_n: Vec3,
 }
 
 /// An impact that its member bore, and that the rest of the structure has yet to.
@@ -114,7 +114,7 @@ impl LoadCase {
             };
             for (at, down_n) in around.applied_loads.presses(MemberId { building: around.index, index }) {
                 let up = (turn * member.shape.pose.rotation).conjugate() * Vec3::Y;
-                self.loads.push(PointLoad { member: index, at, force: up * -down_n });
+                self.loads.push(PointLoad { member: index, at, force_n: up * -down_n });
             }
         }
 
@@ -123,7 +123,7 @@ impl LoadCase {
         self.impact_loads.clear();
         for same_target in waiting.chunk_by(|a, b| a.target() == b.target()) {
             let size =
-                |step: &[ImpactLoad]| step.iter().map(|impact_load| impact_load.load.force.length()).sum::<f32>();
+                |step: &[ImpactLoad]| step.iter().map(|impact_load| impact_load.load.force_n.length()).sum::<f32>();
             let hardest = same_target.chunk_by(|a, b| a.step == b.step).max_by(|a, b| size(a).total_cmp(&size(b)));
             self.impact_loads.extend(hardest.into_iter().flatten());
         }
@@ -160,7 +160,7 @@ impl LoadCase {
             let Some(at) = self.island_of[load.member as usize].filter(|&island| island > 0) else { continue };
             let (island, totals) = (&mut self.islands[at as usize], &mut self.totals[at as usize]);
             let pose = building.members[load.member as usize].shape.pose;
-            let force = (pose.rotation * load.force).as_dvec3();
+            let force = (pose.rotation * load.force_n).as_dvec3();
             island.loaded = true;
             totals.force += force;
             totals.moment += (pose.to_outer(load.at).as_dvec3() - island.center).cross(force);

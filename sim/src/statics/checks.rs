@@ -1,4 +1,4 @@
-//! Keeps each member's strain up to date with the forces, passing over those that cannot have changed enough to matter.
+//! Keeps each member's utilization up to date, passing over those that cannot have changed enough to matter.
 
 use rubble_jobs::Pool;
 

@@ -82,7 +82,8 @@ pub(super) const REFINED_SHARE: f32 = 0.5;
 pub(super) const SLOW_PASSES: u32 = 4;
 /// After this many refinement passes a wave is given up, and breaks nothing.
 pub(super) const MAX_PASSES: u32 = 30;
-/// The most that a utilization far from failure may be left off by. That is a bound: true errors are under a third of it.
+/// The most that a utilization far from failure may be left off by. That is a bound: true errors are under a third of
+/// it.
 pub(super) const MAX_UTILIZATION_DRIFT: f32 = 0.06;
 /// A change in the load on a member starts a wave when it is this share of the member's weight and load.
 pub(super) const NOTICED_LOAD_SHARE: f64 = 2e-4;

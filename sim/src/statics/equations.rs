@@ -24,7 +24,7 @@ fn check_bytes(bytes: f64) -> Result<(), String> {
 }
 
 impl Equations {
-    /// Those of a building, or why they are too large.
+    /// Sets up the equations of a building, or says why they are too large.
     pub fn of(building: &Building) -> Result<Self, String> {
         let model = Model::new(building);
         let (tree, bytes) = model.dissect();

@@ -11,8 +11,8 @@ const LEVELS: u32 = 7;
 /// Cuts are tried at these shares of the way through the members, so that one falls between buildings if it can.
 const CUTS: [f32; 9] = [0.5, 0.48, 0.52, 0.46, 0.54, 0.43, 0.57, 0.39, 0.61];
 const SAMPLES: usize = 500;
-/// What the fronts of a frame take, over the square of the members that a cut passes through, if each has one node of six
-/// freedoms. Frames of many proportions take at least a fifth more, so a building which fits is not refused.
+/// What the fronts of a frame take, over the square of the members that a cut passes through, if each has one node of
+/// six freedoms. Frames of many proportions take at least a fifth more, so a building which fits is not refused.
 const BYTES_PER_SQUARE: f64 = 288.0;
 
 /// A member's least and greatest corner.

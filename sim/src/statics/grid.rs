@@ -105,7 +105,8 @@ impl Grid {
         along_x.chain((0..self.cells()).filter(move |cell| cell % row > 0).map(|cell| ([cell - 1, cell], 1)))
     }
 
-    /// The share of a twist along `axis` that the seams across it carry. In a plate, those at right angles carry the rest.
+    /// The share of a twist along `axis` that the seams across it carry. In a plate, those at right angles carry the
+    /// rest.
     pub(super) fn twist_share(&self, axis: usize) -> f32 {
         (1.0 + (self.counts[1 - axis] as f32).recip()) / 2.0
     }

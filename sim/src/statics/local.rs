@@ -84,7 +84,7 @@ impl LoadGraph {
             Some(PointLoad {
                 member,
                 at: shape.nearest(bond.center + bond_end.offset),
-                force: shape.pose.rotation.conjugate() * force,
+                force_n: shape.pose.rotation.conjugate() * force,
             })
         });
         Some((forces, passed.collect()))

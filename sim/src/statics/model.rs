@@ -1,8 +1,8 @@
 //! A building as nodes joined by elastic links.
 //!
-//! A slender member is a beam along its longest axis, with a node wherever its bonds meet that axis. A lone bond at an end
-//! needs no node of its own, so most beams have just one. Any other member is a grid of cells, with a node in each. A
-//! patch of a bond is one link, whose flexibility is that of the joint and of the two arms that lead to it.
+//! A slender member is a beam along its longest axis, with a node wherever its bonds meet that axis. A lone bond at an
+//! end needs no node of its own, so most beams have just one. Any other member is a grid of cells, with a node in each.
+//! A patch of a bond is one link, whose flexibility is that of the joint and of the two arms that lead to it.
 
 use std::ops::Range;
 
@@ -69,7 +69,7 @@ pub(super) struct Model {
     /// A link's tag is the index of its bond. Those within a member have none.
     pub(super) links: Vec<Link>,
     pub(super) limbs: Vec<MemberModel>,
-    /// Those of each member in turn, and where each member's begin.
+    /// The bond ends of each member in turn, and where each member's begin.
     bond_ends: Vec<BondEnd>,
     first_bond_ends: Vec<u32>,
 }
@@ -141,7 +141,8 @@ impl Model {
         limb.arms.push(arm);
     }
 
-    /// Gives a beam its nodes, and its arms to its `patches` and between its nodes. Returns how many of those have bond ends.
+    /// Gives a beam its nodes, and its arms to its `patches` and between its nodes. Returns how many of those have bond
+    /// ends.
     fn add_beam(&mut self, member: &Member, index: u32, patches: &[(u32, &Patch)], limb: &mut MemberModel) -> usize {
         let mut places: Vec<(f64, u32)> =
             (0..).zip(patches).map(|(at, (_, patch))| (limb.local(member, patch.part.center).x, at)).collect();
@@ -168,7 +169,7 @@ impl Model {
         patches.len()
     }
 
-    /// The same for a member with cells, whose seams have bond ends too.
+    /// Adds the nodes and links of a member with cells. The seams between its cells have bond ends too.
     fn add_cells(
         &mut self,
         building: &Building,
@@ -232,7 +233,7 @@ impl Model {
     /// Applies what acts on the member at `index`.
     pub(super) fn load(&self, index: usize, member: &Member, applied: &Applied<'_>, loading: &mut impl Loading) {
         self.load_body(&self.limbs[index], member, applied, loading);
-        applied.points.iter().for_each(|load| self.load_point(index, load.at.into(), load.force.into(), loading));
+        applied.points.iter().for_each(|load| self.load_point(index, load.at.into(), load.force_n.into(), loading));
     }
 
     fn load_body(&self, limb: &MemberModel, member: &Member, applied: &Applied<'_>, loading: &mut impl Loading) {

@@ -1,7 +1,7 @@
 //! A member's utilization, from all the forces on it.
 //!
-//! The member, or each of its cells, is cut at a number of places. Whatever acts on one side of a cut must pass through it, so the stresses
-//! there follow from equilibrium alone.
+//! The member, or each of its cells, is cut at a number of places. Whatever acts on one side of a cut must pass through
+//! it, so the stresses there follow from equilibrium alone.
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use wide::f32x4;
@@ -14,7 +14,7 @@ use super::sparse::wrench::{Six, halves};
 use crate::structure::Member;
 
 const CUTS: usize = 16;
-/// These are evenly spaced; the rest go where the largest forces enter.
+/// This many of a member's cuts are evenly spaced. The others go where the largest forces enter.
 const EVEN_CUTS: usize = 9;
 
 /// How a member gives way.
@@ -23,7 +23,7 @@ pub enum Mode {
     /// Bent, pulled or sheared apart.
     #[default]
     Snapped,
-    /// Squashed.
+    /// Failed in compression.
     Crushed,
 }
 
@@ -34,7 +34,7 @@ pub struct MemberForces {
     pub utilization: f32,
     /// How it would give way there.
     pub mode: Mode,
-    /// That place, in the member's frame.
+    /// Where the utilization is highest, in the member's frame.
     pub at: Vec3,
     /// The largest force along its longest axis; tension is positive.
     pub axial_n: f32,
@@ -79,7 +79,7 @@ struct Cuts {
 #[derive(Debug, Default)]
 pub(super) struct Checker {
     actions: Vec<Action>,
-    /// Those between cells.
+    /// The actions across the seams between cells.
     seams: Vec<Action>,
 }
 
@@ -95,7 +95,7 @@ pub(super) struct Applied<'a> {
 impl Applied<'_> {
     /// An odd number that changes when these loads or the member's `capacity` do.
     pub(super) fn digest(&self, capacity: f32) -> u64 {
-        let points = self.points.iter().flat_map(|load| [load.at, load.force]);
+        let points = self.points.iter().flat_map(|load| [load.at, load.force_n]);
         let values = [self.pull, self.couple].into_iter().chain(points).flat_map(|vector| vector.to_array());
         let mark_dirty = |digest: u64, value: f32| {
             (digest.rotate_left(23) ^ u64::from(value.to_bits())).wrapping_mul(0x9e37_79b9_7f4a_7c15)
@@ -151,7 +151,7 @@ impl Checker {
             // A point load spreads out on its way to the middle of the member's thickness.
             let spread = (half - load.at.abs()).clamp(Vec3::ZERO, Vec3::splat(half.z));
             let cell = grid.map_or(0, |grid| grid.cell_at(load.at));
-            Action { center: load.at, half: spread, force: load.force, couple: Vec3::ZERO, cell, kind: Kind::Load }
+            Action { center: load.at, half: spread, force: load.force_n, couple: Vec3::ZERO, cell, kind: Kind::Load }
         }));
         self.actions.sort_unstable_by(|a, b| b.force.length_squared().total_cmp(&a.force.length_squared()));
         let force = applied.pull * member.kg as f32;
@@ -243,7 +243,7 @@ impl Cuts {
         Self { places, sums }
     }
 
-    /// The same for a cell. One that is bonded all along the axis spans nothing, and only follows its neighbours. What
+    /// Cuts a cell. One that is bonded all along the axis spans nothing, and only follows its neighbours. What
     /// its patches pass to each other within it comes of its being rigid, so it is cut only at the seam behind it.
     fn of_cell(actions: &[Action], &Grid { half, is_backed, .. }: &Grid, axis: usize) -> Self {
         let is_bonded = |place: f32| {

@@ -90,11 +90,11 @@ fn the_middle_prop_of_two_equal_spans_takes_five_eighths() {
 #[test]
 fn a_hit_at_mid_span_bends_by_an_eighth_and_reaches_both_ends() {
     let mut beam = built_in_beam();
-    let load = PointLoad { member: 2, at: Vec3::ZERO, force: Vec3::NEG_Y * 1e4 };
+    let load = PointLoad { member: 2, at: Vec3::ZERO, force_n: Vec3::NEG_Y * 1e4 };
     let (strain, passed) = solved(&mut beam).strike(&beam, &[load], Vec3::ZERO).unwrap();
     assert_near(strain.moment_nm, 1e4 * 10.0 / 8.0, 0.1);
     assert_eq!(passed.len(), 2);
-    passed.iter().for_each(|load| assert_near(load.force.y, -5e3, 0.001));
+    passed.iter().for_each(|load| assert_near(load.force_n.y, -5e3, 0.001));
 }
 
 /// Runs what is due at `step` to its end, and says how many budgets that took.
@@ -109,7 +109,8 @@ fn remove(building: &mut Building, members: impl IntoIterator<Item = usize>) {
     building.revision += 1;
 }
 
-/// The worst errors in utilization against a fresh solution, as shares above 1: of all members, and of those that creak.
+/// The worst errors in utilization against a fresh solution, as shares above 1: of all members, and of those that
+/// creak.
 fn errors(graph: &LoadGraph, building: &mut Building) -> (f32, f32) {
     let fresh = solved(building);
     let worst = |least: f32| {

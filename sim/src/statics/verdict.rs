@@ -35,7 +35,7 @@ pub struct Verdict {
     pub hinges: Vec<u32>,
     /// Standing members that have come near to failing.
     pub creaks: Vec<u32>,
-    /// Those that have creaked and not been relieved since.
+    /// By member, whether it has creaked and not been relieved since.
     strained: Vec<bool>,
     worst: Vec<f32>,
 }
@@ -58,7 +58,8 @@ impl Verdict {
         !self.failures.is_empty() || !self.hinges.is_empty()
     }
 
-    /// Judges `member_forces`. For a member outside the band, `excuse` may still say that its failure is its own affair.
+    /// Judges `member_forces`. For a member outside the band, `excuse` may still say that its failure is its own
+    /// affair.
     fn pick(
         &mut self,
         building: &Building,

@@ -25,7 +25,7 @@ pub struct LoadContext<'a> {
     pub rubble: &'a Rubble,
     /// What rests on members.
     pub applied_loads: &'a AppliedLoads,
-    /// The thresholds.
+    /// The simulation's thresholds.
     pub rules: &'a Rules,
     /// The step that is running.
     pub step: u64,
@@ -127,7 +127,7 @@ impl LoadGraph {
         (self.began, self.answering) = (step, step);
     }
 
-    /// Each member's strain under the resting loads of the last finished wave.
+    /// Each member's forces under the resting loads of the last finished wave.
     pub fn member_forces(&self) -> &[MemberForces] {
         &self.resting
     }

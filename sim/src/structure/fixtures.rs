@@ -86,13 +86,13 @@ impl Fixtures {
         }
     }
 
-    /// One of them, unless it was removed.
+    /// The fixture with this index, unless it was removed.
     #[inline]
     pub fn get(&self, index: u32) -> Option<&Fixture> {
         self.all.get(&index).map(|entry| &entry.0)
     }
 
-    /// All of them.
+    /// Every fixture, with its index.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (u32, &Fixture)> {
         self.all.iter().map(|(&index, entry)| (index, &entry.0))
     }

@@ -15,11 +15,11 @@ const WALL_JOINT_M: f32 = 0.03;
 pub struct Frame {
     /// Bays along x and z.
     pub bays: UVec2,
-    /// Their lengths.
+    /// The length of a bay along x and along z.
     pub bay_m: Vec2,
-    /// Storeys.
+    /// The number of storeys.
     pub storeys: u32,
-    /// Their height.
+    /// The height of a storey.
     pub storey_m: f32,
     /// Panels in each slab, along x and z.
     pub panels: UVec2,

@@ -56,7 +56,7 @@ impl Member {
         }
     }
 
-    /// The same, of any convex shape in the building's frame.
+    /// An undamaged, standing member of any convex shape in the building's frame.
     pub fn convex(polytope: &Polytope, material: Material) -> Result<Self, String> {
         let (shape, rest) = polytope.fit();
         Ok(Self { shape, convex: rest.map(Convex::new).transpose()?.map(Arc::new), ..Self::new(shape, material) })

@@ -17,7 +17,7 @@ pub struct Tie {
     pub member: u32,
     /// What it is tied to; none for the ground.
     pub to: Option<u32>,
-    /// The gap.
+    /// The distance between the two members.
     pub gap_m: f32,
 }
 

@@ -16,13 +16,13 @@ use crate::{GRAVITY_M_S2, MemberId, PieceId, Rules, STEP_S, ShapeKey};
 /// What a weighing looks at.
 #[derive(Clone, Copy)]
 pub struct WeightContext<'a> {
-    /// The pieces.
+    /// The columns of the pieces.
     pub rubble: &'a Rubble,
-    /// The buildings.
+    /// The buildings and fixtures.
     pub structure: &'a Structure,
     /// The contacts of PhysX's last step, sorted by [`Contact::order`].
     pub contacts: &'a [Contact],
-    /// The thresholds.
+    /// The simulation's thresholds.
     pub rules: &'a Rules,
     /// Whether standing members feel the rubble.
     pub loads_structure: bool,

@@ -1,8 +1,8 @@
 //! Who rests on whom, and the weight that passes down through them.
 //!
 //! PhysX's impulses leave out friction and stop when a piece freezes. So they only say where a piece is held and in
-//! what shares; what is passed down is true weight, and a frozen piece keeps the support contacts that it had. The same graph says
-//! what to thaw when a support goes.
+//! what shares; what is passed down is true weight, and a frozen piece keeps the support contacts that it had. The same
+//! graph says what to thaw when a support goes.
 
 mod constants;
 mod contact;
@@ -13,6 +13,8 @@ mod movers;
 mod order;
 mod saved;
 mod shares;
+#[cfg(test)]
+mod tests;
 
 pub use flow::WeightContext;
 pub use footing::Footings;
@@ -72,7 +74,8 @@ impl Node {
 pub struct Supports {
     /// By slot.
     nodes: Vec<Node>,
-    /// By slot, whether a frozen piece has ever rested on it. Few loose pieces have had one, and this is little to read.
+    /// By slot, whether a frozen piece has ever rested on it. Few loose pieces have had one, and this is little to
+    /// read.
     has_had_dependents: Vec<bool>,
     /// The frozen pieces on each member and fixture.
     dependents: HashMap<ShapeKey, Vec<PieceId>>,
@@ -143,7 +146,8 @@ impl Supports {
         ((high - low).max(Vec2::ZERO).length(), y)
     }
 
-    /// Says that a frozen piece froze in a crowd. It is taken to be jammed, and no load tips it, while others lie frozen on it.
+    /// Says that a frozen piece froze in a crowd. It is taken to be jammed, and no load tips it, while others lie
+    /// frozen on it.
     pub fn jam(&mut self, id: PieceId) {
         self.node_mut(id).jammed = true;
     }
@@ -158,7 +162,7 @@ impl Supports {
         !self.stale.is_empty()
     }
 
-    /// How far outside the box round a piece's rests `point` is, in plan.
+    /// How far outside the box round a piece's support contacts `point` is, in plan.
     pub fn beyond_contacts_m(&self, id: PieceId, point: Vec3) -> f32 {
         let contacts = self.node(id).contacts.iter();
         let (low, high) = contacts
@@ -166,7 +170,8 @@ impl Supports {
         if low.x > high.x { 0.0 } else { point.xz().distance(point.xz().clamp(low, high)) }
     }
 
-    /// Follows a downward shock on a piece through its support contacts, and tells `arrive` what share reaches which member where.
+    /// Follows a downward shock on a piece through its support contacts, and tells `arrive` what share reaches which
+    /// member where.
     pub fn spread(&self, id: PieceId, stack: &mut Vec<(PieceId, f32)>, mut arrive: impl FnMut(MemberId, Vec3, f32)) {
         stack.push((id, 1.0));
         while let Some((id, share)) = stack.pop() {

@@ -17,9 +17,9 @@ use crate::{GRAVITY_M_S2, Rules, ShapeKey};
 pub struct FootLoad {
     /// What it is on.
     pub on: ShapeKey,
-    /// Where.
+    /// The point at which it presses.
     pub at: Vec3,
-    /// How hard.
+    /// Its share of the mover's weight.
     pub force_n: f32,
 }
 

@@ -8,7 +8,7 @@ use crate::PieceId;
 pub(super) struct Order {
     /// The pieces of the last weighing that are held up. Each comes after all that it uses.
     pub(super) held: Vec<PieceId>,
-    /// Those that are not. Before a weighing, those that it starts from.
+    /// The pieces that are not held up. Before a weighing, the pieces that it starts from.
     pub(super) unheld: Vec<PieceId>,
     /// Ranks up to this were given by earlier weighings.
     base: u64,

@@ -30,7 +30,7 @@ pub struct SavedContact {
 /// How a piece is held.
 #[derive(Clone, Debug)]
 pub struct SavedSupport {
-    /// Where.
+    /// The places at which it is held.
     pub contacts: Vec<SavedContact>,
     /// Whether it froze in a crowd.
     pub jammed: bool,

@@ -9,7 +9,8 @@ use rubble_rigid::slope;
 use super::constants::{BALANCED_M, LEVER_ROUNDS, STEEP_SHARE};
 use super::contact::SupportContact;
 
-/// Sets each support contact's `share` and `at` for a load that acts at `target` in plan. Returns how far off the support contacts must leave it.
+/// Sets each support contact's `share` and `at` for a load that acts at `target` in plan. Returns how far off the
+/// support contacts must leave it.
 pub(super) fn share_out(contacts: &mut [SupportContact], target: Vec2) -> f32 {
     let lifted = contacts.iter().any(|contact| contact.usable && contact.lift_n_s > 0.0);
     for contact in contacts.iter_mut() {

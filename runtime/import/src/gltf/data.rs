@@ -20,7 +20,8 @@ pub(super) struct Data<'a> {
     decoded_views: Vec<OnceCell<Checked<Vec<u8>>>>,
     /// How many more bytes those may take.
     room: Cell<u64>,
-    /// How many elements have been read. Accessors may share their bytes, or have none, so a small file can ask for many.
+    /// How many elements have been read. Accessors may share their bytes, or have none, so a small file can ask for
+    /// many.
     elements: Cell<usize>,
 }
 
@@ -95,7 +96,7 @@ impl<'a> Data<'a> {
         self.decoded_views[index].get_or_init(decode).as_deref().map_err(String::clone)
     }
 
-    /// So many elements of `N` numbers of a `kind`, from a place. With no view they are zeros.
+    /// Reads `count` elements of `N` numbers of a `kind`. Without a buffer view they are zeros.
     fn run<const N: usize>(&self, place: &Place, kind: u32, count: usize) -> Checked<Vec<[f64; N]>> {
         let (size, _, read) = component(kind)?;
         let Some(view) = place.buffer_view.filter(|_| count > 0) else { return Ok(vec![[0.0; N]; count]) };

@@ -1,11 +1,9 @@
-//! Draws a show: the sun's shadow map, then the ground, every object and every particle, each in one call.
+//! Draws a frame: the sun's shadow map, then the ground, every object and every particle, each in one call.
 
-mod canvas;
 mod gpu;
 mod pipelines;
 mod store;
 
-pub use canvas::Canvas;
 pub use gpu::Gpu;
 pub use store::Store;
 
@@ -15,8 +13,7 @@ use glam::{Mat4, Vec2, Vec3, Vec4};
 use wgpu::{BindingResource, TextureUsages};
 
 use self::pipelines::{DEPTH, Pipelines, SAMPLES};
-use crate::palette::View;
-use crate::show::Show;
+use crate::camera::Camera;
 
 const SHADOW_TEXELS: u32 = 2048;
 const SKY: Vec3 = Vec3::new(0.76, 0.83, 0.91);
@@ -28,10 +25,23 @@ const TO_SUN: Vec3 = Vec3::new(-0.42, 0.74, 0.52);
 pub struct Sprite {
     pub center: Vec3,
     pub radius_m: f32,
-    /// Premultiplied.
+    /// Red, green and blue, premultiplied by the alpha that follows.
     pub color: [f32; 4],
     /// A seed for its outline, and one if that is hard.
     pub shape: [f32; 2],
+}
+
+/// All that a picture has besides the objects in the store.
+pub struct Frame {
+    pub camera: Camera,
+    /// The particles, from the furthest.
+    pub sprites: Vec<Sprite>,
+    /// The side of the squares that are ruled on the ground; zero for none.
+    pub square_m: f32,
+    /// The height at which the ground is drawn.
+    pub floor_m: f32,
+    /// The position and the brightness of an explosion's light.
+    pub flash: Vec4,
 }
 
 /// What a frame asked of the graphics card, leaving out egui and a few hundred bytes of constants.
@@ -58,21 +68,21 @@ struct Globals {
 }
 
 impl Globals {
-    fn new(show: &Show, size: Vec2) -> Self {
-        let (camera, to_sun) = (&show.camera, TO_SUN.normalize());
+    fn new(frame: &Frame, size: Vec2) -> Self {
+        let (camera, to_sun) = (&frame.camera, TO_SUN.normalize());
         // The shadow map covers what is in view, and takes in whatever stands between that and the sun.
         let (half_m, depth_m) = (camera.distance_m() * 0.6, camera.distance_m() * 2.0 + camera.radius_m * 4.0);
         let lens = directx::orthographic(-half_m, half_m, -half_m, half_m, depth_m, -depth_m);
         let [right, up] = camera.axes();
-        let square_m = if show.view == View::Grid { rubble::Rules::default().eruption_square_m } else { 0.0 };
+
         Self {
             camera: camera.matrix(size),
             sun_camera: lens * look_at_mat4(camera.target + to_sun, camera.target, Vec3::Y),
             eye: camera.eye().extend(5.0 * camera.distance_m().max(camera.radius_m)),
             to_sun: to_sun.extend(2.0 * half_m / SHADOW_TEXELS as f32),
-            right: right.extend(square_m),
-            up: up.extend(show.effects.floor_m),
-            flash: show.effects.light(),
+            right: right.extend(frame.square_m),
+            up: up.extend(frame.floor_m),
+            flash: frame.flash,
             sky: SKY.extend(1.0),
         }
     }
@@ -81,7 +91,7 @@ impl Globals {
 pub struct Renderer {
     pub gpu: Gpu,
     pipelines: Pipelines,
-    store: Store,
+    pub store: Store,
     globals: wgpu::Buffer,
     sprites: wgpu::Buffer,
     shadow_map: wgpu::TextureView,
@@ -133,26 +143,26 @@ impl Renderer {
         }
     }
 
-    /// Draws `show` on `target`, and egui's `output` over it.
+    /// Draws the store and `frame` on `target`, and egui's `output` over it.
     pub fn draw(
         &mut self,
-        show: &mut Show,
+        frame: &Frame,
         target: &wgpu::Texture,
         context: &egui::Context,
         output: egui::FullOutput,
     ) -> Cost {
         let (mut cost, mut encoder) = (Cost::default(), self.gpu.device.create_command_encoder(&Default::default()));
         let size = [target.width(), target.height()];
-        show.update(&mut self.store);
+
         self.store.upload(&self.gpu, &mut encoder, &mut cost);
-        let sprites = show.effects.sprites(show.camera.eye());
+        let sprites = &frame.sprites;
         cost.sprite_bytes = size_of_val(&sprites[..]);
         self.gpu.grow(&mut self.sprites, cost.sprite_bytes);
-        self.gpu.queue.write_buffer(&self.sprites, 0, cast_slice(&sprites));
+        self.gpu.queue.write_buffer(&self.sprites, 0, cast_slice(sprites));
         self.gpu.queue.write_buffer(
             &self.globals,
             0,
-            cast_slice(&[Globals::new(show, size.map(|side| side as f32).into())]),
+            cast_slice(&[Globals::new(frame, size.map(|side| side as f32).into())]),
         );
 
         let view = target.create_view(&Default::default());

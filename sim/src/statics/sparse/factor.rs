@@ -1,7 +1,8 @@
 //! A sparse Cholesky solver that follows the loss of links and nodes, a budget's worth at a time.
 //!
-//! A few lost links are downdated out of the factor as it stands, which costs a fraction of factorising their branches again.
-//! Those branches are then *stale*, and are factorised at the next large change or when there is nothing else to do.
+//! A few lost links are downdated out of the factor as it stands, which costs a fraction of factorising their branches
+//! again. Those branches are then *stale*, and are factorised at the next large change or when there is nothing else to
+//! do.
 
 use rubble_jobs::Pool;
 

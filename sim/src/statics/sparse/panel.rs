@@ -17,7 +17,7 @@ const LEAST_LEFT: f64 = 1e-5;
 /// Values for the rows of one strip.
 pub(super) type Strip = [f32; LANES];
 
-/// So many strips hold a value for each of `rows`.
+/// The number of strips that it takes to hold a value for each of `rows`.
 pub(super) fn strips(rows: usize) -> usize {
     rows.div_ceil(LANES)
 }
@@ -99,8 +99,8 @@ impl Panel {
         Arch::new().dispatch(Backward(self, values, &mut scratch.sums));
     }
 
-    /// Takes the outer products of `loss`, which is [`RANK`] vectors end to end, from the matrix that it is a factor of.
-    /// What the later columns are to lose is left in `loss`. False if that has spoilt it.
+    /// Takes the outer products of `loss`, which is [`RANK`] vectors end to end, from the matrix that it is a factor
+    /// of. What the later columns are to lose is left in `loss`. False if that has spoilt it.
     ///
     /// This is method C1 of Gill, Golub, Murray and Saunders, "Methods for modifying matrix factorizations", 1974.
     pub(super) fn downdate(&mut self, loss: &mut [Strip], scratch: &mut Scratch) -> bool {

@@ -1,6 +1,6 @@
 //! Draws into memory, with no window.
 
-use super::{Cost, Gpu, Renderer};
+use crate::render::{Cost, Gpu, Renderer};
 use crate::show::Show;
 use crate::{Outcome, overlay};
 
@@ -30,7 +30,8 @@ impl Canvas {
                 overlay::caption(ui.painter(), show);
             }
         });
-        self.renderer.draw(show, &self.target, &self.context, output)
+        let frame = show.frame(&mut self.renderer.store);
+        self.renderer.draw(&frame, &self.target, &self.context, output)
     }
 
     /// What was last drawn, as rows of red, green, blue and alpha from the top.
