@@ -1,9 +1,10 @@
-"""Writes tower.json: the members that the `loads` benchmark takes from its tower, and OpenSees's reactions without them.
+"""Writes tower.json: the members that the `loads` benchmark removes, and OpenSees's reactions without them.
 
     pip install openseespy
     python3 benches/reference/tower.py
 
-The tower is modelled by its centre lines, with fixed feet. Beams are rigid inside the columns, and a slab is four shells.
+The tower is modelled by its centre lines, with fixed feet. Beams are rigid inside the columns, and a slab is four
+shells.
 """
 
 import itertools
