@@ -49,6 +49,9 @@ def rust_items(page: Path, name: str) -> Iterator[str]:
             if body and "non_exhaustive" not in head and "private fields" not in body:
                 yield f"{name}: exactly {{{body}"
         elif found["member"]:
+            # A trait fixes its own methods, so its `impl` line says all.
+            if 'id="trait-implementations"' in text[: found.start()] and found[0].startswith("<h4"):
+                continue
             yield f"{name}: {unnamed(plain(found['member']))}"
         else:
             field = text[found.end() :].split("<code>", 1)[1].split("</code>", 1)[0]

@@ -34,7 +34,7 @@ pub fn run(bench: &mut Bench<'_>) -> Outcome<()> {
     for step in 0..ROUNDS {
         summed.measure(|| black_box(sum(black_box(&rise))));
         ours.measure(|| {
-            scan.run(black_box(&rise), &center, std::iter::empty(), &rules, &pool);
+            scan.run(black_box(&rise), &center, |_| false, std::iter::empty(), &rules, &pool);
             grid.run(&scan, step, &rules, &pool);
         });
     }

@@ -1,6 +1,7 @@
 //! What a world has to tell: its feed, and running totals.
 
 use std::collections::VecDeque;
+use std::sync::atomic::AtomicUsize;
 
 use glam::Vec3;
 use rubble_sim::pieces::ledger::{Fate, Ledgers};
@@ -40,6 +41,8 @@ pub(crate) struct Journal {
     /// caught up.
     pub(crate) detached: Vec<MemberId>,
     pub(crate) ended: Vec<(PieceId, Fate, Vec3)>,
+    /// How many of the feed's new objects the game has seen already, in a list of all objects.
+    pub(crate) seen: AtomicUsize,
     /// The events of the step that is open, by kind.
     unordered: [Vec<Event>; Event::KINDS],
     /// The first thing that went wrong in a job.
@@ -79,12 +82,15 @@ impl Journal {
     pub(crate) fn hand_over(&mut self, shown: &mut Feed) {
         self.close_step();
         let Feed { events, added, removed, shifted } = &mut self.feed;
-        added.sort_unstable();
         removed.sort_unstable();
+        let unseen = &mut added[std::mem::take(self.seen.get_mut())..];
+        unseen.sort_unstable();
+        refill(&mut shown.removed, removed.iter().copied().filter(|id| unseen.binary_search(id).is_err()));
+        added.sort_unstable();
         shifted.sort_unstable();
         shifted.dedup();
         refill(&mut shown.added, added.iter().copied().filter(|id| removed.binary_search(id).is_err()));
-        refill(&mut shown.removed, removed.drain(..).filter(|id| added.binary_search(id).is_err()));
+        removed.clear();
         refill(&mut shown.events, events.drain(..));
         refill(&mut shown.shifted, shifted.drain(..));
         added.clear();

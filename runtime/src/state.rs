@@ -2,14 +2,15 @@
 
 use rubble_jobs::{Access, Resource};
 use rubble_rigid::Contact;
-use rubble_sim::budget::{Allowance, Backlog};
+use rubble_sim::budget::Allowance;
 use rubble_sim::change::Change;
 use rubble_sim::eruption::{Grid, Scan};
-use rubble_sim::impact::Impacts;
+use rubble_sim::fracture::Failures;
+use rubble_sim::impact::{Caps, Impacts};
 use rubble_sim::pieces::Rubble;
 use rubble_sim::query::SceneQuery;
 use rubble_sim::settle::Settler;
-use rubble_sim::statics::LoadGraphs;
+use rubble_sim::statics::{LoadGraphs, LocalModels};
 use rubble_sim::structure::Structure;
 use rubble_sim::support::Supports;
 
@@ -32,7 +33,9 @@ pub(crate) struct State {
     pub(crate) entities: Resource<Entities>,
     pub(crate) schedule: Resource<Schedule>,
     pub(crate) allowance: Resource<Allowance>,
-    pub(crate) backlog: Resource<Backlog>,
+    pub(crate) failures: Resource<Failures>,
+    pub(crate) caps: Resource<Caps>,
+    pub(crate) locals: Resource<LocalModels>,
     pub(crate) changes: Resource<Vec<Change>>,
     pub(crate) journal: Resource<Journal>,
     pub(crate) scan: Resource<Scan>,
@@ -54,7 +57,9 @@ impl State {
             entities: Resource::default(),
             schedule: Resource::default(),
             allowance: Resource::default(),
-            backlog: Resource::default(),
+            failures: Resource::default(),
+            caps: Resource::default(),
+            locals: Resource::default(),
             changes: Resource::default(),
             journal: Resource::default(),
             scan: Resource::default(),

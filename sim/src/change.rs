@@ -13,9 +13,11 @@ pub enum Change {
     /// Adds a loose piece whose mass is new to the world.
     Spawn(Box<NewPiece>),
     /// Adds a loose piece that was part of something that broke.
-    AddFragment(Box<NewPiece>),
+    AddFragment(Box<NewPiece>, Inheritance),
     /// Adds to the motion of a loose piece.
     Push(PieceId, Motion),
+    /// Marks a piece as overlapping what gave way to it, or what it gave way to.
+    Intrude(PieceId),
     /// Freezes a loose piece where it is.
     Freeze(PieceId, FreezeCause),
     /// Thaws a frozen piece at once.
@@ -62,12 +64,21 @@ pub struct NewPiece {
     pub motion: Motion,
 }
 
+/// What a fragment takes over from the break that made it.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Inheritance {
+    /// Whether it may overlap what broke it.
+    pub intruding: bool,
+    /// Its `Rubble::thrown_step`.
+    pub thrown_step: u64,
+}
+
 /// Why a piece freezes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FreezeCause {
     /// It has been still for the tier's time.
     Still,
-    /// It has lodged in a pile, in a crowded world.
+    /// It has lodged in a pile, in a crowded place.
     Lodged,
     /// It is under the terrain of this index.
     UnderTerrain(u32),

@@ -45,6 +45,11 @@ rules! {
     hit_m_s: f32 = 0.25, 0.01..=100.0;
     /// A piece flexes under a slower hit than this, however heavy, and does not break.
     fracture_m_s: f32 = 2.5, 0.0..=100.0;
+    /// A brittle piece shatters when the stress of a hit (density x speed of sound x speed lost) is this many times its
+    /// compressive strength. For concrete the default is a landing at 18 m/s.
+    shatter_strengths: f32 = 5.0, 0.1..=f32::INFINITY;
+    /// The coefficient of rolling resistance of balls, logs and other round pieces.
+    rolling_resistance: f32 = 0.05, 0.0..=1.0;
     /// A body can crush a fragment if it is this many times as heavy.
     crush_mass_ratio: f32 = 10.0, 1.0..=1e9;
     /// A fragment with less volume than a cube of this side is dust.

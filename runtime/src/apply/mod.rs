@@ -7,7 +7,7 @@ mod members;
 mod pieces;
 
 use rubble_jobs::{Access, Reads, Writes};
-use rubble_sim::change::{Change, Fracture, Notice};
+use rubble_sim::change::{Change, Fracture, Inheritance, Notice};
 use rubble_sim::pieces::Rubble;
 use rubble_sim::query::SceneQuery;
 use rubble_sim::structure::Structure;
@@ -67,7 +67,13 @@ impl<'a> Applier<'a> {
                 self.journal.totals.ledgers.mass.created += new.def.kg;
                 self.add_solid(*new)?;
             }
-            Change::AddFragment(new) => _ = self.add_solid(*new)?,
+            Change::AddFragment(new, Inheritance { intruding, thrown_step }) => {
+                let id = self.add_solid(*new)?;
+                if let Some(row) = self.rubble.row(id) {
+                    (self.rubble.intruding[row], self.rubble.thrown_step[row]) = (intruding, thrown_step);
+                }
+            }
+            Change::Intrude(id) => self.rubble.row(id).into_iter().for_each(|row| self.rubble.intruding[row] = true),
             Change::Push(id, motion) => self.push(id, motion),
             Change::Freeze(id, cause) => self.freeze(id, cause)?,
             Change::Thaw(id) => self.thaw(id)?,

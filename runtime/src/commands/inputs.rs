@@ -176,6 +176,7 @@ fn push(id: ObjectId, impulse_n_s: Vec3, point: Vec3, applier: &mut Applier<'_>)
     let velocity = rubble.motion[row].velocity + added.velocity;
     limits::check_vector("the velocity after that impulse", velocity, &limits::VELOCITY_M_S).map_err(Error::Input)?;
     added.spin = added.spin.normalize_or_zero() * added.spin.length().min(MOST_SPIN_RAD_S);
+    applier.rubble.thrown_step[row] = applier.config.step + 1;
     applier.changes.extend([Change::Thaw(piece), Change::Push(piece, added)]);
     Ok(())
 }

@@ -72,7 +72,7 @@ pub(crate) fn break_all(
         structure,
         rubble,
         rules: &config.rules,
-        limits: allowance.fracture_limits(),
+        limits: &|point| allowance.fracture_limits(point),
         seed: config.seed,
     };
     journal.totals.waits.coarser_breaks += context.fracture(requests, pool, changes);

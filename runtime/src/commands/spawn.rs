@@ -6,7 +6,7 @@ use rubble_rigid::{Motion, Pose};
 use rubble_sim::change::{Change, NewPiece};
 use rubble_sim::geometry::{CollisionShape, Cuboid, Polytope};
 use rubble_sim::heap::HeapDef;
-use rubble_sim::pieces::{Collider, FragmentDef};
+use rubble_sim::pieces::{Collider, FragmentDef, Origin};
 use rubble_sim::{PieceId, Purpose, random, steps};
 
 use crate::Error;
@@ -34,8 +34,9 @@ pub(super) fn piece(
         CollisionShape::Terrain(_) => return Err(Error::Internal("a body is terrain".to_owned())),
     };
     let kg = body.mass_kg.unwrap_or(volume * f64::from(material.density_kg_m3));
-    let def =
+    let mut def =
         FragmentDef::new(polytope, collider, material, kg, body.breakable.unwrap_or(!is_prop)).map_err(Error::Input)?;
+    def.origin = if is_prop { Origin::Prop } else { Origin::Placed };
     let (id, pose) = (applier.rubble.next_id(), body.pose() * Pose::at(def.center));
     applier.apply(Change::Spawn(Box::new(NewPiece {
         def,

@@ -2,7 +2,7 @@
 
 use rubble_jobs::Pool;
 use rubble_sim::budget::Allowance;
-use rubble_sim::settle::{damped_motion, solver_settings};
+use rubble_sim::settle::{damped_motion, rolled_motion, solver_settings};
 use rubble_sim::structure::CellOpener;
 use rubble_sim::support::FootLoad;
 
@@ -28,7 +28,8 @@ impl CommandsJob {
         pool: &Pool,
     ) -> Done {
         let config = applier.config;
-        *allowance = Allowance::new(applier.rubble, &config.tier, config.step);
+        allowance.renew(applier.rubble, &config.tier, config.step);
+        let loose = applier.rubble.loose();
         while let Some(command) = schedule.next_due(config.step) {
             execute(command, applier, entities, schedule, allowance, pool)?;
             entities.catch_up(applier.journal, schedule, config);
@@ -40,6 +41,9 @@ impl CommandsJob {
         }
         self.cells.run(applier.structure, applier.rubble, applier.changes);
         applier.apply_listed()?;
+        if applier.rubble.loose() != loose {
+            allowance.renew(applier.rubble, &config.tier, config.step);
+        }
         set_up_solver(applier, allowance);
         let (awake, totals) = (applier.rubble.loose() as u64, &mut applier.journal.totals);
         totals.peak_awake = totals.peak_awake.max(awake);
@@ -50,12 +54,13 @@ impl CommandsJob {
 
 /// Tells PhysX how to treat each loose piece in the coming step.
 fn set_up_solver(applier: &mut Applier<'_>, allowance: &Allowance) {
-    let Applier { config, physics, rubble, structure, .. } = applier;
-    let (scene, limits) = (&mut physics.scene, allowance.solver_limits());
+    let Applier { config, physics, rubble, .. } = applier;
+    let scene = &mut physics.scene;
+    allowance.set_detail(rubble);
     for row in 0..rubble.loose() {
         let body = rubble.body[row];
-        scene.set_solver_settings(body, solver_settings(rubble, row, &limits, structure, &config.rules));
-        if let Some(motion) = damped_motion(rubble, row) {
+        scene.set_solver_settings(body, solver_settings(rubble, row, &config.rules));
+        if let Some(motion) = damped_motion(rubble, row).or_else(|| rolled_motion(rubble, row, &config.rules)) {
             rubble.set_motion(row, motion);
             scene.set_motion(body, motion);
         }

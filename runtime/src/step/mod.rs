@@ -17,11 +17,13 @@ mod upkeep;
 use rubble_jobs::{Gathered, Graph};
 use rubble_profiling::Recorder;
 use rubble_rigid::Contact;
-use rubble_sim::STEP_S;
-use rubble_sim::eruption::Cause;
+use rubble_sim::eruption::{Cause, mark_thrown};
 use rubble_sim::impact::ImpactContext;
-use rubble_sim::statics::LoadContext;
+use rubble_sim::pieces::Rubble;
+use rubble_sim::statics::{LoadContext, LocalModels};
+use rubble_sim::structure::Structure;
 use rubble_sim::support::{Footings, WeightContext};
+use rubble_sim::{STEP_S, steps};
 
 use self::commands::CommandsJob;
 use self::read_back::read_back;
@@ -33,25 +35,40 @@ use crate::{Error, Eruptions};
 
 pub(crate) fn graph(state: &State, recorder: &Recorder) -> Result<Graph, Error> {
     let State { config, physics, rubble, contacts, structure, loads, supports, entities, schedule, .. } = state;
-    let State { allowance, backlog, scan, grid, settler, impacts, .. } = state;
+    let State { allowance, failures, caps, locals, scan, grid, settler, impacts, .. } = state;
     let (mut commands, mut footings, mut readings) = (CommandsJob::default(), Footings::default(), Gathered::default());
     let scene = || (config.reads(), rubble.reads(), structure.reads(), allowance.reads());
     let graph = Graph::builder()
         .recorder(recorder)
         .job(
             "commands",
-            (state.applying(), entities.writes(), schedule.writes(), allowance.writes(), loads.writes()),
-            move |(refs, entities, schedule, allowance, loads), pool| {
+            (
+                state.applying(),
+                entities.writes(),
+                schedule.writes(),
+                allowance.writes(),
+                (loads.writes(), locals.writes()),
+            ),
+            move |(refs, entities, schedule, allowance, (loads, locals)), pool| {
                 let mut applier = Applier::new(refs);
                 let outcome = commands.run(&mut applier, entities, schedule, allowance, pool);
                 applier.journal.note(outcome);
                 loads.wake_changed(applier.structure);
+                loads.share(locals);
             },
         )
-        .job("physx", (physics.writes(), rubble.reads()), |(physics, rubble), pool| {
-            let moving = rubble.loose() > 0 || physics.driven;
-            physics.stepped = moving.then(|| Ok(physics.scene.step(STEP_S, pool)?));
-        })
+        .job(
+            "physx",
+            (scene(), locals.reads(), physics.writes(), caps.writes()),
+            |((config, rubble, structure, _), locals, physics, caps), pool| {
+                let (moving, context) =
+                    (rubble.loose() > 0 || physics.driven, impact_context(config, rubble, structure, locals));
+                caps.clear();
+                physics.stepped = moving.then(|| {
+                    Ok(physics.scene.step_modifying(STEP_S, pool, &|manifold| caps.modify(manifold, &context))?)
+                });
+            },
+        )
         .job(
             "scan",
             (config.reads(), rubble.reads(), entities.reads(), scan.writes()),
@@ -63,7 +80,9 @@ pub(crate) fn graph(state: &State, recorder: &Recorder) -> Result<Graph, Error> 
                         reach_m,
                         age_s: seconds(config.step - step) as f32,
                     });
-                    scan.run(&rubble.rise[..rubble.loose()], &rubble.center, causes, &config.rules, pool);
+                    let since = (config.step + 1).saturating_sub(steps(config.rules.explained_s)).max(1);
+                    let is_thrown = |row: usize| rubble.thrown_step[row] >= since;
+                    scan.run(&rubble.rise[..rubble.loose()], &rubble.center, is_thrown, causes, &config.rules, pool);
                 }
             },
         )
@@ -78,8 +97,7 @@ pub(crate) fn graph(state: &State, recorder: &Recorder) -> Result<Graph, Error> 
             |((config, rubble, structure, allowance), contacts, supports), _| {
                 if allowance.weighs(rubble, supports) {
                     contacts.sort_unstable_by_key(Contact::order);
-                    let (rules, loads_structure, shallow) =
-                        (&config.rules, config.weight, !allowance.weighs_deep(rubble));
+                    let (rules, loads_structure, shallow) = (&config.rules, config.weight, !allowance.weighs_deep());
                     supports.weigh(&WeightContext { rubble, structure, contacts, rules, loads_structure, shallow });
                 }
                 supports.applied_loads.review();
@@ -88,10 +106,10 @@ pub(crate) fn graph(state: &State, recorder: &Recorder) -> Result<Graph, Error> 
         .job(
             "loads",
             (scene(), supports.reads(), loads.writes()),
-            |((config, rubble, structure, allowance), supports, loads), pool| {
+            |((config, rubble, structure, _), supports, loads), pool| {
                 let (applied_loads, rules) = (&supports.applied_loads, &config.rules);
                 let around = LoadContext { index: 0, rubble, applied_loads, rules, step: config.step };
-                loads.advance(structure, &around, allowance.load_work(), pool);
+                loads.advance(structure, &around, pool);
             },
         )
         .job(
@@ -103,35 +121,34 @@ pub(crate) fn graph(state: &State, recorder: &Recorder) -> Result<Graph, Error> 
         )
         .job(
             "read_back",
-            (physics.writes(), structure.reads(), rubble.writes(), contacts.writes()),
-            move |(physics, structure, rubble, contacts), pool| {
+            (config.reads(), physics.writes(), structure.reads(), rubble.writes(), contacts.writes()),
+            move |(config, physics, structure, rubble, contacts), pool| {
                 read_back(physics, rubble, contacts, &mut readings, pool);
                 footings.mark(rubble, structure, contacts);
+                mark_thrown(contacts, structure, rubble, config.step);
             },
         )
         .job(
             "impacts",
-            (scene(), contacts.reads(), supports.reads(), loads.reads(), impacts.writes()),
-            |((config, rubble, structure, allowance), contacts, supports, loads, impacts), pool| {
-                let context = ImpactContext {
-                    rubble,
-                    structure,
-                    graphs: &loads.graphs,
-                    supports,
-                    rules: &config.rules,
-                    loads_structure: config.weight,
-                    limits: allowance.impact_limits(),
-                    step: config.step,
-                };
-                impacts.run(contacts, &context, pool);
+            (scene(), (contacts.reads(), caps.reads()), supports.reads(), locals.reads(), impacts.writes()),
+            |((config, rubble, structure, _), (contacts, caps), supports, locals, impacts), pool| {
+                let (poses, motions) = (&rubble.last_pose, &rubble.last_motion);
+                let context = ImpactContext { poses, motions, ..impact_context(config, rubble, structure, locals) };
+                impacts.run(contacts, caps, supports, &context, pool);
             },
         )
         .job(
             "fracture",
-            (state.applying(), impacts.reads(), allowance.reads(), loads.writes(), backlog.writes()),
-            |(refs, impacts, allowance, loads, backlog), pool| {
+            (
+                state.applying(),
+                impacts.reads(),
+                allowance.reads(),
+                (loads.writes(), locals.writes()),
+                failures.writes(),
+            ),
+            |(refs, impacts, allowance, loads, failures), pool| {
                 let mut applier = Applier::new(refs);
-                let outcome = fracture::run(&mut applier, &impacts.outcome, loads, allowance, backlog, pool);
+                let outcome = fracture::run(&mut applier, &impacts.outcome, loads, allowance, failures, pool);
                 applier.journal.note(outcome);
             },
         )
@@ -140,12 +157,12 @@ pub(crate) fn graph(state: &State, recorder: &Recorder) -> Result<Graph, Error> 
             (
                 state.applying(),
                 allowance.reads(),
-                (settler.writes(), backlog.writes(), loads.writes()),
+                (settler.writes(), loads.writes()),
                 (entities.writes(), schedule.writes(), grid.writes()),
             ),
-            |(refs, allowance, (settler, backlog, loads), (entities, schedule, grid)), _| {
+            |(refs, allowance, (settler, loads), (entities, schedule, grid)), _| {
                 let mut applier = Applier::new(refs);
-                let outcome = upkeep::settle(&mut applier, settler, allowance, backlog, entities);
+                let outcome = upkeep::settle(&mut applier, settler, allowance);
                 let Applier { config, rubble, structure, journal, .. } = applier;
                 journal.note(outcome);
                 journal.totals.waits.load_steps += u64::from(loads.waited);
@@ -156,6 +173,26 @@ pub(crate) fn graph(state: &State, recorder: &Recorder) -> Result<Graph, Error> 
             },
         );
     Ok(graph.build()?)
+}
+
+/// For hits that have yet to be solved.
+fn impact_context<'a>(
+    config: &'a Config,
+    rubble: &'a Rubble,
+    structure: &'a Structure,
+    locals: &'a LocalModels,
+) -> ImpactContext<'a> {
+    let (poses, motions, rules) = (&rubble.pose, &rubble.motion, &config.rules);
+    ImpactContext {
+        rubble,
+        poses,
+        motions,
+        structure,
+        locals,
+        rules,
+        loads_structure: config.weight,
+        step: config.step,
+    }
 }
 
 fn scans(config: &Config) -> bool {

@@ -1,7 +1,9 @@
 //! The `apply` job, which closes a step: thaws, freezes, retirements and eruptions.
 
-use rubble_sim::budget::{Allowance, Backlog, retire_oldest};
+use rubble_sim::budget::Allowance;
+use rubble_sim::change::{Change, FreezeCause};
 use rubble_sim::eruption::{Eruption, Grid};
+use rubble_sim::pieces::ledger::Fate;
 use rubble_sim::settle::{Settler, freeze_under_terrain};
 use rubble_sim::steps;
 
@@ -11,33 +13,29 @@ use crate::entities::{Entities, RecentExplosion};
 use crate::journal::Journal;
 use crate::{Cause, Eruptions, Explosion};
 
-pub(super) fn settle(
-    applier: &mut Applier<'_>,
-    settler: &mut Settler,
-    allowance: &Allowance,
-    backlog: &mut Backlog,
-    entities: &Entities,
-) -> Done {
+pub(super) fn settle(applier: &mut Applier<'_>, settler: &mut Settler, allowance: &Allowance) -> Done {
     let config = applier.config;
     settler.release_shifted(applier.changes);
-    backlog.due_wakes(allowance, applier.rubble, applier.supports, &mut applier.journal.totals.waits, applier.changes);
     applier.flush()?;
-    loop {
-        let Applier { structure, rubble, supports, journal, .. } = applier;
-        let next = backlog.next_freeze(
-            allowance,
-            settler,
-            (structure, rubble, supports),
-            &config.rules,
-            &mut journal.totals.waits,
-        );
-        let Some(freeze) = next else { break };
-        applier.apply(freeze)?;
+    for _ in 0..allowance.freezes(settler.waiting()) {
+        let Some(id) = settler.next_still(applier.structure, applier.rubble, applier.supports, &config.rules) else {
+            break;
+        };
+        applier.journal.totals.waits.freezes += u64::from(settler.still_step < config.step);
+        applier.apply(Change::Freeze(id, FreezeCause::Still))?;
     }
-    freeze_under_terrain(applier.structure, applier.rubble, applier.changes);
+    while let Some(id) = settler.next_lodged(applier.structure, applier.rubble, applier.supports) {
+        applier.journal.totals.waits.early_freezes += 1;
+        applier.apply(Change::Freeze(id, FreezeCause::Lodged))?;
+    }
+    applier.query(freeze_under_terrain);
     applier.apply_listed()?;
-    retire_oldest(applier.rubble, config.live_pieces, |id| entities.is_prop(id), applier.changes);
-    applier.journal.totals.waits.crowded_steps += u64::from(allowance.is_crowded());
+    while applier.rubble.live() > config.live_pieces as usize
+        && let Some(id) = applier.supports.next_to_retire(applier.rubble)
+    {
+        applier.apply(Change::End(id, Fate::Retired))?;
+    }
+    applier.journal.totals.waits.crowded_steps += u64::from(allowance.has_crowds());
     applier.flush_floating()
 }
 

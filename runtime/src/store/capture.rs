@@ -1,8 +1,7 @@
 //! Copies a world into the contents of a save.
 
 use rubble_rigid::{Motion, Pose};
-use rubble_sim::budget::{WaitingBreak, WakeRequest};
-use rubble_sim::pieces::{Collider, Shape};
+use rubble_sim::pieces::{Collider, Origin, Shape};
 use rubble_sim::structure::{Building, Member};
 use rubble_sim::{MemberId, Place, ShapeKey};
 
@@ -45,11 +44,21 @@ impl State {
                 .map(|node| (node.start, node.end))
                 .collect(),
         };
-        v2::Save { base: self.base(), buildings: structure.buildings.iter().map(additions).collect() }
+        let rubble = self.rubble.read();
+        let pieces = (0..rubble.live()).map(|row| v2::PieceTraits {
+            placed: rubble.piece[row].origin == Origin::Placed,
+            intruding: rubble.intruding[row],
+            thrown_step: rubble.thrown_step[row],
+        });
+        v2::Save {
+            base: self.base(),
+            buildings: structure.buildings.iter().map(additions).collect(),
+            pieces: pieces.collect(),
+        }
     }
 
     fn base(&self) -> Save {
-        let (config, entities, backlog) = (self.config.read(), self.entities.read(), self.backlog.read());
+        let (config, entities, failures) = (self.config.read(), self.entities.read(), self.failures.read());
         let (structure, rubble, materials) = (self.structure.read(), self.rubble.read(), &entities.materials);
         let history = |(&PieceRef(id), history): (&PieceRef, &PieceHistory)| saved::Trail {
             name: history.name.clone(),
@@ -58,18 +67,17 @@ impl State {
             center: history.center,
             peak_speed_m_s: history.peak_speed_m_s,
         };
-        let breaks = backlog.breaks.values().map(|&WaitingBreak { request, urgency, since }| saved::Break {
+        let breaks = failures.0.values().map(|request| saved::Break {
             object: ObjectId::of(request.key),
             at: request.at,
             pulverised_m: request.pulverised_m,
             severity: request.severity.min(f32::MAX),
-            urgency: urgency.code(),
-            since,
+            urgency: 0,
+            since: config.step,
         });
-        let upsets = backlog
-            .wakes
-            .iter()
-            .map(|(&id, &(since, request))| (ObjectId::piece(id), request == WakeRequest::Crush, since));
+        let supports = self.supports.read();
+        let upsets = supports.tipped.iter().map(|&id| (id, false)).chain(supports.crushed.iter().map(|&id| (id, true)));
+        let upsets = upsets.map(|(id, crush)| (ObjectId::piece(id), crush, config.step));
         Save {
             setup: Stores::store(&config.setup()),
             step: config.step,

@@ -1,6 +1,5 @@
 //! The numbers that stand for variants in a save. A variant that has no number here does not compile.
 
-use rubble_sim::budget::Urgency;
 use rubble_sim::pieces::ledger::Fate;
 
 use crate::Cause;
@@ -32,5 +31,4 @@ macro_rules! codes {
 }
 
 codes!(Fate { Chipped = 0, Broken = 1, Removed = 2, Retired = 3, Lost = 4 });
-codes!(Urgency { Struck = 0, Bearing = 1, Crack = 2 });
 codes!(Cause { Charge = 0, Blast = 1, GasLine = 2, Eruption = 3 });

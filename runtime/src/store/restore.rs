@@ -5,10 +5,9 @@ use std::sync::Arc;
 
 use rubble_jobs::{Gathered, Pool};
 use rubble_rigid::{Motion, Pose};
-use rubble_sim::budget::{Backlog, WaitingBreak, WakeRequest};
-use rubble_sim::fracture::FractureRequest;
+use rubble_sim::fracture::{Failures, FractureRequest};
 use rubble_sim::geometry::{Convex, Cuboid, Polytope};
-use rubble_sim::pieces::{Collider, FragmentDef, Rubble};
+use rubble_sim::pieces::{Collider, FragmentDef, Origin, Rubble};
 use rubble_sim::statics::{Equations, ImpactLoad, LoadContext, LoadGraph, LoadGraphs, PointLoad};
 use rubble_sim::structure::{Bond, Building, Member};
 use rubble_sim::support::{SavedContact, SavedSupport, WeightContext};
@@ -110,7 +109,7 @@ fn building(saved: &saved::Building, added: &Additions, materials: &[Material]) 
 
 impl State {
     /// Any fault in the save is an `Error::Input`.
-    pub(crate) fn restore(&self, NewestSave { base: save, buildings }: &NewestSave, pool: &Pool) -> Done {
+    pub(crate) fn restore(&self, NewestSave { base: save, buildings, pieces }: &NewestSave, pool: &Pool) -> Done {
         self.change(|applier, entities, schedule, loads| {
             applier.journal.totals = Totals::restored(&save.totals).map_err(Error::Input)?;
             restore_materials(save, entities).map_err(Error::Input)?;
@@ -121,13 +120,22 @@ impl State {
             }
             applier.structure.buildings.skip_to(save.next_building);
             restore_pieces(save, applier, entities, pool)?;
+            let rubble = &mut *applier.rubble;
+            for (row, traits) in pieces.iter().enumerate() {
+                (rubble.intruding[row], rubble.thrown_step[row]) = (traits.intruding, traits.thrown_step);
+                if entities.is_prop(rubble.id[row]) {
+                    rubble.piece[row].origin = Origin::Prop;
+                } else if traits.placed {
+                    rubble.piece[row].origin = Origin::Placed;
+                }
+            }
             save.buildings.iter().try_for_each(|building| applier.add_standing_bodies(building.index))?;
             restore_weight(save, applier, entities);
             save.buildings
                 .iter()
                 .try_for_each(|building| restore_loads(building, applier, loads, pool))
                 .map_err(Error::Input)?;
-            restore_plans(save, applier, entities, schedule, &mut self.backlog.write()).map_err(Error::Input)
+            restore_plans(save, applier, entities, schedule, &mut self.failures.write()).map_err(Error::Input)
         })
     }
 }
@@ -265,6 +273,7 @@ fn restore_weight(save: &Save, applier: &mut Applier<'_>, entities: &mut Entitie
     let loads_structure = applier.config.weight;
     applier.supports.weigh(&WeightContext { rubble, structure, contacts: &[], rules, loads_structure, shallow: false });
     applier.supports.applied_loads.review();
+    applier.supports.publish(applier.structure, applier.rubble);
 }
 
 fn restore_loads(saved: &saved::Building, applier: &mut Applier<'_>, loads: &mut LoadGraphs, pool: &Pool) -> Checked {
@@ -295,25 +304,24 @@ fn restore_loads(saved: &saved::Building, applier: &mut Applier<'_>, loads: &mut
 
 fn restore_plans(
     save: &Save,
-    applier: &Applier<'_>,
+    applier: &mut Applier<'_>,
     entities: &mut Entities,
     schedule: &mut Schedule,
-    backlog: &mut Backlog,
+    failures: &mut Failures,
 ) -> Checked {
     for (step, command) in &save.agenda {
         let command = command.live();
         check_command(&command, applier.rubble, entities, schedule)?;
         schedule.plan(*step, command);
     }
-    for &saved::Break { object, at, pulverised_m, severity, urgency, since } in &save.breaks {
+    for &saved::Break { object, at, pulverised_m, severity, .. } in &save.breaks {
         let key = object.key();
         if !matches!(key, ShapeKey::Fixture(_)) && applier.structure.object_body(key, applier.rubble).is_some() {
-            let request = FractureRequest { key, at, pulverised_m, severity };
-            backlog.queue_break(WaitingBreak { request, urgency: Coded::decode(urgency)?, since });
+            failures.0.insert(key, FractureRequest::plain(key, at, pulverised_m, severity));
         }
     }
-    for &(id, crush, since) in &save.upsets {
-        backlog.queue_wake(piece_id(id)?, if crush { WakeRequest::Crush } else { WakeRequest::Thaw }, since);
+    for &(id, crush, _) in &save.upsets {
+        if crush { &mut applier.supports.crushed } else { &mut applier.supports.tipped }.push(piece_id(id)?);
     }
     for &saved::Trail { ref name, id, fate, center, peak_speed_m_s } in &save.trails {
         entities.check_free(Some(name), applier.rubble)?;

@@ -56,7 +56,8 @@ impl World {
         })
     }
 
-    /// The objects that ceased to be in that time. One that came and went within it is in neither list.
+    /// The objects that ceased to be in that time. One that came and went within it is in neither list, unless
+    /// [`Self::objects`] has shown it.
     pub fn removed(&self) -> &[ObjectId] {
         &self.feed.removed
     }

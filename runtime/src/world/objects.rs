@@ -113,8 +113,11 @@ impl Object {
 }
 
 impl World {
-    /// Every object there is.
+    /// Every object there is. A game may start from these and then follow the feed: [`Self::removed`] will list each of
+    /// them when it goes.
     pub fn objects(&self) -> Vec<Object> {
+        let journal = self.state.journal.read();
+        journal.seen.store(journal.feed.added.len(), std::sync::atomic::Ordering::Relaxed);
         let entities = self.state.entities.read();
         let (structure, rubble) = (self.state.structure.read(), self.state.rubble.read());
         let keys = (structure.members().map(|(id, _)| ShapeKey::Member(id)))

@@ -11,7 +11,7 @@ use crate::mass::weigh;
 use crate::mass_scaling::Footing;
 use crate::sdk::{Sdk, made};
 use crate::shape::{CONTACT_OFFSET_M, Shape};
-use crate::{BodyId, Borrowed, Error, Geometry, Mass, Motion, Part, Pose, Scene, SolverSettings, filter};
+use crate::{BodyId, Borrowed, Error, Geometry, Mass, Motion, Part, Pose, Scene, SolverSettings};
 
 const MOST_SPIN_RAD_S: f32 = 40.0;
 const MOST_SPEED_M_S: f32 = 1000.0;
@@ -97,16 +97,13 @@ impl Scene {
 
     /// Gives a body more parts. Its mass stays as it is.
     pub fn add_parts<'a>(&mut self, id: BodyId, parts: impl IntoIterator<Item = Part<'a>>) -> Result<(), Error> {
-        let mass_kg = self.mass_scaling_mut().footings[id.index()].mass_kg;
-        let (data, added_friction) = match self.body(id).kind {
-            Kind::Moving(solver_settings) => (filter::moving(mass_kg, true), solver_settings.added_friction),
-            _ => (filter::UNMOVED, 0.0),
-        };
+        let added_friction =
+            if let Kind::Moving(settings) = self.body(id).kind { settings.added_friction } else { 0.0 };
         for part in parts {
             let shape = Shape::new(self, &Part { friction: part.friction + added_friction, ..part })?;
             let body = self.body_mut(id);
             // SAFETY: the actor is alive, the shape is new, and no step is running.
-            unsafe { shape.attach(body.actor, &data) };
+            unsafe { shape.attach(body.actor) };
             body.shapes.push(Shape { friction: part.friction, ..shape });
         }
         Ok(())
@@ -209,14 +206,14 @@ impl Scene {
     /// Says how fast a moving body falls, and whether it stands on firm ground and so can bear a far heavier one.
     #[inline]
     pub fn set_footing(&mut self, id: BodyId, falling_m_s: f32, grounded: bool) {
-        let footing = &mut self.mass_scaling_mut().footings[id.index()];
+        let footing = &mut self.callback_mut().footings[id.index()];
         *footing = Footing { mass_kg: footing.mass_kg, falling_m_s, grounded, upheld: false.into() };
     }
 
     /// Whether a far lighter body has borne this one since [`Self::set_footing`]. That must not have given it energy.
     #[inline]
     pub fn was_upheld(&mut self, id: BodyId) -> bool {
-        *self.mass_scaling_mut().footings[id.index()].upheld.get_mut()
+        *self.callback_mut().footings[id.index()].upheld.get_mut()
     }
 
     /// Moves a driven body to `pose` in the course of the next step.
@@ -268,7 +265,7 @@ impl Scene {
         let id = self.free.pop().unwrap_or(BodyId(self.bodies.len() as u32));
         if id.index() == self.bodies.len() {
             self.bodies.push(None);
-            self.mass_scaling_mut().footings.push(Footing::default());
+            self.callback_mut().footings.push(Footing::default());
         }
         self.bodies[id.index()] = Some(Body { actor: std::ptr::null_mut(), shapes, kind: Kind::Fixed });
         Ok(id)
@@ -279,9 +276,6 @@ impl Scene {
         let (physics, pose) = (self.sdk.physics, px_pose(pose));
         self.waiting.retain(|waiting| waiting.id != id);
         let body = self.body(id);
-        // The stock filter reads this data as a collision group.
-        let ours = mass.filter(|_| !self.is_stock());
-        let data = ours.map_or(filter::UNMOVED, |mass| filter::moving(mass.kg, body.shapes.len() > 1));
         // SAFETY: no step is running. The record's references keep the shapes alive between the two actors, and the
         // record takes the new actor before anything can fail.
         unsafe {
@@ -295,7 +289,7 @@ impl Scene {
             if matches!(body.kind, Kind::Moving(solver_settings) if solver_settings.added_friction != 0.0) {
                 body.roughen(self.sdk, 0.0);
             }
-            body.shapes.iter().for_each(|shape| shape.attach(actor, &data));
+            body.shapes.iter().for_each(|shape| shape.attach(actor));
             if let Some(mass) = mass {
                 weigh(actor.cast(), mass);
                 self.tune(actor.cast());
@@ -305,7 +299,7 @@ impl Scene {
             let body = self.body_mut(id);
             (body.actor, body.kind) = (actor, kind);
             let mass_kg = mass.map_or(0.0, |mass| mass.kg);
-            self.mass_scaling_mut().footings[id.index()] = Footing { mass_kg, ..Footing::default() };
+            self.callback_mut().footings[id.index()] = Footing { mass_kg, ..Footing::default() };
             let added = PxScene_addActor_mut(self.raw, actor.cast(), null());
             if added { Ok(()) } else { Err(Error::failed_to("add a body")) }
         }

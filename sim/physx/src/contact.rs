@@ -9,7 +9,7 @@ use crate::convert::vec;
 /// Shapes further apart than this, which did not push each other, are not in contact.
 const TOUCH_M: f32 = 0.01;
 /// Convex pairs have at most six points, and a pair with terrain this many.
-const MOST_POINTS: usize = 64;
+pub(crate) const MOST_POINTS: usize = 64;
 
 /// What a report comes to.
 #[derive(Clone, Copy)]

@@ -13,6 +13,7 @@ mod geometry;
 mod hull;
 mod mass;
 mod mass_scaling;
+mod modify;
 mod part;
 mod query;
 mod scene;
@@ -29,4 +30,4 @@ pub use scene::Scene;
 pub use sdk::Error;
 pub use surface::Surface;
 
-use rubble_rigid::{BodyId, Contact, Mass, Motion, Pose, SolverSettings, Touch};
+use rubble_rigid::{BodyId, Contact, ContactModifier, Mass, Motion, Pose, SolverSettings, Touch};

@@ -28,7 +28,7 @@ impl Scene {
     /// Its weight changes at once. A slight change of its centre and inertia may take a tenth of a second.
     pub fn set_mass(&mut self, id: BodyId, mass: &Mass) {
         let actor = self.moving(id);
-        self.mass_scaling_mut().footings[id.index()].mass_kg = mass.kg;
+        self.callback_mut().footings[id.index()].mass_kg = mass.kg;
         let steps = self.waiting.extract_if(.., |waiting| waiting.id == id).last().map_or(0, |waiting| waiting.steps);
         let trace = mass.inertia.diagonal().element_sum();
         // SAFETY: the actor is alive, and this thread has the scene to itself.

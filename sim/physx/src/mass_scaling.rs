@@ -13,7 +13,7 @@ use physx_sys::*;
 use rubble_rigid::slope;
 
 /// Pairs more uneven than this get mass scaling.
-pub(crate) const UNEVEN_RATIO: f32 = 20.0;
+const UNEVEN_RATIO: f32 = 20.0;
 /// The ratio that the solver sees at rest: enough for the heavy body to tip or shove the light one.
 const RESTING_RATIO: f32 = 8.0;
 /// The ratio that it sees in a landing, which must be stopped within one step.
@@ -29,53 +29,23 @@ pub(crate) struct Footing {
     pub(crate) upheld: AtomicBool,
 }
 
-#[repr(C)]
-struct Vtable {
-    on_contact_modify: unsafe extern "C" fn(&MassScaling, *mut PxContactModifyPair, u32),
-    destructors: [extern "C" fn(&MassScaling); 2],
-}
-
-/// A `PxContactModifyCallback`. The bindings have none, so its vtable is laid out here.
-#[repr(C)]
-pub(crate) struct MassScaling {
-    vtable: &'static Vtable,
-    /// By body. Only `upheld` is written during a step.
-    pub(crate) footings: Vec<Footing>,
-}
-
-impl MassScaling {
-    pub(crate) fn new() -> Self {
-        static VTABLE: Vtable = Vtable { on_contact_modify, destructors: [keep; 2] };
-        Self { vtable: &VTABLE, footings: Vec::new() }
-    }
-}
-
-/// PhysX never deletes a callback that it was lent.
-extern "C" fn keep(_: &MassScaling) {}
-
-unsafe extern "C" fn on_contact_modify(mass_scaling: &MassScaling, pairs: *mut PxContactModifyPair, count: u32) {
-    for index in 0..count as usize {
-        // SAFETY: PhysX lends `count` pairs, with live actors, to this thread alone.
-        unsafe {
-            let pair = &mut *pairs.add(index);
-            let [Some(a), Some(b)] = pair.actor.map(|actor| mass_scaling.footings.get((*actor).userData.addr())) else {
-                continue;
-            };
-            let contacts = &raw mut pair.contacts;
-            if PxContactSet_size(contacts) == 0 {
-                continue;
-            }
-            // The normal points from the second body to the first.
-            let lift = (*PxContactSet_getNormal(contacts, 0)).y;
-            if let Some(scale) = inverse_mass_scale(a, b).filter(|_| lift > slope::ON_TOP) {
-                PxContactSet_setInvMassScale1_mut(contacts, scale);
-                PxContactSet_setInvInertiaScale1_mut(contacts, scale);
-                a.upheld.store(true, Ordering::Relaxed);
-            } else if let Some(scale) = inverse_mass_scale(b, a).filter(|_| lift < -slope::ON_TOP) {
-                PxContactSet_setInvMassScale0_mut(contacts, scale);
-                PxContactSet_setInvInertiaScale0_mut(contacts, scale);
-                b.upheld.store(true, Ordering::Relaxed);
-            }
+/// Gives the lower body of a pair extra inertia, if it needs that.
+///
+/// # Safety
+/// PhysX has lent `contacts`, which has a point, to this thread alone.
+pub(crate) unsafe fn scale_masses(contacts: *mut PxContactSet, a: &Footing, b: &Footing) {
+    // SAFETY: the caller's promise.
+    unsafe {
+        // The normal points from the second body to the first.
+        let lift = (*PxContactSet_getNormal(contacts, 0)).y;
+        if let Some(scale) = inverse_mass_scale(a, b).filter(|_| lift > slope::ON_TOP) {
+            PxContactSet_setInvMassScale1_mut(contacts, scale);
+            PxContactSet_setInvInertiaScale1_mut(contacts, scale);
+            a.upheld.store(true, Ordering::Relaxed);
+        } else if let Some(scale) = inverse_mass_scale(b, a).filter(|_| lift < -slope::ON_TOP) {
+            PxContactSet_setInvMassScale0_mut(contacts, scale);
+            PxContactSet_setInvInertiaScale0_mut(contacts, scale);
+            b.upheld.store(true, Ordering::Relaxed);
         }
     }
 }

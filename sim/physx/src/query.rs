@@ -47,16 +47,9 @@ impl Placed<'_> {
 
     /// Where the convex `probe` meets this, if it moves up to `reach_m` along the unit `direction`.
     pub fn sweep(&self, probe: &Placed<'_>, direction: Vec3, reach_m: f32) -> Option<Touch> {
-        // PhysX's usual sweep of a box over a heightfield reads past the end of a variable.
-        let is_precise = matches!((probe.geometry, self.geometry), (Geometry::Box(_), Geometry::Surface(_)));
-        let flags = if is_precise { WANTED | PxHitFlags::PreciseSweep } else { WANTED };
+        // SAFETY: both geometries are alive.
         self.with_raw(|raw, pose| {
-            // SAFETY: both geometries are alive, and the hit is written to this stack.
-            probe.with_raw(|moved, from| unsafe {
-                let (mut hit, along) = (PxGeomSweepHit_new(), px_vec(direction));
-                PxGeometryQuery_sweep(&along, reach_m, moved, from, raw, pose, &mut hit, flags, 0.0, GUARD, null_mut())
-                    .then(|| touch(hit.distance, hit.position, hit.normal, probe.pose.position, direction))
-            })
+            probe.with_raw(|moved, from| unsafe { sweep((moved, from), (raw, pose), direction, reach_m) })
         })
     }
 
@@ -66,5 +59,25 @@ impl Placed<'_> {
             // SAFETY: both geometries are alive.
             probe.with_raw(|other, at| unsafe { PxGeometryQuery_overlap(other, at, raw, pose, GUARD, null_mut()) })
         })
+    }
+}
+
+/// # Safety
+/// Both geometries are alive, and the one that is `moved` is convex.
+pub(crate) unsafe fn sweep(
+    (moved, from): (*const PxGeometry, &PxTransform),
+    (target, at): (*const PxGeometry, &PxTransform),
+    direction: Vec3,
+    reach_m: f32,
+) -> Option<Touch> {
+    // SAFETY: the caller's promise. The hit is written to this stack.
+    unsafe {
+        // PhysX's usual sweep of a box over a heightfield reads past the end of a variable.
+        let kinds = (PxGeometry_getType(moved), PxGeometry_getType(target));
+        let is_precise = matches!(kinds, (PxGeometryType::Box, PxGeometryType::Heightfield));
+        let flags = if is_precise { WANTED | PxHitFlags::PreciseSweep } else { WANTED };
+        let (mut hit, along) = (PxGeomSweepHit_new(), px_vec(direction));
+        PxGeometryQuery_sweep(&along, reach_m, moved, from, target, at, &mut hit, flags, 0.0, GUARD, null_mut())
+            .then(|| touch(hit.distance, hit.position, hit.normal, vec(from.p), direction))
     }
 }

@@ -10,9 +10,9 @@ use crate::contact::{Found, Reports};
 use crate::convert::px_vec;
 use crate::dispatcher::Dispatcher;
 use crate::mass::Waiting;
-use crate::mass_scaling::MassScaling;
+use crate::modify::ModifyCallback;
 use crate::sdk::{Sdk, made};
-use crate::{BodyId, Contact, Error, filter, zones};
+use crate::{BodyId, Contact, ContactModifier, Error, filter, zones};
 
 const REPORTS_PER_CHUNK: usize = 128;
 
@@ -24,7 +24,7 @@ pub struct Scene {
     pub(crate) free: Vec<BodyId>,
     pub(crate) waiting: Vec<Waiting>,
     /// PhysX keeps pointers to these two, so they are not `Box`es, which claim to be the only way in.
-    mass_scaling: NonNull<MassScaling>,
+    callback: NonNull<ModifyCallback>,
     dispatcher: NonNull<Dispatcher>,
     stock_dispatcher: *mut PxDefaultCpuDispatcher,
     /// Whether a stock scene has the settings of [`Self::tuned`].
@@ -45,7 +45,7 @@ impl Scene {
     pub fn new(gravity: Vec3) -> Result<Self, Error> {
         Self::build(gravity, |scene, description| {
             description.cpuDispatcher = scene.dispatcher.as_ptr().cast();
-            description.contactModifyCallback = scene.mass_scaling.as_ptr().cast();
+            description.contactModifyCallback = scene.callback.as_ptr().cast();
             description.kineKineFilteringMode = PxPairFilteringMode::Kill;
             description.staticKineFilteringMode = PxPairFilteringMode::Kill;
             // SAFETY: the process keeps the first shader that it is given, and this is the only one.
@@ -85,7 +85,7 @@ impl Scene {
             bodies: Vec::new(),
             free: Vec::new(),
             waiting: Vec::new(),
-            mass_scaling: NonNull::from(Box::leak(Box::new(MassScaling::new()))),
+            callback: NonNull::from(Box::leak(Box::new(ModifyCallback::new()))),
             dispatcher: NonNull::from(Box::leak(Box::new(Dispatcher::new()))),
             stock_dispatcher: null_mut(),
             is_tuned: false,
@@ -107,13 +107,28 @@ impl Scene {
         !self.stock_dispatcher.is_null()
     }
 
-    pub(crate) fn mass_scaling_mut(&mut self) -> &mut MassScaling {
+    pub(crate) fn callback_mut(&mut self) -> &mut ModifyCallback {
         // SAFETY: PhysX reads it only during a step, and none is running.
-        unsafe { self.mass_scaling.as_mut() }
+        unsafe { self.callback.as_mut() }
     }
 
     /// Advances by `seconds`, working on `pool` until the step is done.
     pub fn step(&mut self, seconds: f32, pool: &Pool) -> Result<(), Error> {
+        self.step_modifying(seconds, pool, &|_| {})
+    }
+
+    /// As [`Self::step`], with `modifier` shown each contact before it is solved.
+    pub fn step_modifying(&mut self, seconds: f32, pool: &Pool, modifier: &ContactModifier<'_>) -> Result<(), Error> {
+        // SAFETY: only the step's tasks use the reference, and each step sets its own before it starts any.
+        self.callback_mut().modifier =
+            Some(unsafe { std::mem::transmute::<&ContactModifier<'_>, &'static ContactModifier<'static>>(modifier) });
+        let outcome = self.simulate(seconds, pool);
+        let callback = self.callback_mut();
+        callback.modifier = None;
+        if std::mem::take(callback.panicked.get_mut()) { Err(Error::failed_to("modify a contact")) } else { outcome }
+    }
+
+    fn simulate(&mut self, seconds: f32, pool: &Pool) -> Result<(), Error> {
         zones::hook_if_heard();
         self.catch_up_masses();
         // SAFETY: the dispatcher is changed only before the step's first task and after its last. The reports are
@@ -176,7 +191,7 @@ impl Drop for Scene {
             if self.is_stock() {
                 PxDefaultCpuDispatcher_release_mut(self.stock_dispatcher);
             }
-            drop(Box::from_raw(self.mass_scaling.as_ptr()));
+            drop(Box::from_raw(self.callback.as_ptr()));
             drop(Box::from_raw(self.dispatcher.as_ptr()));
         }
     }

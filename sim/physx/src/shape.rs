@@ -40,10 +40,12 @@ impl Shape {
 
     /// # Safety
     /// `actor` is alive and in no running step, and the shape is on no other.
-    pub(crate) unsafe fn attach(&self, actor: *mut PxRigidActor, data: &PxFilterData) {
+    pub(crate) unsafe fn attach(&self, actor: *mut PxRigidActor) {
         // SAFETY: the caller's promise.
         unsafe {
-            PxShape_setSimulationFilterData_mut(self.raw, if self.senses { &filter::SENSOR } else { data });
+            if self.senses {
+                PxShape_setSimulationFilterData_mut(self.raw, &filter::SENSOR);
+            }
             PxRigidActor_attachShape_mut(actor, self.raw);
         }
     }

@@ -39,3 +39,30 @@ pub struct Touch {
     /// Out of the shape; against the direction of travel, if it began inside.
     pub normal: Vec3,
 }
+
+/// A point at which two parts touch, or may touch within the step.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct ContactPoint {
+    /// Where it is, as the step begins.
+    pub position: Vec3,
+    /// The direction in which the first part is pushed.
+    pub normal: Vec3,
+    /// The gap along the normal; negative where the parts overlap.
+    pub separation_m: f32,
+    /// The most impulse that the solver may apply along the normal. At zero it ignores the point.
+    pub max_impulse_n_s: f32,
+}
+
+/// The contact points of two parts, before they are solved.
+pub struct Manifold<'a> {
+    /// The parts' tags, the lower first.
+    pub tags: [u64; 2],
+    /// The points, whose normals, separations and limits may be changed.
+    pub points: &'a mut [ContactPoint],
+    /// Where the first part meets the second if it moves along a unit direction, up to a distance. One of the two is
+    /// first shrunk all round by a margin. The arguments are in that order, in metres.
+    pub sweep: &'a dyn Fn(Vec3, f32, f32) -> Option<Touch>,
+}
+
+/// Sees each manifold of a moving body between the narrow phase and the solver, on any thread and in any order.
+pub type ContactModifier<'a> = dyn Fn(Manifold<'_>) + Sync + 'a;

@@ -8,5 +8,5 @@ mod pose;
 pub mod slope;
 
 pub use body::{BodyId, MAX_FRICTION, Mass, Motion, SolverSettings};
-pub use contact::{Contact, Touch};
+pub use contact::{Contact, ContactModifier, ContactPoint, Manifold, Touch};
 pub use pose::Pose;

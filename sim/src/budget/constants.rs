@@ -5,24 +5,19 @@
 /// A section counts as one more piece for every two of its members, up to this many: its other members touch nothing.
 pub(super) const SECTION_PIECES: usize = 15;
 
+/// Use is counted in a square of the ground plan with this side, and the eight round it.
+pub(super) const SQUARE_M: f32 = 32.0;
+
 // What shrinks as use grows.
 
-/// From this use on the world is crowded: pieces freeze early, and the other budgets begin to shrink.
+/// A neighbourhood with up to this many loose pieces is cheap at any tier, and each of its pieces is looked at.
+pub(super) const LONE_PIECES: usize = 24;
+/// The solver iterations that such pieces get. With fewer, a stack that lands flat is thrown sideways.
+pub(super) const LONE_ITERATIONS: u32 = 32;
+/// From this use on a neighbourhood is crowded, and its pieces freeze early.
 pub(super) const CROWDED_USE: f32 = 0.3;
-/// From this use on, members of a moving section break only if they are in its way.
-pub(super) const NO_CRACKS_USE: f32 = 0.4;
 /// From this use on, settling piles get no extra solver iterations.
 pub(super) const NO_SETTLING_USE: f32 = 0.5;
-/// From this use on, hits and shifting loads thaw nothing.
-pub(super) const NO_THAWS_USE: f32 = 0.6;
-/// The share of its load work that a fallen building keeps from `NO_SETTLING_USE` on.
-pub(super) const MIN_LOAD_WORK_SHARE: f32 = 0.1;
-/// At this use, breaks have shrunk to `LEAN_BREAK_SHARE` of their budget.
-pub(super) const NEARLY_FULL_USE: f32 = 0.8;
-/// From this use on, one break a step is left.
-pub(super) const FULL_USE: f32 = 1.5;
-/// The share of `Tier::breaks_per_step` that is left at `NEARLY_FULL_USE`.
-pub(super) const LEAN_BREAK_SHARE: f32 = 0.25;
 
 // How fine fragments are.
 
@@ -38,18 +33,12 @@ pub(super) const ROOMY_SHARE: f32 = 0.9;
 
 /// Weight changes slowly, so it is passed down once in this many steps.
 pub(super) const WEIGH_STEPS: u64 = 4;
-/// Weight is passed down frozen piles that load no member once in this many steps, and not in a crowded world.
+/// Weight is passed on through buried frozen pieces that load no member once in this many steps.
 pub(super) const DEEP_WEIGH_STEPS: u64 = 8 * WEIGH_STEPS;
-/// With fewer frozen pieces than this, every weighing goes through all of them, since that costs little.
-pub(super) const FEW_FROZEN: usize = 300;
 /// Pieces freeze in batches this many steps apart, straight after a weighing: each freeze disturbs its neighbours'
 /// contacts.
 pub(super) const FREEZE_STEPS: u64 = 3 * WEIGH_STEPS;
+/// A batch is spread over at most this many steps, so that no piece freezes over a third of a second late.
+pub(super) const FREEZE_SPREAD_STEPS: u64 = 8;
 /// With fewer loose pieces than this, and fewer members in load waves, waking a worker costs more than it saves.
 pub(super) const FEW_FOR_THREADS: usize = 64;
-
-// When breaks have to wait.
-
-/// A section whose breaks have to wait keeps this share of the momentum that they give back. It is not getting
-/// anywhere, and at its full speed it would hammer the same rubble step after step, and shoot it out.
-pub(super) const HELD_REFUND_SHARE: f32 = 0.97;

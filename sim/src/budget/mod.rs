@@ -1,19 +1,15 @@
 //! Tiers, and every decision on where a step's work goes. The other kernels are given limits, and know no tier.
 //!
-//! A [`Tier`] has the budgets. The [`Allowance`] says what they leave room for in one step, the [`Backlog`] keeps the
-//! breaks and thaws that do not fit, and [`retire_oldest`] enforces the safety limit.
+//! A [`Tier`] has the budgets, and the [`Allowance`] says what they leave room for in one step, place by place. A budget
+//! only cuts detail: nothing here can make anything wait, stand longer or grow harder.
 
 mod allowance;
-mod backlog;
 mod constants;
-mod retire;
+mod crowds;
 mod tier;
 
 pub use allowance::{Allowance, is_worth_threads};
-pub use backlog::{Backlog, Spent, Urgency, WaitingBreak, WakeRequest};
-pub use retire::retire_oldest;
 pub use tier::Tier;
-
 use serde::Serialize;
 
 /// Work that was put off or made coarser to stay within the tier's budgets.
@@ -26,13 +22,13 @@ pub struct Waits {
     pub longest_verdict_steps: u64,
     /// Breaks that made fewer fragments than they would have.
     pub coarser_breaks: u64,
-    /// Breaks that came in a later step than their cause.
+    /// Breaks that came in a later step than their cause. None does now, so only an old save can give this a count.
     pub breaks: u64,
     /// Freezes that came in a later step than they were due.
     pub freezes: u64,
-    /// Thaws that came in a later step than their cause.
+    /// Thaws that came in a later step than their cause. None does now, so only an old save can give this a count.
     pub thaws: u64,
-    /// Steps in which so many pieces were awake that they were simulated more coarsely.
+    /// Steps in which so many pieces were awake in some place that they were simulated more coarsely.
     pub crowded_steps: u64,
     /// Pieces that froze before their time in those crowded steps.
     pub early_freezes: u64,

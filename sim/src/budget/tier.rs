@@ -4,8 +4,8 @@ use crate::settings::settings;
 
 /// Times, limits and work budgets. Copy one of the three tiers and change what you need.
 ///
-/// Budgets count work and never time, so results do not depend on the machine's speed. Work over budget waits its turn
-/// or gets coarser; it is never dropped.
+/// Budgets count work and never time, so results do not depend on the machine's speed. Work over budget gets coarser,
+/// and changes neither when nor whether anything happens.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Tier {
@@ -13,17 +13,16 @@ pub struct Tier {
     pub name: &'static str,
     /// A piece that is still for this long freezes.
     pub freeze_after_s: f32,
-    /// The safety limit. Past it, the oldest resting pieces are retired.
+    /// The safety limit. Past it, the oldest resting pieces that nothing rests on are retired.
     pub live_pieces: u32,
-    /// The loose pieces that a collapse aims to stay near. From three tenths of this, rubble freezes early, and the
-    /// budgets below shrink. It is no hard limit: what is spawned, thrown or left unsupported is always simulated.
+    /// The loose pieces that a collapse aims to stay near, counted within about 50 m of each place. Fragments get coarser
+    /// as it fills, and from three tenths of it rubble freezes early. It is no hard limit.
     pub awake_pieces: u32,
-    /// The most members and pieces that loads and hits break in a step.
+    /// Has no effect: whatever fails breaks in the same step.
     pub breaks_per_step: u32,
-    /// The most pieces that freeze in a step.
+    /// The pieces that freeze in a step, unless more must so as not to be a third of a second late.
     pub freezes_per_step: u32,
-    /// The most pieces that hits and shifting loads thaw in a step. What loses its support, or is reached by a blast or
-    /// a mover, thaws at once.
+    /// Has no effect: whatever is knocked loose thaws in the same step.
     pub thaws_per_step: u32,
     /// The length of fragment that a break aims for.
     pub fragment_m: f32,
@@ -37,7 +36,7 @@ pub struct Tier {
     /// Position iterations for piles that are coming to rest. With too few a deep pile creeps, and stays awake for
     /// longer.
     pub settling_iterations: u32,
-    /// Load-graph work in a step. A unit is about a nanosecond of one thread.
+    /// Has no effect: every building's loads are worked out at one pace, so that it fails at the same time at any tier.
     pub load_work: u32,
 }
 

@@ -88,7 +88,7 @@ mod tests {
 
     fn erupt(grid: &mut Grid, center: &[Vec3], step: u64) -> Vec<Eruption> {
         let (mut scan, pool) = (Scan::default(), Pool::new(2).unwrap());
-        scan.run(&vec![9.0; center.len()], center, std::iter::empty(), &Rules::default(), &pool);
+        scan.run(&vec![9.0; center.len()], center, |_| false, std::iter::empty(), &Rules::default(), &pool);
         grid.run(&scan, step, &Rules::default(), &pool);
         std::mem::take(&mut grid.eruptions)
     }

@@ -2,6 +2,8 @@
 
 mod bucket;
 mod scan;
+mod thrown;
 
 pub use bucket::{Eruption, Grid, Square};
 pub use scan::{Cause, Scan};
+pub use thrown::mark_thrown;

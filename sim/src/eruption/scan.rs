@@ -29,11 +29,12 @@ pub struct Scan {
 }
 
 impl Scan {
-    /// Scans the upward speeds `rise` of pieces that are at `center`.
+    /// Scans the upward speeds `rise` of pieces that are at `center`. `is_thrown` says which rows the game threw.
     pub fn run(
         &mut self,
         rise: &[f32],
         center: &[Vec3],
+        is_thrown: impl Fn(usize) -> bool + Sync,
         causes: impl Iterator<Item = Cause>,
         rules: &Rules,
         pool: &Pool,
@@ -46,8 +47,8 @@ impl Scan {
         let limit = rules.eruption_rise_m_s;
         pool.gather(rise.len(), ROWS_PER_CHUNK, &mut self.rising, |rows, found| {
             let mut look = |first: usize, speeds: &[f32]| {
-                let fast = speeds.iter().zip(&center[first..]).filter(|(speed, _)| **speed > limit);
-                found.extend(fast.map(|(_, &at)| at).filter(|&at| !explained(at)));
+                let fast = (first..).zip(speeds).filter(|&(row, &speed)| speed > limit && !is_thrown(row));
+                found.extend(fast.map(|(row, _)| center[row]).filter(|&at| !explained(at)));
             };
             let (batches, rest) = rise[rows.clone()].as_chunks::<BATCH>();
             for (index, batch) in batches.iter().enumerate() {
@@ -81,7 +82,7 @@ mod tests {
     fn found(rise: &[f32], causes: &[Cause]) -> Vec<usize> {
         let center: Vec<_> = (0..rise.len()).map(|row| Vec3::X * row as f32).collect();
         let mut scan = Scan::default();
-        scan.run(rise, &center, causes.iter().copied(), &Rules::default(), &Pool::new(3).unwrap());
+        scan.run(rise, &center, |_| false, causes.iter().copied(), &Rules::default(), &Pool::new(3).unwrap());
         scan.rising().map(|at| at.x as usize).collect()
     }
 

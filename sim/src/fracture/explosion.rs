@@ -49,12 +49,7 @@ impl Explosive {
             changes.push(Change::SetDamage(id, damage));
             if is_charge || damage >= 1.0 {
                 let (at, pulverised_m) = (shape.nearest(center), (reach_m - distance_m).clamp(0.1, 0.5));
-                requests.push(FractureRequest {
-                    key: ShapeKey::Member(id),
-                    at,
-                    pulverised_m,
-                    severity: SHATTERING_SEVERITY,
-                });
+                requests.push(FractureRequest::plain(ShapeKey::Member(id), at, pulverised_m, SHATTERING_SEVERITY));
             }
         }
         requests
@@ -114,8 +109,7 @@ pub fn damage(
     changes: &mut Vec<Change>,
 ) -> Vec<FractureRequest> {
     let (&SceneQuery { structure, rubble, .. }, mut requests) = (query, Vec::new());
-    let request =
-        |key: ShapeKey, at: Vec3| FractureRequest { key, at, pulverised_m: 0.0, severity: SHATTERING_SEVERITY };
+    let request = |key: ShapeKey, at: Vec3| FractureRequest::plain(key, at, 0.0, SHATTERING_SEVERITY);
     for (id, shape) in breakable_members_within(center, reach_m, structure, rubble) {
         let damage = structure.member(id).damage + share;
         changes.push(Change::SetDamage(id, damage));

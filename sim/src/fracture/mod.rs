@@ -2,8 +2,10 @@
 
 mod constants;
 mod explosion;
+mod failures;
 mod pattern;
 mod plan;
 
 pub use explosion::{Explosive, damage};
+pub use failures::Failures;
 pub use plan::{FractureContext, FractureLimits, FractureRequest};

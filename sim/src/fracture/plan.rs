@@ -6,14 +6,15 @@ use glam::Vec3;
 use rubble_jobs::{Gathered, Pool};
 use rubble_rigid::{Motion, Pose};
 
-use super::constants::{CRACK_M, CRUSHED_LENGTH_M, MAX_PULVERISED_SHARE};
+use super::constants::{CRACK_M, CRUSHED_LENGTH_M, MAX_PULVERISED_SHARE, SHATTERING_SEVERITY};
 use super::pattern::{Pattern, fracture, natural_count};
-use crate::change::{Change, Fracture, NewPiece};
+use crate::change::{Change, Fracture, Inheritance, NewPiece};
 use crate::geometry::Polytope;
+use crate::impact::Break;
 use crate::pieces::ledger::Fate;
 use crate::pieces::{Collider, FragmentDef, Rubble};
 use crate::statics::Mode;
-use crate::structure::Structure;
+use crate::structure::{BodyRef, Structure};
 use crate::{Material, MemberId, Purpose, Rules, ShapeKey, random};
 
 const BREAKS_PER_CHUNK: usize = 1;
@@ -29,12 +30,27 @@ pub struct FractureRequest {
     pub pulverised_m: f32,
     /// One for a load that it just fails under, and more for a more violent end.
     pub severity: f32,
+    /// If a hit broke it: what takes it back out of the thing that it hit.
+    pub shift: Option<Vec3>,
+    /// The direction of the hit that shattered it, times the speed at which its fragments fly out across that.
+    pub burst: Vec3,
 }
 
 impl FractureRequest {
-    /// For something that a load or a hit has failed.
+    /// For something that a load has failed.
     pub fn new(key: ShapeKey, at: Vec3, mode: Mode, severity: f32) -> Self {
-        Self { key, at, pulverised_m: if mode == Mode::Crushed { CRUSHED_LENGTH_M } else { 0.0 }, severity }
+        Self::plain(key, at, if mode == Mode::Crushed { CRUSHED_LENGTH_M } else { 0.0 }, severity)
+    }
+
+    /// For something that breaks where it is.
+    pub fn plain(key: ShapeKey, at: Vec3, pulverised_m: f32, severity: f32) -> Self {
+        Self { key, at, pulverised_m, severity, shift: None, burst: Vec3::ZERO }
+    }
+
+    /// For something that a hit has broken.
+    pub fn struck(&Break { key, at, mode, severity, shift, burst }: &Break) -> Self {
+        let severity = if burst == Vec3::ZERO { severity } else { SHATTERING_SEVERITY };
+        Self { shift: Some(shift), burst, ..Self::new(key, at, mode, severity) }
     }
 }
 
@@ -60,8 +76,8 @@ pub struct FractureContext<'a> {
     pub rubble: &'a Rubble,
     /// The simulation's thresholds.
     pub rules: &'a Rules,
-    /// The step's budget.
-    pub limits: FractureLimits,
+    /// The step's budget at a place.
+    pub limits: &'a dyn Fn(Vec3) -> FractureLimits,
     /// The world's seed.
     pub seed: u64,
 }
@@ -80,6 +96,8 @@ struct Plan {
     motion: Motion,
     /// Whether the budget left it fewer fragments than it would have had.
     is_coarse: bool,
+    burst: Vec3,
+    inheritance: Inheritance,
 }
 
 impl Plan {
@@ -109,14 +127,20 @@ impl Plan {
             fragments: fragments.len() as u32,
             dust_kg: self.kg - fragments.iter().map(|def| def.kg).sum::<f64>(),
         }));
+        // The burst adds no momentum, and its speed is that of the fragment furthest from the line of the hit.
+        let (axis, burst_m_s) = self.burst.normalize_and_length();
+        let kg: f64 = fragments.iter().map(|def| def.kg).sum();
+        let middle: Vec3 = fragments.iter().map(|def| def.center * (def.kg / kg) as f32).sum();
+        let outward = |def: &FragmentDef| (pose.rotation * (def.center - middle)).reject_from_normalized(axis);
+        let furthest_m = fragments.iter().map(|def| outward(def).length()).fold(self.whole.radius() / 2.0, f32::max);
         changes.extend(fragments.into_iter().map(|def| {
             let offset = pose.rotation * def.center;
-            let motion = Motion { velocity: velocity + spin.cross(offset), spin };
-            Change::AddFragment(Box::new(NewPiece {
-                def,
-                pose: Pose { position: pose.position + offset, ..pose },
-                motion,
-            }))
+            let motion =
+                Motion { velocity: velocity + spin.cross(offset) + outward(&def) * (burst_m_s / furthest_m), spin };
+            Change::AddFragment(
+                Box::new(NewPiece { def, pose: Pose { position: pose.position + offset, ..pose }, motion }),
+                self.inheritance,
+            )
         }));
     }
 }
@@ -129,15 +153,21 @@ impl FractureContext<'_> {
         for request in requests {
             let taken = |id: MemberId| planned.contains(&id);
             if !request.key.member().is_some_and(taken)
-                && let Some(plan) = self.plan_bay(request.key, taken).or_else(|| self.plan(request))
+                && let Some(mut plan) = self.plan_bay(request.key, taken).or_else(|| self.plan(request))
             {
+                let row = self.structure.body_ref(request.key, self.rubble).and_then(BodyRef::row);
+                plan.inheritance = Inheritance {
+                    intruding: request.shift.is_some() || row.is_some_and(|row| self.rubble.intruding[row]),
+                    thrown_step: row.map_or(0, |row| self.rubble.thrown_step[row]),
+                };
+                plan.pose.position += request.shift.unwrap_or_default();
                 planned.extend(plan.bay.iter().copied().chain(plan.key.member()));
                 plans.push(plan);
             }
         }
-        let mut fragments = Gathered::default();
+        let (mut fragments, seed) = (Gathered::default(), self.seed);
         pool.gather(plans.len(), BREAKS_PER_CHUNK, &mut fragments, |range, fragments| {
-            fragments.extend(plans[range].iter().map(|plan| plan.fragments(self.seed)));
+            fragments.extend(plans[range].iter().map(|plan| plan.fragments(seed)));
         });
         plans.iter().zip(fragments.drain()).for_each(|(plan, fragments)| plan.list_changes(fragments, changes));
         plans.iter().filter(|plan| plan.is_coarse).count() as u64
@@ -145,10 +175,12 @@ impl FractureContext<'_> {
 
     /// When there is no room for even one piece from each member, a section's plates break off with their bars.
     fn plan_bay(&self, key: ShapeKey, taken: impl Fn(MemberId) -> bool) -> Option<Plan> {
-        let MemberId { building: index, index: member } = key.member().filter(|_| self.limits.bars_per_plate > 0)?;
+        let MemberId { building: index, index: member } = key.member()?;
         let (row, building) = (self.structure.body_ref(key, self.rubble)?.row()?, &self.structure.buildings[index]);
         let id = |member: u32| MemberId { building: index, index: member };
-        let bay = building.bay(member, self.limits.bars_per_plate as usize, |member| taken(id(member)))?;
+        let bars = Some((self.limits)(self.structure.center(id(member), self.rubble)).bars_per_plate)
+            .filter(|&bars| bars > 0)?;
+        let bay = building.bay(member, bars as usize, |member| taken(id(member)))?;
         let pose = self.rubble.pose[row] * bay.shape.pose;
         Some(Plan {
             key,
@@ -160,11 +192,13 @@ impl FractureContext<'_> {
             pose,
             motion: self.rubble.motion_at(row, pose.position),
             is_coarse: true,
+            burst: Vec3::ZERO,
+            inheritance: Inheritance::default(),
         })
     }
 
-    fn plan(&self, &FractureRequest { key, at, pulverised_m, severity }: &FractureRequest) -> Option<Plan> {
-        let Self { structure, rubble, limits, .. } = *self;
+    fn plan(&self, &FractureRequest { key, at, pulverised_m, severity, burst, .. }: &FractureRequest) -> Option<Plan> {
+        let Self { structure, rubble, .. } = *self;
         let row = structure.body_ref(key, rubble)?.row();
         let (whole, material, kg, pose, fewest) = match key {
             ShapeKey::Member(id) => {
@@ -176,7 +210,7 @@ impl FractureContext<'_> {
                 (piece.solid()?.polytope.clone(), piece.solid()?.material, piece.kg, pose, 2)
             }
         };
-        let size = whole.size();
+        let (size, limits) = (whole.size(), (self.limits)(pose.position));
         let natural = natural_count(size, limits.fragment_m);
         let wanted = natural.min(2.0_f32.mul_add(severity, 0.5) as u32).clamp(2, limits.fragments_per_break);
         // Rounded by chance, so that a little room gives a few members a second fragment.
@@ -192,6 +226,18 @@ impl FractureContext<'_> {
         let fragments = if pulverised_m > 0.0 && limits.bars_per_plate == 0 { fragments.max(2) } else { fragments };
         let pattern = Pattern { focus: at, fragments, pulverised_m, dust_m3: self.rules.dust_m.powi(3) };
         let motion = row.map_or(Motion::default(), |row| rubble.motion_at(row, pose.position));
-        Some(Plan { key, bay: Vec::new(), whole, material, kg, pattern, pose, motion, is_coarse })
+        Some(Plan {
+            key,
+            bay: Vec::new(),
+            whole,
+            material,
+            kg,
+            pattern,
+            pose,
+            motion,
+            is_coarse,
+            burst,
+            inheritance: Inheritance::default(),
+        })
     }
 }

@@ -1,126 +1,107 @@
-//! Finds how much of a step's hit forces one thing can carry.
+//! Finds how much of its strength hit forces take from one thing.
 
 use glam::{Vec3, Vec3Swizzles};
 
 use super::ImpactContext;
-use super::constants::{DISLODGED_UTILIZATION, FROZEN_FRICTION, NEGLIGIBLE_UTILIZATION, SURE_UTILIZATION};
+use super::constants::MIN_SPARE_SHARE;
 use super::hit::{FailureCheck, HitForce};
-use super::strength::bending;
+use super::strength::{bending, shatter_m_s};
 use crate::pieces::bearing_n;
 use crate::statics::{Mode, PointLoad};
 use crate::structure::{BodyRef, Member};
 use crate::{MemberId, PieceId, STEP_S, ShapeKey};
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(super) struct CheckResult {
-    /// The share of the hit forces that it can carry; one if all.
-    pub(super) carried: f32,
-    /// Where it would break, in its own frame, and how.
-    pub(super) at: Vec3,
+    /// The share of its whole strength that the forces use. It is in proportion to them.
+    pub(super) utilization: f32,
+    /// The share of that strength which its resting loads leave.
+    pub(super) spare: f32,
+    /// How it would break.
     pub(super) mode: Mode,
-    /// For a standing member that breaks, what it passed to its neighbours first.
+    /// Whether it is the shock that would break it.
+    pub(super) shatters: bool,
+    /// For a standing member, what it passes to its neighbours.
     pub(super) passed: Vec<PointLoad>,
-    pub(super) worth_a_wave: bool,
 }
 
 impl CheckResult {
-    const HOLDS: Self =
-        Self { carried: 1.0, at: Vec3::ZERO, mode: Mode::Snapped, passed: Vec::new(), worth_a_wave: false };
-
-    /// Tries `hit_forces`, which all belong to one failure check.
-    pub(super) fn new(hit_forces: &[HitForce], context: &ImpactContext<'_>) -> Self {
+    /// Tries `hit_forces`, which all belong to one failure check. None if that cannot fail.
+    pub(super) fn new(hit_forces: &[HitForce], context: &ImpactContext<'_>) -> Option<Self> {
         match hit_forces[0].check {
             FailureCheck::Member(id) => Self::member(id, hit_forces, context),
             FailureCheck::Break(id) | FailureCheck::Crush(id) | FailureCheck::Dislodge(id) => {
                 Self::piece(id, hit_forces, context)
             }
         }
-        .unwrap_or(Self::HOLDS)
     }
 
     fn member(id: MemberId, hit_forces: &[HitForce], context: &ImpactContext<'_>) -> Option<Self> {
-        let building =
-            Some(&context.structure.buildings[id.building]).filter(|building| building.is_breakable(id.index))?;
-        let most = most_utilization(
-            context.structure.member(id),
-            hit_forces.iter().map(|hit_force| hit_force.force_n.length()).sum(),
-        );
-        let holds = Self { worth_a_wave: most > NEGLIGIBLE_UTILIZATION, ..Self::HOLDS };
-        if most < SURE_UTILIZATION {
-            return Some(holds);
-        }
+        let (building, local) = (&context.structure.buildings[id.building], context.locals.get(&id.building)?);
         let loads: Vec<PointLoad> =
             hit_forces.iter().filter_map(|hit_force| hit_force.on_member(id, context)).collect();
-        let total: Vec3 = loads.iter().map(|load| load.force_n).sum();
+        let total_n: Vec3 = loads.iter().map(|load| load.force_n).sum();
         let body_ref = context.structure.body_ref(ShapeKey::Member(id), context.rubble)?;
         // A loose section gives under the hit forces, and each of its members takes its own share of them as inertia.
-        let pull = body_ref
-            .row()
-            .filter(|&row| row < context.rubble.loose())
-            .map_or(Vec3::ZERO, |row| total / -context.rubble.mass_kg[row]);
-        let graph = &context.graphs[id.building];
-        let Some((forces, mut passed)) =
-            graph.strike(building, &loads, pull).filter(|answer| answer.0.utilization > SURE_UTILIZATION)
-        else {
-            return Some(holds);
-        };
-        let resting =
-            if body_ref == BodyRef::Fixed { graph.member_forces()[id.index as usize].utilization } else { 0.0 };
-        let carried = (1.0 - resting).max(0.05) / forces.utilization;
+        let loose = body_ref.row().filter(|&row| row < context.rubble.loose());
+        let pull = loose.map_or(Vec3::ZERO, |row| total_n / -context.rubble.mass_kg[row]);
+        let (forces, mut passed) = local.strike(building, &loads, pull)?;
+        let resting = if body_ref == BodyRef::Fixed { local.resting[id.index as usize] } else { 0.0 };
         // In a section the same force slows every member alike, and would break all at once where a real one's
         // stress wave is spent on the first.
         passed.retain(|_| body_ref == BodyRef::Fixed);
-        // Neighbours that cannot move are also thrust sideways, as real ones are not: only what is along the hit goes
-        // on.
-        let along = (building.members[id.index as usize].shape.pose.rotation * total).normalize_or_zero();
+        // Neighbours that cannot move are also thrust sideways, as real ones are not: only what is along the hit goes on.
+        let along = (building.members[id.index as usize].shape.pose.rotation * total_n).normalize_or_zero();
         for load in &mut passed {
             let along = building.members[load.member as usize].shape.pose.rotation.conjugate() * along;
-            load.force_n = load.force_n.project_onto_normalized(along) * carried;
+            load.force_n = load.force_n.dot(along) * along;
         }
-
-        Some(Self { carried, at: hardest(&loads, |load| load.force_n)?.at, mode: forces.mode, passed, ..holds })
+        let spare = (1.0 - resting).max(MIN_SPARE_SHARE);
+        Some(Self { utilization: forces.utilization, spare, mode: forces.mode, shatters: false, passed })
     }
 
     fn piece(id: PieceId, hit_forces: &[HitForce], context: &ImpactContext<'_>) -> Option<Self> {
-        let row = context.rubble.row(id)?;
-        let (piece, pose) = (&context.rubble.piece[row], context.rubble.last_pose[row]);
-        let hardest = hardest(hit_forces, |hit_force| hit_force.force_n)?;
-        let own = |force: Vec3| pose.rotation.conjugate() * force;
-        let total: Vec3 = hit_forces.iter().map(|hit_force| hit_force.force_n).sum();
+        let (rubble, row) = (context.rubble, context.rubble.row(id)?);
+        let (piece, pose, hardest) = (&rubble.piece[row], context.poses[row], &hit_forces[hardest(hit_forces)]);
+        let own = |force_n: Vec3| pose.rotation.conjugate() * force_n;
+        let total_n: Vec3 = hit_forces.iter().map(|hit_force| hit_force.force_n).sum();
+        let (direction, force_n) = hardest.force_n.normalize_and_length();
+        let mut shatters = false;
         let utilization = match hardest.check {
             FailureCheck::Break(_) => {
                 let solid = piece.solid()?;
-                hit_forces.iter().map(|hit_force| bending(solid, own(hit_force.force_n), hit_force.spread_m)).sum()
+                let bent: f32 =
+                    hit_forces.iter().map(|hit_force| bending(solid, own(hit_force.force_n), hit_force.spread_m)).sum();
+                // However hard a piece is squeezed, no point of it changes speed by more than that of the hit.
+                let most_m_s = shatter_m_s(&solid.material, context.rules);
+                let jolt_m_s =
+                    || total_n.length() * STEP_S / rubble.effective_mass_kg(row, pose, hardest.point, direction);
+                let shock = if hardest.closing_m_s > most_m_s { jolt_m_s() / most_m_s } else { 0.0 };
+                shatters = shock > bent;
+                bent.max(shock)
             }
-            FailureCheck::Crush(_) => {
-                total.length().max(hardest.force_n.length())
-                    / bearing_n(piece.solid()?, own(hardest.force_n).normalize())
-            }
+            FailureCheck::Crush(_) => total_n.length().max(force_n) / bearing_n(piece.solid()?, own(direction)),
             _ => {
-                let down_n = (-total.y).max(0.0);
-                let sliding_n = total.xz().length() + total.y.max(0.0) - FROZEN_FRICTION * down_n;
-                let tipping_n =
-                    down_n * context.supports.beyond_contacts_m(id, hardest.point) / context.rubble.radius_m[row];
-                let holding_n =
-                    context.rubble.mass_kg[row] * context.rules.dislodge_m_s / STEP_S + context.supports.load_n(id);
-                // Once loose it takes its true share of the momentum in the next step, so here it takes none.
-                if sliding_n.max(tipping_n) > holding_n { DISLODGED_UTILIZATION } else { 0.0 }
+                let (bedding, down_n, plan) = (rubble.bedding[row], (-total_n.y).max(0.0), hardest.point.xz());
+                let sliding_n = total_n.xz().length() + total_n.y.max(0.0) - bedding.friction * down_n;
+                let overhang_m = plan.distance(plan.max(bedding.plan[0]).min(bedding.plan[1]));
+                let starting_n = rubble.mass_kg[row] * context.rules.dislodge_m_s / STEP_S;
+                sliding_n.max(down_n * overhang_m / rubble.radius_m[row])
+                    / (starting_n + bedding.friction * bedding.load_n)
             }
         };
-        (utilization > 1.0).then(|| Self {
-            carried: utilization.recip(),
-            at: pose.to_inner(hardest.point),
-            ..Self::HOLDS
-        })
+        Some(Self { utilization, spare: 1.0, shatters, ..Self::default() })
     }
 }
 
-fn hardest<T>(items: &[T], force: impl Fn(&T) -> Vec3) -> Option<&T> {
-    items.iter().max_by(|a, b| force(a).length_squared().total_cmp(&force(b).length_squared()))
+/// The index of the largest force.
+pub(super) fn hardest(hit_forces: &[HitForce]) -> usize {
+    let size = |&index: &usize| hit_forces[index].force_n.length_squared();
+    (0..hit_forces.len()).max_by(|a, b| size(a).total_cmp(&size(b))).unwrap_or(0)
 }
 
-/// The most that a force could use of a member: at its tip, in its weakest direction.
-fn most_utilization(member: &Member, force_n: f32) -> f32 {
+/// The most that a force could use of a member: at its tip, in its weakest direction. It is far cheaper than a check.
+pub(super) fn most_utilization(member: &Member, force_n: f32) -> f32 {
     let size = member.shape.half * 2.0;
     let material = &member.material;
     let stress = 6.0 * size.x / size.z / material.tensile_pa.min(material.compressive_pa) + 1.0 / material.shear_pa;

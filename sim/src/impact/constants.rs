@@ -1,5 +1,22 @@
 //! The numbers that steer what gives way under a hit, each with its reason. `Rules` has those that a game may set.
 
+// Contacts that are not real.
+
+/// Parts that would overlap by less than this pass each other: a flush seam is no step.
+pub(super) const GRAZE_M: f32 = 0.005;
+/// A contact point that closes more slowly than this is resting, and is not tested for being a ghost.
+pub(super) const MIN_GHOST_M_S: f32 = 0.03;
+/// A contact point stands in a body's way, and is more than its floor, if it closes at this share of their speed.
+pub(super) const IN_THE_WAY_SHARE: f32 = 0.2;
+/// A speculative point is turned to the face that will really be met if the cosine between the two is below this.
+pub(super) const SAME_FACE_COSINE: f32 = 0.95;
+
+// Yielding.
+
+/// A contact has yielded if it took this share of its cap. The cap is split evenly among its points, which seldom all
+/// reach theirs.
+pub(super) const YIELDED_SHARE: f32 = 0.9;
+
 // Members.
 
 /// A struck member is first solved alone, which is rough, so it breaks at once only past this utilization. Closer
@@ -7,8 +24,8 @@
 pub(super) const SURE_UTILIZATION: f32 = 1.25;
 /// Hits that could not add this much utilization to a member start no load wave.
 pub(super) const NEGLIGIBLE_UTILIZATION: f32 = 0.01;
-/// Something gives way if, once weaker things have, it still gets this share of what it can carry.
-pub(super) const GIVE_WAY_SHARE: f32 = 0.9;
+/// However hard a member works under its resting loads, it has this share of its capacity left for a hit.
+pub(super) const MIN_SPARE_SHARE: f32 = 0.05;
 
 // Pieces.
 
@@ -16,7 +33,7 @@ pub(super) const GIVE_WAY_SHARE: f32 = 0.9;
 pub(super) const FREE_BENDING: f32 = 1.0 / 8.0;
 /// A piece that lands flat is still not borne evenly, and bends by at least this share of `FREE_BENDING`.
 pub(super) const FLAT_LANDING: f32 = 0.4;
-/// The coefficient of friction that holds a frozen piece in place against a hit.
-pub(super) const FROZEN_FRICTION: f32 = 0.7;
-/// The utilization of a frozen piece that is knocked loose: it carries next to nothing.
-pub(super) const DISLODGED_UTILIZATION: f32 = 1e6;
+/// A piece that the game added breaks down to this many times `Rules::dust_m`, under any budget.
+pub(super) const SHORTEST_PLACED_DUSTS: f32 = 3.0;
+/// The outermost fragments of a piece that shatters fly sideways at this share of the speed of its hit.
+pub(super) const BURST_SHARE: f32 = 0.2;

@@ -1,32 +1,34 @@
-//! Tells hits from resting contacts, and distributes each to all that must bear it.
+//! Tells hits from resting contacts, and lists all that must bear each.
 
 use glam::Vec3;
-use rubble_rigid::Contact;
+use rubble_rigid::Motion;
 
 use super::ImpactContext;
-use super::strength::may_break;
-use crate::pieces::rest::FALLING_M_S;
-use crate::pieces::{Rubble, crushable};
+use super::constants::SHORTEST_PLACED_DUSTS;
+use crate::pieces::{Origin, crushable};
 use crate::statics::PointLoad;
 use crate::structure::BodyRef;
-use crate::{GRAVITY_M_S2, MemberId, PieceId, STEP_S, ShapeKey};
+use crate::{MemberId, PieceId, STEP_S, ShapeKey};
 
-/// Two things that met at speed.
+/// Two shapes that are in contact, and how they moved as the step began.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Pair {
+    pub(super) keys: [ShapeKey; 2],
+    pub(super) body_refs: [BodyRef; 2],
+    /// The rows of those that are loose.
+    pub(super) rows: [Option<usize>; 2],
+}
+
+/// Two things that meet at speed.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Hit {
-    pub(super) keys: [ShapeKey; 2],
-    body_refs: [BodyRef; 2],
+    pub(super) pair: Pair,
     pub(super) point: Vec3,
-    /// The direction in which the first thing was pushed.
+    /// The direction in which the first thing is pushed.
     pub(super) normal: Vec3,
     pub(super) closing_m_s: f32,
     /// The length of the contact.
-    spread_m: f32,
-    pub(super) impulse_n_s: f32,
-    /// The least share of it that either side could carry.
-    direct: f32,
-    /// The share that members under the struck pile could not.
-    passed: f32,
+    pub(super) spread_m: f32,
 }
 
 /// One way in which a hit may prove too much.
@@ -42,22 +44,17 @@ pub(super) enum FailureCheck {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct HitForce {
     pub(super) check: FailureCheck,
-    /// Its place among all hit forces as they were distributed, which breaks ties.
-    pub(super) order: usize,
-    pub(super) hit: usize,
     pub(super) point: Vec3,
     pub(super) force_n: Vec3,
     pub(super) spread_m: f32,
-    /// The share of the hit that it is: less than all if it came through a pile.
-    pub(super) share: f32,
-    pub(super) direct: bool,
+    pub(super) closing_m_s: f32,
 }
 
 impl HitForce {
-    /// The hit force in the frame of a member, where that was when the contact was found.
+    /// The force in the frame of a member, where that was as the step began.
     pub(super) fn on_member(&self, id: MemberId, context: &ImpactContext<'_>) -> Option<PointLoad> {
         let body_ref = context.structure.body_ref(ShapeKey::Member(id), context.rubble)?;
-        let shape = context.structure.placed(id, body_ref, &context.rubble.last_pose);
+        let shape = context.structure.placed(id, body_ref, context.poses);
         Some(PointLoad {
             member: id.index,
             at: shape.nearest(self.point),
@@ -66,127 +63,85 @@ impl HitForce {
     }
 }
 
-impl Hit {
-    pub(super) fn new(contact: &Contact, context: &ImpactContext<'_>) -> Option<Self> {
-        if contact.impulse_n_s <= 0.0 {
-            return None;
-        }
-        let (rubble, keys) = (context.rubble, contact.tags.map(ShapeKey::from_tag));
+impl Pair {
+    #[inline]
+    pub(super) fn new(tags: [u64; 2], context: &ImpactContext<'_>) -> Option<Self> {
+        let (rubble, keys) = (context.rubble, tags.map(ShapeKey::from_tag));
         let body_refs = [context.structure.body_ref(keys[0], rubble)?, context.structure.body_ref(keys[1], rubble)?];
-        let rows = body_refs.map(|body_ref| body_ref.row().filter(|&row| row < rubble.loose()));
-        let [a, b] = rows.map(|row| {
-            row.filter(|&row| !rubble.is_calm(row)).map_or(Vec3::ZERO, |row| {
-                let motion = rubble.last_motion[row];
-                motion.velocity + motion.spin.cross(contact.point - rubble.center[row])
-            })
-        });
-        let closing_m_s = (b - a).dot(contact.normal);
-        if closing_m_s <= context.rules.hit_m_s {
-            return None;
-        }
-        // The solver's impulse says how a body's hits shared its momentum. It also holds this step's weight, which is
-        // counted as resting load, and depenetration, which the closing speed bounds.
-        let heavier_kg = rows.into_iter().flatten().map(|row| rubble.mass_kg[row]).fold(0.0, f32::max);
-        let of_motion = closing_m_s / (closing_m_s + GRAVITY_M_S2 * STEP_S * contact.normal.y.abs());
-        Some(Self {
-            keys,
-            body_refs,
-            point: contact.point,
-            normal: contact.normal,
-            closing_m_s,
-            spread_m: (contact.high - contact.low).max_element(),
-            impulse_n_s: (contact.impulse_n_s * of_motion).min(heavier_kg * closing_m_s),
-            direct: 1.0,
-            passed: 0.0,
-        })
+        Some(Self { keys, body_refs, rows: body_refs.map(|body| body.row().filter(|&row| row < rubble.loose())) })
     }
 
-    pub(super) fn loose_rows(&self, rubble: &Rubble) -> impl Iterator<Item = usize> {
-        self.body_refs.into_iter().filter_map(BodyRef::row).filter(|&row| row < rubble.loose())
-    }
-
-    /// The loose piece that the hit slowed most.
-    pub(super) fn slowed(&self, rubble: &Rubble) -> Option<usize> {
-        let speed = |&row: &usize| rubble.last_motion[row].velocity.dot(self.normal).abs();
-        self.loose_rows(rubble).max_by(|a, b| speed(a).total_cmp(&speed(b)))
-    }
-
-    /// Notes that what took `hit_force` can carry only the share `carried` of it.
-    pub(super) fn limit(&mut self, hit_force: &HitForce, carried: f32) {
-        if hit_force.direct {
-            self.direct = self.direct.min(carried);
-        } else {
-            self.passed += hit_force.share * (1.0 - carried);
-        }
-    }
-
-    /// The share of the impulse that was really carried.
-    pub(super) fn carried(&self) -> f32 {
-        self.direct.min(1.0 - self.passed).max(0.0)
-    }
-
-    pub(super) fn distribute(
+    /// The velocity of the first thing past the second at a point. Pieces for which `moves` is false count as still.
+    #[inline]
+    pub(super) fn velocity_at<'a>(
         &self,
-        hit: usize,
-        context: &ImpactContext<'_>,
-        stack: &mut Vec<(PieceId, f32)>,
-        hit_forces: &mut Vec<HitForce>,
-    ) {
-        let rubble = context.rubble;
-        let feels = |id: MemberId| match context.structure.body_ref(ShapeKey::Member(id), rubble) {
-            Some(BodyRef::Fixed) => context.loads_structure,
-            body_ref => body_ref.is_some(),
-        };
-        for (side, sign) in [(0, 1.0), (1, -1.0)] {
-            let force_n = self.normal * (sign * self.impulse_n_s / STEP_S);
-            let (point, spread_m) = (self.point, self.spread_m);
-            let hit_force = |check: FailureCheck, order: usize| HitForce {
-                check,
-                order,
-                hit,
-                point,
-                force_n,
-                spread_m,
-                share: 1.0,
-                direct: true,
-            };
-            let mut distribute = |check: FailureCheck| hit_forces.push(hit_force(check, hit_forces.len()));
-            if let Some(id) = self.keys[side].member().filter(|&id| feels(id)) {
-                distribute(FailureCheck::Member(id));
+        context: &ImpactContext<'a>,
+        moves: impl Fn(usize) -> bool,
+    ) -> impl Fn(Vec3) -> Vec3 {
+        let sides = [0, 1].map(|side| match (self.rows[side], self.keys[side]) {
+            (Some(row), _) if moves(row) => {
+                (context.motions[row], context.poses[row].to_outer(context.rubble.local_center[row]))
             }
-            let BodyRef::Piece(id, row) = self.body_refs[side] else { continue };
-            let yields = row < rubble.loose() || context.limits.frozen_yield;
-            if yields
-                && self.closing_m_s > context.rules.fracture_m_s
-                && may_break(&rubble.piece[row], force_n.length(), context.limits.shortest_breaking_m)
-            {
-                distribute(FailureCheck::Break(id));
-            }
-            let crusher = self.body_refs[1 - side].row().filter(|&other| other < rubble.loose());
-            if yields && crusher.is_some_and(|other| crushable(rubble, other, row, context.rules).is_some()) {
-                distribute(FailureCheck::Crush(id));
-            }
-            if yields && row >= rubble.loose() {
-                distribute(FailureCheck::Dislodge(id));
-            }
-
-            // What a resting piece did not take up as motion goes on down through its support contacts.
-            let gained_m_s = (rubble.last_motion[row].velocity.y - rubble.rise[row]).max(0.0);
-            let down_n = -force_n.y - rubble.mass_kg[row] * gained_m_s / STEP_S;
-            if down_n > 0.0 && rubble.last_motion[row].velocity.y > -FALLING_M_S {
-                context.supports.spread(id, stack, |member, point, share| {
-                    if feels(member) {
-                        let (force_n, share) = (Vec3::NEG_Y * down_n * share, share * down_n / force_n.length());
-                        hit_forces.push(HitForce {
-                            point,
-                            force_n,
-                            share,
-                            direct: false,
-                            ..hit_force(FailureCheck::Member(member), hit_forces.len())
-                        });
-                    }
-                });
-            }
+            (_, ShapeKey::Fixture(index)) => context
+                .structure
+                .fixtures
+                .get(index)
+                .map(|mover| (mover.motion(), mover.last_pose.position))
+                .unwrap_or_default(),
+            _ => (Motion::default(), Vec3::ZERO),
+        });
+        move |point: Vec3| {
+            let [a, b] = sides.map(|(motion, center)| motion.velocity + motion.spin.cross(point - center));
+            a - b
         }
+    }
+
+    /// The mass of the heaviest thing that may be behind the hit.
+    pub(super) fn heaviest_near_kg(&self, context: &ImpactContext<'_>) -> f32 {
+        let kg = |row: usize| context.rubble.detail[row].heaviest_near_kg.max(context.rubble.mass_kg[row]);
+        self.rows.into_iter().flatten().map(kg).fold(0.0, f32::max)
+    }
+}
+
+impl Hit {
+    /// The force of `impulse_n_s` over one step on a side of the hit.
+    pub(super) fn force(&self, side: usize, check: FailureCheck, impulse_n_s: f32) -> HitForce {
+        let force_n = self.normal * ([1.0, -1.0][side] * impulse_n_s / STEP_S);
+        HitForce { check, point: self.point, force_n, spread_m: self.spread_m, closing_m_s: self.closing_m_s }
+    }
+
+    /// The impulse that would end the approach if the pieces in `rows` were free, and nothing else moved.
+    pub(super) fn stopping_n_s(&self, rows: [Option<usize>; 2], context: &ImpactContext<'_>) -> f32 {
+        let lightness =
+            |row: usize| context.rubble.effective_mass_kg(row, context.poses[row], self.point, self.normal).recip();
+        self.closing_m_s / rows.into_iter().flatten().map(lightness).sum::<f32>()
+    }
+
+    /// The ways in which one side of the hit may give way itself.
+    pub(super) fn checks(
+        &self,
+        side: usize,
+        context: &ImpactContext<'_>,
+    ) -> impl Iterator<Item = FailureCheck> + use<> {
+        let (rubble, Pair { keys, body_refs, rows }) = (context.rubble, self.pair);
+        let member = keys[side].member().filter(|&id| context.bears(id)).map(FailureCheck::Member);
+        let BodyRef::Piece(id, row) = body_refs[side] else { return [member, None, None, None].into_iter().flatten() };
+        let piece = &rubble.piece[row];
+        let may_break = self.closing_m_s > context.rules.fracture_m_s && piece.breakable && {
+            let shortest_m = match rows[side].or(rows[1 - side]).filter(|_| piece.origin == Origin::Debris) {
+                Some(loose) => rubble.detail[loose].shortest_breaking_m,
+                None => SHORTEST_PLACED_DUSTS * context.rules.dust_m,
+            };
+            piece.solid().is_some_and(|solid| solid.size.max_element() > shortest_m)
+        };
+        let may_crush = rows[1 - side].is_some_and(|other| crushable(rubble, other, row, context.rules).is_some());
+        [
+            member,
+            may_break.then_some(FailureCheck::Break(id)),
+            may_crush.then_some(FailureCheck::Crush(id)),
+            rows[side].is_none().then_some(FailureCheck::Dislodge(id)),
+        ]
+        .into_iter()
+        .flatten()
     }
 }

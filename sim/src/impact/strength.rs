@@ -1,15 +1,17 @@
-//! What it takes to break a piece by bending.
+//! What it takes to break a piece: by bending, or by the shock of a hit.
 
 use glam::Vec3;
 
 use super::constants::{FLAT_LANDING, FREE_BENDING};
-use crate::pieces::{Piece, Solid};
+use crate::pieces::Solid;
+use crate::{Material, Rules};
 
-/// Whether a force is even a fair part of what would break a piece in its weakest direction.
-pub(super) fn may_break(piece: &Piece, force_n: f32, shortest_m: f32) -> bool {
-    let long_enough = |solid: &&Solid| piece.breakable && solid.size.max_element() > shortest_m;
-    let weakest = |solid: &Solid| Vec3::AXES[solid.size.min_position()];
-    piece.solid().filter(long_enough).is_some_and(|solid| bending(solid, weakest(solid) * force_n, 0.0) > 0.25)
+/// The sudden change of speed that shatters a material. One that is as strong in tension as in compression dents instead.
+pub(super) fn shatter_m_s(material: &Material, rules: &Rules) -> f32 {
+    if material.tensile_pa >= material.compressive_pa {
+        return f32::INFINITY;
+    }
+    rules.shatter_strengths * material.compressive_pa / (material.density_kg_m3 * material.young_pa).sqrt()
 }
 
 /// The share of its tensile strength that a `force` in its own frame, spread along `spread_m`, bends a solid by.

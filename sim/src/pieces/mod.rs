@@ -4,9 +4,11 @@ mod crushing;
 pub mod ledger;
 pub(crate) mod rest;
 mod shape;
+mod surroundings;
 
 pub(crate) use crushing::{bearing_n, crushable, crushing_force_n};
-pub use shape::{Collider, FragmentDef, Piece, PieceDef, Shape, Solid};
+pub use shape::{Collider, FragmentDef, Origin, Piece, PieceDef, Shape, Solid};
+pub use surroundings::{Bedding, Detail, Floor};
 
 use glam::{Mat3, Vec3};
 use rubble_rigid::{BodyId, Mass, Motion, Pose};
@@ -85,6 +87,17 @@ columns! {
     wedged: bool,
     /// How deep it is in anything fixed or frozen.
     sunk_m: f32,
+    /// Whether it overlaps something because one of the two gave way. That overlap stands for crushed material, and
+    /// is undone gently.
+    intruding: bool,
+    /// The step after the last in which a mover, a prop or a push threw it, directly or through other pieces; else zero.
+    thrown_step: u64,
+    /// For how many steps in a row it has gained speed.
+    gaining_steps: u8,
+    /// How it lay when it was last weighed.
+    bedding: Bedding,
+    /// How finely it is simulated while it is loose.
+    detail: Detail,
     /// For how many steps in a row it has been backed and has hardly moved.
     calm_steps: u8,
     /// How many steps PhysX has moved it since it was created or thawed.
@@ -178,6 +191,11 @@ impl Rubble {
             grounded: false,
             wedged: false,
             sunk_m: 0.0,
+            intruding: false,
+            thrown_step: 0,
+            gaining_steps: 0,
+            bedding: Bedding::default(),
+            detail: Detail::default(),
             calm_steps: 0,
             loose_steps: 0,
             leaf: Leaf::default(),
@@ -233,6 +251,7 @@ impl Rubble {
 
     /// Moves a loose piece among the frozen, at rest. Returns its new row.
     pub fn freeze(&mut self, row: usize) -> usize {
+        self.intruding[row] = false;
         self.set_motion(row, Motion::default());
         (self.last_motion[row], self.last_pose[row]) = (Motion::default(), self.pose[row]);
         (self.backed[row], self.grounded[row]) = (true, true);
@@ -301,6 +320,13 @@ impl Rubble {
         // By unit mass, so that a tower's determinant stays within a float's range.
         let spin = rotation * ((mass.inertia / mass.kg).inverse() * (rotation.conjugate() * twist)) / mass.kg;
         Motion { velocity: impulse_n_s / mass.kg, spin: if spin.is_finite() { spin } else { Vec3::ZERO } }
+    }
+
+    /// The mass that the piece in `row`, if it is at `pose` and free, shows to a push along `normal` at `point`.
+    pub fn effective_mass_kg(&self, row: usize, pose: Pose, point: Vec3, normal: Vec3) -> f32 {
+        let lever = (pose.to_inner(point) - self.local_center[row]).cross(pose.rotation.conjugate() * normal);
+        let turning = lever.dot((self.inertia[row] / self.mass_kg[row]).inverse() * lever);
+        self.mass_kg[row] / (1.0 + turning.max(0.0))
     }
 
     /// The ids that [`Self::add`] will give before it takes new slots, the first first.

@@ -61,6 +61,17 @@ pub enum Shape {
     },
 }
 
+/// Where a piece came from, which says how far a budget may simplify it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    /// It fell from a building, broke off something, or was poured. A budget may leave it in one piece under a hit.
+    Debris,
+    /// The game added it as a piece. It breaks alike under any budget.
+    Placed,
+    /// It is one of the game's props, which no budget touches and which is never retired.
+    Prop,
+}
+
 /// The cold part of a piece: what is read only when it is hit, broken, drawn or saved.
 #[derive(Clone, Debug)]
 pub struct Piece {
@@ -70,6 +81,8 @@ pub struct Piece {
     pub kg: f64,
     /// Whether it can be broken or crushed.
     pub breakable: bool,
+    /// Where it came from.
+    pub origin: Origin,
 }
 
 impl Piece {
@@ -116,6 +129,8 @@ pub struct FragmentDef {
     pub kg: f64,
     /// Whether it can be broken or crushed.
     pub breakable: bool,
+    /// Where it came from; debris unless this is changed.
+    pub origin: Origin,
     /// For a unit mass.
     inertia: Mat3,
 }
@@ -131,7 +146,7 @@ impl FragmentDef {
     ) -> Result<Self, String> {
         let (solid, center, inertia) = Solid::new(polytope, material, collider);
         let hull = (collider == Collider::Hull).then(|| CookedHull::new(&solid.polytope)).transpose()?;
-        Ok(Self { solid, center, inertia, hull, kg, breakable })
+        Ok(Self { solid, center, inertia, hull, kg, breakable, origin: Origin::Debris })
     }
 
     /// Its mass, as the solver takes it.
@@ -142,8 +157,8 @@ impl FragmentDef {
 
 impl From<FragmentDef> for PieceDef {
     fn from(fragment: FragmentDef) -> Self {
-        let (mass, FragmentDef { solid, kg, breakable, .. }) = (fragment.mass(), fragment);
+        let (mass, FragmentDef { solid, kg, breakable, origin, .. }) = (fragment.mass(), fragment);
         let (radius_m, thickness_m) = (solid.polytope.radius(), solid.size.min_element());
-        Self { piece: Piece { shape: Shape::Solid(solid), kg, breakable }, mass, radius_m, thickness_m }
+        Self { piece: Piece { shape: Shape::Solid(solid), kg, breakable, origin }, mass, radius_m, thickness_m }
     }
 }

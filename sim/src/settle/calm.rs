@@ -1,61 +1,59 @@
 //! How the solver treats each loose piece, so that it neither passes through things nor creeps for ever.
 
+use glam::Vec3;
 use rubble_rigid::{Motion, SolverSettings};
 
 use super::constants::{
-    ADDED_FRICTION, ALWAYS_CCD_M_S, CCD_THICKNESS_SHARE, DAMPED_SHARE, MAX_UPHELD_GAIN_M_S, ROCKING_M_S,
-    SETTLING_STEPS, WEDGED_DEPENETRATION_M_S,
+    ADDED_FRICTION, CCD_THICKNESS_SHARE, CCD_TRAVEL_M, DAMPED_SHARE, INTRUDING_DEPENETRATION_M_S, MAX_UPHELD_GAIN_M_S,
+    ROCKING_M_S, ROUND_VERTICES, SETTLING_STEPS, WEDGED_DEPENETRATION_M_S,
 };
 use super::stride_m;
-use crate::pieces::Rubble;
 use crate::pieces::rest::{BEDDED_STEPS, CALM_M_S};
-use crate::structure::Structure;
-use crate::{Rules, STEP_S};
+use crate::pieces::{Collider, Rubble};
+use crate::{GRAVITY_M_S2, Rules, STEP_S};
 
-/// What a step's budget allows the solver.
-#[derive(Clone, Copy, Debug)]
-pub struct SolverLimits {
-    /// Position iterations for moving pieces.
-    pub iterations: u32,
-    /// Position iterations for piles that are coming to rest.
-    pub settling_iterations: u32,
-    /// Whether fast pieces get speculative contacts where there is only other rubble to hit.
-    pub ccd_against_rubble: bool,
-}
-
-/// Counts one more calm step for each loose piece, or starts again.
+/// Counts one more calm step, and one more step of gaining speed, for each loose piece, or starts again.
 pub fn count_calm_steps(rubble: &mut Rubble) {
     for row in 0..rubble.loose() {
         let calm = rubble.backed[row] && stride_m(rubble, row) < CALM_M_S * STEP_S;
         rubble.calm_steps[row] = if calm { rubble.calm_steps[row].saturating_add(1) } else { 0 };
+        let gains = calm && rubble.pace(row, rubble.motion[row]) > rubble.pace(row, rubble.last_motion[row]);
+        rubble.gaining_steps[row] = if gains { rubble.gaining_steps[row].saturating_add(1) } else { 0 };
     }
 }
 
 /// How the solver should treat the loose piece in `row` in the next step.
-///
-/// Speculative contacts double the cost of a collapse, so the budget may keep them for standing members and fixtures.
 #[inline]
-pub fn solver_settings(
-    rubble: &Rubble,
-    row: usize,
-    limits: &SolverLimits,
-    structure: &Structure,
-    rules: &Rules,
-) -> SolverSettings {
-    let speed_m_s = rubble.top_speed(row);
-    let near = || structure.is_near(rubble.center[row], rubble.radius_m[row] + speed_m_s * STEP_S);
-    let matters = || limits.ccd_against_rubble || speed_m_s > ALWAYS_CCD_M_S || near();
-    let calm_steps = rubble.calm_steps[row];
+pub fn solver_settings(rubble: &Rubble, row: usize, rules: &Rules) -> SolverSettings {
+    let (calm_steps, detail) = (rubble.calm_steps[row], rubble.detail[row]);
+    // Speculative contacts double the cost of a pile, so in a crowd they only keep pieces from tunnelling.
+    let most_travel_m =
+        (CCD_THICKNESS_SHARE * rubble.thickness_m[row]).min(if detail.crowded { f32::MAX } else { CCD_TRAVEL_M });
+    let depenetration_m_s = match (calm_steps == u8::MAX && rubble.wedged[row], rubble.intruding[row]) {
+        (true, _) => WEDGED_DEPENETRATION_M_S,
+        (false, true) => INTRUDING_DEPENETRATION_M_S,
+        (false, false) => f32::MAX,
+    };
     SolverSettings {
-        speculative_ccd: speed_m_s * STEP_S > CCD_THICKNESS_SHARE * rubble.thickness_m[row] && matters(),
-        iterations: if calm_steps >= SETTLING_STEPS { limits.settling_iterations } else { limits.iterations },
+        speculative_ccd: rubble.top_speed(row) * STEP_S > most_travel_m,
+        iterations: detail.iterations[usize::from(calm_steps >= SETTLING_STEPS)].into(),
         added_friction: if calm_steps >= BEDDED_STEPS { ADDED_FRICTION } else { 0.0 },
-        max_depenetration_m_s: rules.max_depenetration_m_s.min(if calm_steps == u8::MAX && rubble.wedged[row] {
-            WEDGED_DEPENETRATION_M_S
-        } else {
-            f32::MAX
-        }),
+        max_depenetration_m_s: rules.max_depenetration_m_s.min(depenetration_m_s),
     }
+}
+
+/// The motion that a round piece should go on with after a step of rolling resistance, if it lies on something.
+#[inline]
+pub fn rolled_motion(rubble: &Rubble, row: usize, rules: &Rules) -> Option<Motion> {
+    let Motion { velocity, spin } = rubble.motion[row];
+    let solid = rubble.backed[row].then(|| rubble.piece[row].solid()).flatten()?;
+    if !matches!(solid.collider, Collider::Capsule(..)) && solid.polytope.vertices().len() < ROUND_VERTICES {
+        return None;
+    }
+    let (axis, spin_rad_s) = spin.normalize_and_length();
+    let twist = rules.rolling_resistance * rubble.mass_kg[row] * GRAVITY_M_S2 * STEP_S * rubble.thickness_m[row] / 2.0;
+    let lost_rad_s = rubble.response(row, Vec3::ZERO, axis * twist).spin.dot(axis);
+    Some(Motion { velocity, spin: axis * (spin_rad_s - lost_rad_s).max(0.0) })
 }
 
 /// The motion that a settling piece should go on with, if it is to be slowed.

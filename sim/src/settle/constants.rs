@@ -15,6 +15,8 @@ pub(super) const DAMPED_SHARE: f32 = 0.5;
 /// A piece that has been calm for seconds and is not frozen may be squeezed between fixed things, which would shake it
 /// for ever. It is pushed out of them no faster than this.
 pub(super) const WEDGED_DEPENETRATION_M_S: f32 = 0.15;
+/// A piece that overlaps what gave way is pushed out no faster than this: crushed material stores no energy.
+pub(super) const INTRUDING_DEPENETRATION_M_S: f32 = 1.0;
 /// The most speed that a body borne by far lighter ones may gain in a step: a little more than gravity gives it.
 pub(super) const MAX_UPHELD_GAIN_M_S: f32 = 0.25;
 
@@ -22,10 +24,17 @@ pub(super) const MAX_UPHELD_GAIN_M_S: f32 = 0.25;
 
 /// A piece gets speculative contacts when a step takes it further than this share of its thickness.
 pub(super) const CCD_THICKNESS_SHARE: f32 = 0.5;
-/// A piece faster than this, which is faster than anything falls, gets speculative contacts even in a crowded world.
-pub(super) const ALWAYS_CCD_M_S: f32 = 60.0;
+/// Where it is not crowded, a piece gets them when a step takes it further than this, so that it lands without overlap.
+pub(super) const CCD_TRAVEL_M: f32 = 0.02;
 
-// Freezing early, in a crowded world.
+// Rolling and toppling.
+
+/// A hull with at least this many vertices is round enough to roll on and on.
+pub(super) const ROUND_VERTICES: usize = 20;
+/// A piece that has gained speed for this many steps in a row is starting to topple or slide, however slowly.
+pub(super) const GAINING_STEPS: u8 = 8;
+
+// Freezing early, in a crowded place.
 
 /// A piece counts as stopped while no point of it strays by more than this share of its radius.
 pub(super) const TETHER_SHARE: f32 = 0.15;
@@ -51,5 +60,7 @@ pub(super) const MAX_LODGED_MEMBERS: u32 = 24;
 
 /// A loose piece is tested for being under terrain once in this many steps, because the test costs a raycast.
 pub(super) const TERRAIN_TEST_STEPS: u32 = 4;
+/// A piece under terrain looks for something to land on down to this far below y = 0.
+pub(super) const FLOOR_SEARCH_M: f32 = 5_000.0;
 /// A mover thaws what it would reach in this many steps, so that the piece is loose before it is touched.
 pub(super) const PLOUGH_STEPS: f32 = 3.0;

@@ -8,13 +8,14 @@ mod strays;
 #[cfg(test)]
 mod tests;
 
-pub use calm::{SolverLimits, count_calm_steps, damped_motion, passive_motion, solver_settings};
+pub use calm::{count_calm_steps, damped_motion, passive_motion, rolled_motion, solver_settings};
 pub use plough::plough;
 pub use strays::{end_lost, freeze_under_terrain};
 
 use rubble_jobs::{Gathered, Pool};
 use rubble_rigid::Pose;
 
+use self::constants::GAINING_STEPS;
 use self::lodge::{is_lodged, is_sunk, lies_firm, tether_m};
 use crate::change::Change;
 use crate::pieces::Rubble;
@@ -53,8 +54,8 @@ pub struct SettleSearch {
     pub step: u64,
     /// List the pieces that are held up and have been still for this long.
     pub still_steps: Option<u64>,
-    /// List the pieces that may freeze early.
-    pub crowded: bool,
+    /// List the pieces in crowded places that may freeze early.
+    pub lodged: bool,
 }
 
 /// Watches the loose pieces, and lists those that may freeze.
@@ -95,7 +96,7 @@ fn stride_m(rubble: &Rubble, row: usize) -> f32 {
 impl Settler {
     /// Looks at every loose piece.
     pub fn run(&mut self, rubble: &Rubble, supports: &Supports, search: SettleSearch, rules: &Rules, pool: &Pool) {
-        let SettleSearch { step, still_steps, crowded } = search;
+        let SettleSearch { step, still_steps, lodged } = search;
         self.stops.resize(rubble.slots(), Stop::default());
         self.tethers.resize(rubble.slots(), Stop::default());
         let mut findings = std::mem::take(&mut self.findings);
@@ -106,7 +107,7 @@ impl Settler {
                 let (distance, angle) = apart(tether.center, centered(rubble, row));
                 if rubble.loose_steps[row] == 0 || distance + angle * rubble.radius_m[row] > tether_m(rubble, row) {
                     findings.push(Finding::Strayed(row));
-                } else if crowded {
+                } else if lodged && rubble.detail[row].crowded {
                     findings
                         .extend(is_lodged(rubble, row, supports, step - tether.since).then_some(Finding::Lodged(id)));
                 }
@@ -123,7 +124,8 @@ impl Settler {
                     }
                 } else if still_steps.is_some_and(|steps| step >= self.stops[id.slot as usize].since + steps)
                     && supports.is_held(id)
-                    && !(crowded && is_sunk(rubble, row))
+                    && rubble.gaining_steps[row] < GAINING_STEPS
+                    && !(rubble.detail[row].crowded && is_sunk(rubble, row))
                 {
                     findings.push(Finding::Still(id));
                 }
@@ -151,6 +153,11 @@ impl Settler {
     /// Lists the release of the pieces that moved under frozen ones.
     pub fn release_shifted(&mut self, changes: &mut Vec<Change>) {
         changes.extend(self.shifted.drain(..).map(|id| Change::Release(SupportKey::Piece(id))));
+    }
+
+    /// How many still pieces have yet to freeze.
+    pub fn waiting(&self) -> usize {
+        self.still.len()
     }
 
     /// Takes the next still piece that can freeze. It is checked again, since [`Self::run`] saw an earlier step.

@@ -16,7 +16,7 @@ fn first_still_step(creep_m: f32, is_held: bool) -> Option<u64> {
     (0..300).find(|&step| {
         bench.rubble.center[0].x += creep_m;
         bench.weigh();
-        let search = SettleSearch { step, still_steps: Some(60), crowded: false };
+        let search = SettleSearch { step, still_steps: Some(60), lodged: false };
         settler.run(&bench.rubble, &bench.supports, search, &bench.rules, &pool);
         settler.next_still(&bench.structure, &bench.rubble, &mut bench.supports, &bench.rules) == Some(id)
     })
@@ -53,7 +53,7 @@ fn a_loose_piece_releases_the_frozen_ones_on_it_when_it_has_moved_three_centimet
     let releases = [0.02, 0.04].map(|x| {
         let (row, mut changes) = (bench.row(lower), Vec::new());
         bench.rubble.center[row].x = x;
-        let search = SettleSearch { step: 1, still_steps: None, crowded: false };
+        let search = SettleSearch { step: 1, still_steps: None, lodged: false };
         settler.run(&bench.rubble, &bench.supports, search, &bench.rules, &pool);
         settler.release_shifted(&mut changes);
         changes.len()

@@ -93,6 +93,10 @@ pub(super) const NOTICED_REACTION_SHARE: f64 = 0.05;
 
 // When waves run.
 
+/// The work that a building's wave does in one step, in units of about a nanosecond. It is the same at every tier and
+/// for any number of buildings, so that neither changes when a member fails.
+pub(super) const WAVE_WORK: i64 = 4_200_000;
+
 /// A wave that took this many steps is long. Most of its work is the same however many changes it takes in.
 pub(super) const LONG_WAVE_STEPS: u64 = 3;
 /// After a long wave began, changes gather for this many steps before the next begins.

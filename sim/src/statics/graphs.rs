@@ -4,20 +4,12 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use rubble_jobs::Pool;
 
-use super::{AppliedLoads, LoadContext, LoadGraph};
+use super::constants::WAVE_WORK;
+use super::{AppliedLoads, LoadContext, LoadGraph, LocalModel, LocalModels};
 use crate::change::{Change, Notice};
 use crate::pieces::Rubble;
 use crate::structure::Structure;
 use crate::{MemberId, Place, Slots};
-
-/// The load-graph work that one step may do. It is shared evenly among the buildings that have a wave to run.
-#[derive(Clone, Copy, Debug)]
-pub struct LoadWork {
-    /// For buildings of which something stands.
-    pub standing: u32,
-    /// For buildings that are only sections by now.
-    pub fallen: u32,
-}
 
 /// A load graph for each building.
 #[derive(Debug, Default)]
@@ -26,10 +18,12 @@ pub struct LoadGraphs {
     pub graphs: Slots<LoadGraph>,
     /// The buildings, ascending, that may have a wave to run or a verdict to carry out. No other costs a step anything.
     pub busy: Vec<u32>,
-    /// Whether a wave ran out of budget in this step.
+    /// Whether this step ended with a wave unfinished.
     pub waited: bool,
     /// The work that the waves did in this step.
     pub spent: u32,
+    /// The buildings that were removed since [`Self::share`] last ran.
+    removed: Vec<u32>,
 }
 
 impl LoadGraphs {
@@ -48,7 +42,17 @@ impl LoadGraphs {
     /// Forgets a building.
     pub fn remove(&mut self, building: u32) {
         self.graphs.remove(building);
+        self.removed.push(building);
         self.busy.retain(|&busy| busy != building);
+    }
+
+    /// Brings the local models of the busy buildings up to date.
+    pub fn share(&mut self, locals: &mut LocalModels) {
+        self.removed.drain(..).for_each(|building| _ = locals.remove(&building));
+        for &building in &self.busy {
+            let graph = &self.graphs[building];
+            locals.entry(building).or_insert_with(|| LocalModel::new(graph)).refresh(graph);
+        }
     }
 
     /// The buildings that have a wave to run.
@@ -62,19 +66,15 @@ impl LoadGraphs {
     }
 
     /// Carries on the wave of each busy building. The index in `around` is not read.
-    pub fn advance(&mut self, structure: &Structure, around: &LoadContext<'_>, work: LoadWork, pool: &Pool) {
+    pub fn advance(&mut self, structure: &Structure, around: &LoadContext<'_>, pool: &Pool) {
         around.applied_loads.revised.iter().for_each(|&building| self.wake(building));
-        let (working, waited) = (self.working(structure, around.applied_loads).count(), AtomicBool::new(false));
+        let waited = AtomicBool::new(false);
         self.spent = 0;
-        if working > 0 {
+        if self.working(structure, around.applied_loads).next().is_some() {
             pool.for_each(self.graphs.pick_mut(&self.busy), |(index, graph)| {
-                let building = &structure.buildings[index];
-                let budget =
-                    i64::from(if building.stands() { work.standing } else { work.fallen }) / working as i64 + 1;
-                waited.fetch_or(
-                    graph.advance(building, &LoadContext { index, ..*around }, budget, pool),
-                    Ordering::Relaxed,
-                );
+                let around = LoadContext { index, ..*around };
+                waited
+                    .fetch_or(graph.advance(&structure.buildings[index], &around, WAVE_WORK, pool), Ordering::Relaxed);
             });
             self.spent = self.busy.iter().map(|&building| self.graphs[building].spent).sum::<i64>() as u32;
         }

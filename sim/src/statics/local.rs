@@ -1,9 +1,12 @@
 //! Answers an impact at once, from the struck member alone, with its neighbours taken to be immovable.
 
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
 use glam::Vec3;
 
 use super::arm::Arm;
-use super::model::Loading;
+use super::model::{Loading, Model};
 use super::sparse::wrench::{Six, SixBySix, halves};
 use super::stress::{Applied, Checker};
 use super::{LoadGraph, MemberForces, PointLoad};
@@ -27,7 +30,34 @@ impl Loading for Chain {
     }
 }
 
-impl LoadGraph {
+/// What it takes to answer a hit on a building. The solver's contacts ask while its load wave runs, so it is apart from
+/// the load graph.
+#[derive(Debug)]
+pub struct LocalModel {
+    model: Arc<Model>,
+    /// By member, its utilization under the resting loads.
+    pub resting: Vec<f32>,
+    /// The wave that `resting` is from.
+    wave: u64,
+}
+
+/// By building.
+pub type LocalModels = BTreeMap<u32, LocalModel>;
+
+impl LocalModel {
+    pub(crate) fn new(graph: &LoadGraph) -> Self {
+        let mut local = Self { model: graph.model.clone(), resting: Vec::new(), wave: u64::MAX };
+        local.refresh(graph);
+        local
+    }
+
+    pub(super) fn refresh(&mut self, graph: &LoadGraph) {
+        if std::mem::replace(&mut self.wave, graph.waves) != graph.waves {
+            self.resting.clear();
+            self.resting.extend(graph.member_forces().iter().map(|forces| forces.utilization));
+        }
+    }
+
     /// The forces that `loads` alone put on a member, each kilogram of which is also pulled by `pull`.
     ///
     /// Also gives, for each neighbour, the force that reaches it, in its own frame.

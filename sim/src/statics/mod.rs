@@ -3,7 +3,7 @@
 //! `model` turns members and bonds into nodes and elastic links, once, with a `grid` of cells in walls and slabs and a
 //! `patch` of a bond for each. `applied` sums the rubble's weight on each member. `solver` keeps `forces` in balance
 //! with the `sparse` factorisation. `checks` has `stress` find the utilizations of the members that may have changed,
-//! and `verdict` decides which fail. One such pass is a *load wave*: `wave` runs it within a step's budget, `graphs`
+//! and `verdict` decides which fail. One such pass is a *load wave*: `wave` runs it a slice in each step, `graphs`
 //! does so for every building, and `local` answers a hard hit at once.
 
 mod applied;
@@ -35,7 +35,8 @@ pub use applied::AppliedLoads;
 pub(crate) use applied::Side;
 pub use case::{ImpactLoad, PointLoad};
 pub use equations::Equations;
-pub use graphs::{LoadGraphs, LoadWork};
+pub use graphs::LoadGraphs;
+pub use local::{LocalModel, LocalModels};
 pub use stress::{MemberForces, Mode};
 pub use verdict::{Failure, Verdict};
 pub use wave::{LoadContext, LoadGraph};

@@ -1,5 +1,7 @@
 //! Runs load waves through one building, a budget's worth each step.
 
+use std::sync::Arc;
+
 use rubble_jobs::Pool;
 
 use super::case::{ImpactLoad, LoadCase};
@@ -41,7 +43,7 @@ enum Phase {
 /// The forces in one building and its sections. While nothing changes it does no work.
 #[derive(Debug)]
 pub struct LoadGraph {
-    pub(super) model: Model,
+    pub(super) model: Arc<Model>,
     solver: Solver,
     checks: Checks,
     case: LoadCase,
@@ -66,6 +68,8 @@ pub struct LoadGraph {
     /// Whether the last wave was a quick one, which leaves small errors in members that are far from failing.
     rough: bool,
     resting: Vec<MemberForces>,
+    /// Counts the changes to `resting`.
+    pub(super) waves: u64,
     /// What finished waves decided.
     pub verdict: Verdict,
 }
@@ -98,7 +102,8 @@ impl LoadGraph {
             rough: false,
             resting: vec![MemberForces::default(); building.members.len()],
             verdict: Verdict::default(),
-            model,
+            model: Arc::new(model),
+            waves: 0,
         };
         graph.advance(building, around, i64::MAX, pool);
         if let Some(design) = design_utilization {
@@ -239,6 +244,7 @@ impl LoadGraph {
             self.verdict.listen(case, &checks.member_forces, around.rules.creak_utilization);
         }
         self.resting.clone_from(&checks.member_forces);
+        self.waves += 1;
         self.impact_loads_in_pass = true;
         self.begin_pass(building)
     }

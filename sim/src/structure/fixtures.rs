@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::Vec3;
-use rubble_rigid::{BodyId, Pose};
+use rubble_rigid::{BodyId, Motion, Pose};
 
-use crate::Material;
 use crate::geometry::{BoxCast, CollisionShape, Cuboid, Leaf, Terrain, Tree};
+use crate::{Material, STEP_S};
 
 /// Terrain, an obstacle or a mover.
 #[derive(Debug)]
@@ -30,6 +30,17 @@ impl Fixture {
     /// The box round it.
     pub fn outline(&self) -> Cuboid {
         self.form.outline(self.pose)
+    }
+
+    /// How its origin moves from `last_pose` to `pose`.
+    #[inline]
+    pub fn motion(&self) -> Motion {
+        if self.pose == self.last_pose {
+            return Motion::default();
+        }
+        let turn = self.pose.rotation * self.last_pose.rotation.conjugate();
+        let spin = if turn.w < 0.0 { -turn } else { turn }.to_scaled_axis() / STEP_S;
+        Motion { velocity: (self.pose.position - self.last_pose.position) / STEP_S, spin }
     }
 
     /// Its shape, if it is terrain.

@@ -6,7 +6,7 @@ use rubble_rigid::Mass;
 use super::{Building, Member};
 use crate::Place;
 use crate::geometry::Cuboid;
-use crate::pieces::{Piece, PieceDef, Rubble, Shape};
+use crate::pieces::{Origin, Piece, PieceDef, Rubble, Shape};
 
 /// A large section's mass is found by subtraction, and summed afresh each time that it has lost this many members.
 const RESUM_MEMBERS: usize = 256;
@@ -70,7 +70,12 @@ impl Building {
                 )
             });
         let shape = Shape::Section { building: index, members };
-        PieceDef { piece: Piece { shape, kg, breakable: self.breakable }, mass, radius_m, thickness_m }
+        PieceDef {
+            piece: Piece { shape, kg, breakable: self.breakable, origin: Origin::Debris },
+            mass,
+            radius_m,
+            thickness_m,
+        }
     }
 
     /// Takes the ascending members `gone`, which are not all of them, from the section in `row`.
@@ -85,7 +90,12 @@ impl Building {
         let (center, (kg, moment, inertia)) = (before.center.as_dvec3(), self.sums(gone));
         let whole = before.inertia.as_dmat3() + point_inertia(center) * before_kg;
         let (kg, mass) = centered(before_kg - kg, center * before_kg - moment, whole - inertia);
-        let piece = Piece { shape: Shape::Section { building, members }, kg, breakable: self.breakable };
+        let piece = Piece {
+            shape: Shape::Section { building, members },
+            kg,
+            breakable: self.breakable,
+            origin: Origin::Debris,
+        };
         let radius_m = rubble.radius_m[row] + mass.center.distance(before.center);
         rubble.redefine(row, PieceDef { piece, mass, radius_m, thickness_m: rubble.thickness_m[row] });
     }

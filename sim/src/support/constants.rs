@@ -34,3 +34,10 @@ pub(super) const WHEELBASE_SHARE: f32 = 0.8;
 pub(super) const FOOT_RADIUS_M: f32 = 0.1;
 /// The sweep starts up to this far inside the mover, so that it finds a floor which the mover has sunk into.
 pub(super) const FOOT_RISE_M: f32 = 0.5;
+
+// Overlaps that stand for crushed material.
+
+/// A piece stops intruding once it overlaps nothing by more than this.
+pub(super) const INTRUDING_M: f32 = 0.02;
+/// A piece that a body this many times as heavy has sunk into is intruding.
+pub(super) const PRESSING_RATIO: f32 = 20.0;

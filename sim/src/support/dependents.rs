@@ -59,7 +59,9 @@ impl Supports {
                 dependents.push(id);
             }
         }
-        self.node_mut(id).contacts = contacts;
+        let node = self.node_mut(id);
+        (node.contacts, node.serial) = (contacts, rubble.row(id).map_or(0, |row| rubble.serial[row]));
+        self.list_for_retiring(id);
     }
 
     /// Unties a frozen piece that thaws or goes, at `pose`. It keeps pressing until it is next weighed.
@@ -73,6 +75,9 @@ impl Supports {
     fn untie(&mut self, id: PieceId, support: SupportKey) {
         if let Some(dependents) = self.dependents_mut(support) {
             dependents.retain(|&dependent| dependent != id);
+        }
+        if let SupportKey::Piece(below) = support {
+            self.list_for_retiring(below);
         }
     }
 
@@ -109,14 +114,21 @@ impl Supports {
         }
     }
 
+    /// Whether a frozen piece would have to thaw without `support`.
+    pub(super) fn would_miss(&self, dependent: PieceId, support: SupportKey) -> bool {
+        let contacts = &self.node(dependent).contacts;
+        let pushed_n_s: f32 = contacts.iter().map(|contact| contact.impulse_n_s).sum();
+        let mut on_it = contacts.iter().filter(|contact| contact.supports().any(|other| other == support));
+        on_it.any(|contact| contact.share > IDLE_SHARE || contact.impulse_n_s > IDLE_SHARE * pushed_n_s)
+    }
+
     /// Says whether the support contacts on `support` mattered, and what share of the load the others had.
     fn drop_contacts(&mut self, dependent: PieceId, support: SupportKey) -> (bool, f32) {
+        let missed = self.would_miss(dependent, support);
         let mut contacts = std::mem::take(&mut self.node_mut(dependent).contacts);
-        let pushed_n_s: f32 = contacts.iter().map(|contact| contact.impulse_n_s).sum();
-        let mut missed = false;
         while let Some(at) = contacts.iter().position(|contact| contact.supports().any(|other| other == support)) {
             let mut contact = contacts.remove(at);
-            missed |= contact.share > IDLE_SHARE || contact.impulse_n_s > IDLE_SHARE * pushed_n_s;
+
             self.unsend(&mut contact);
             for other in contact.supports().filter(|&other| other != support) {
                 if !contacts.iter().flat_map(SupportContact::supports).any(|saved| saved == other) {

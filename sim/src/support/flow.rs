@@ -69,7 +69,7 @@ impl Supports {
             }
         }
 
-        self.order.shallow = scene.shallow;
+        (self.order.shallow, self.is_unpublished) = (scene.shallow, true);
         self.order.unheld.clear();
         let resting = rubble.id[..rubble.loose()].iter().filter(|id| !self.nodes[id.slot as usize].contacts.is_empty());
         self.order.unheld.extend(resting);
@@ -116,6 +116,9 @@ impl Supports {
             node.carried_n += f64::from(sign * sent.force_n);
             node.carried_moment += sent.at.as_dvec2() * f64::from(sign * sent.force_n);
             self.mark_stale(id);
+            if sign < 0.0 {
+                self.list_for_retiring(id);
+            }
         }
         for (member, at, side) in
             [(contact.on.member(), sent.on_member, Side::Top), (contact.own, sent.own_member, Side::Under)]

@@ -2,18 +2,21 @@
 
 use rubble_rigid::{Contact, slope};
 
+use super::constants::{INTRUDING_M, PRESSING_RATIO};
 use crate::ShapeKey;
 use crate::pieces::Rubble;
 use crate::pieces::rest::FALLING_M_S;
 use crate::structure::{BodyRef, Structure};
 
-/// Keeps the columns `backed`, `grounded`, `wedged` and `sunk_m`.
+/// Keeps the columns `backed`, `grounded`, `wedged`, `sunk_m` and `intruding`.
 #[derive(Debug, Default)]
 pub struct Footings {
     /// The rows of solid pieces, each after the row of one that it pushes up. Both are loose.
     stacked: Vec<(u32, u32)>,
     /// The rows of pieces that something fixed presses down.
     pressed: Vec<usize>,
+    /// The rows of pieces that go on intruding.
+    intruding: Vec<usize>,
 }
 
 impl Footings {
@@ -31,6 +34,14 @@ impl Footings {
             let keys = [side, 1 - side].map(|side| ShapeKey::from_tag(contact.tags[side]));
             let rows =
                 keys.map(|key| structure.body_ref(key, rubble).and_then(BodyRef::row).filter(|&row| row < loose));
+            if contact.depth_m > INTRUDING_M {
+                // The solver cannot keep a far heavier body out of a piece, so that overlap too stands for crushing.
+                let is_pressed = |row: usize| {
+                    rows.into_iter().flatten().any(|other| rubble.mass_kg[other] > PRESSING_RATIO * rubble.mass_kg[row])
+                };
+                self.intruding
+                    .extend(rows.into_iter().flatten().filter(|&row| rubble.intruding[row] || is_pressed(row)));
+            }
             match rows {
                 [Some(a), Some(b)] => (rubble.wedged[a], rubble.wedged[b]) = (false, false),
                 [Some(row), None] | [None, Some(row)] => rubble.sunk_m[row] = rubble.sunk_m[row].max(contact.depth_m),
@@ -49,6 +60,8 @@ impl Footings {
                 _ => {}
             }
         }
+        rubble.intruding[..loose].fill(false);
+        self.intruding.drain(..).for_each(|row| rubble.intruding[row] = true);
         self.pressed.iter().for_each(|&row| rubble.wedged[row] = true);
         loop {
             let before = self.stacked.len();

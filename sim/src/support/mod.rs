@@ -4,6 +4,7 @@
 //! what shares; what is passed down is true weight, and a frozen piece keeps the support contacts that it had. The same
 //! graph says what to thaw when a support goes.
 
+mod bedding;
 mod constants;
 mod contact;
 mod dependents;
@@ -11,6 +12,7 @@ mod flow;
 mod footing;
 mod movers;
 mod order;
+mod retire;
 mod saved;
 mod shares;
 #[cfg(test)]
@@ -21,13 +23,15 @@ pub use footing::Footings;
 pub use movers::FootLoad;
 pub use saved::{SavedContact, SavedSupport};
 
-use std::collections::HashMap;
+use std::cmp::Reverse;
+use std::collections::{BinaryHeap, HashMap};
 
-use glam::{DVec2, Vec2, Vec3, Vec3Swizzles};
+use glam::{DVec2, Vec2, Vec3};
 use rubble_rigid::Pose;
 
 use self::constants::MIN_SHOCK_SPLIT;
 use self::contact::SupportContact;
+use crate::change::Change;
 use crate::pieces::Rubble;
 use crate::statics::AppliedLoads;
 use crate::{MemberId, PieceId, ShapeKey, SupportKey};
@@ -54,6 +58,9 @@ struct Node {
     over_member: bool,
     frozen: bool,
     jammed: bool,
+    /// Its `Rubble::serial`, once it has frozen, and whether it is listed in `retirable`.
+    serial: u64,
+    is_listed: bool,
     /// Whether it is listed in `stale`.
     stale: bool,
     /// The last search that came to it.
@@ -65,7 +72,7 @@ struct Node {
 impl Node {
     /// Whether a shallow weighing takes it for the ground.
     fn is_bedrock(&self) -> bool {
-        self.frozen && !self.over_member
+        self.frozen && !self.over_member && (self.jammed || !self.dependents.is_empty())
     }
 }
 
@@ -82,6 +89,10 @@ pub struct Supports {
     /// Pieces whose load changed since it was last passed down.
     stale: Vec<PieceId>,
     order: order::Order,
+    /// Whether a weighing has yet to be copied into the columns.
+    is_unpublished: bool,
+    /// Frozen pieces that may be free to retire, the oldest first.
+    retirable: BinaryHeap<Reverse<(u64, PieceId)>>,
     /// The supports that a release has yet to take away.
     falling: Vec<SupportKey>,
     /// What movers press on.
@@ -90,9 +101,9 @@ pub struct Supports {
     pub applied_loads: AppliedLoads,
     /// Frozen pieces that have lost their support. The runtime thaws them at its next flush, whatever the budget.
     pub unsupported: Vec<PieceId>,
-    /// Frozen pieces that their load would now tip. The backlog takes them.
+    /// Frozen pieces that their load would now tip.
     pub tipped: Vec<PieceId>,
-    /// Fragments that a resting body is too heavy for. The backlog takes them.
+    /// Fragments that a resting body is too heavy for.
     pub crushed: Vec<PieceId>,
 }
 
@@ -103,6 +114,7 @@ impl Supports {
         if self.nodes.len() <= slot {
             self.nodes.resize_with(slot + 1, Node::default);
             self.has_had_dependents.resize(slot + 1, false);
+            self.retirable.reserve((slot + 1).saturating_sub(self.retirable.len()));
         }
         self.has_had_dependents[slot] = false;
         let Node { mut contacts, mut dependents, .. } = std::mem::take(&mut self.nodes[slot]);
@@ -152,6 +164,12 @@ impl Supports {
         self.node_mut(id).jammed = true;
     }
 
+    /// Lists the thaws of the frozen pieces that their loads tip, and the end of the fragments that theirs crush.
+    pub fn list_overloads(&mut self, changes: &mut Vec<Change>) {
+        changes.extend(self.crushed.drain(..).map(Change::Crush));
+        changes.extend(self.tipped.drain(..).map(Change::QueueThaw));
+    }
+
     /// A piece's weight with all that rests on it.
     pub fn load_n(&self, id: PieceId) -> f32 {
         self.node(id).load_n
@@ -160,14 +178,6 @@ impl Supports {
     /// Whether some frozen piece has yet to pass a change of load down.
     pub fn is_stale(&self) -> bool {
         !self.stale.is_empty()
-    }
-
-    /// How far outside the box round a piece's support contacts `point` is, in plan.
-    pub fn beyond_contacts_m(&self, id: PieceId, point: Vec3) -> f32 {
-        let contacts = self.node(id).contacts.iter();
-        let (low, high) = contacts
-            .fold((Vec2::MAX, Vec2::MIN), |(low, high), contact| (low.min(contact.low), high.max(contact.high)));
-        if low.x > high.x { 0.0 } else { point.xz().distance(point.xz().clamp(low, high)) }
     }
 
     /// Follows a downward shock on a piece through its support contacts, and tells `arrive` what share reaches which

@@ -12,6 +12,16 @@ pub(crate) struct Save {
     pub(crate) base: v1::save::Save,
     /// One for each of its buildings.
     pub(crate) buildings: Vec<Additions>,
+    /// One for each of its pieces.
+    pub(crate) pieces: Vec<PieceTraits>,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct PieceTraits {
+    /// Whether the game added it as a piece.
+    pub(crate) placed: bool,
+    pub(crate) intruding: bool,
+    pub(crate) thrown_step: u64,
 }
 
 /// What a saved building has besides.
@@ -88,7 +98,11 @@ impl From<v1::save::Save> for Save {
             members: vec![traits.clone(); building.members.len()],
             nodes: Vec::new(),
         };
-        Self { buildings: base.buildings.iter().map(additions).collect(), base }
+        Self {
+            buildings: base.buildings.iter().map(additions).collect(),
+            pieces: vec![PieceTraits::default(); base.pieces.len()],
+            base,
+        }
     }
 }
 

@@ -1,0 +1,57 @@
+//! Gathers all that hits and load waves have failed in a step. It all breaks in that step, whatever the budget.
+
+use std::collections::BTreeMap;
+
+use super::FractureRequest;
+use crate::change::{Change, Notice};
+use crate::impact::Break;
+use crate::statics::Failure;
+use crate::structure::Structure;
+use crate::{MemberId, Place, ShapeKey};
+
+/// The breaks that are due. It is empty between steps, unless it came from a save of a release in which breaks waited.
+#[derive(Debug, Default)]
+pub struct Failures(pub BTreeMap<ShapeKey, FractureRequest>);
+
+impl Failures {
+    /// Adds a break, unless its shape has one, and tells the game if that is a standing member.
+    fn add(&mut self, request: FractureRequest, struck: bool, structure: &Structure, changes: &mut Vec<Change>) {
+        self.0.entry(request.key).or_insert_with(|| {
+            let standing = request.key.member().filter(|&id| structure.member(id).place == Place::Standing);
+            changes.extend(standing.map(|member| Change::Notify(Notice::Overload { member, struck })));
+            request
+        });
+    }
+
+    /// Adds what a step's hits broke.
+    pub fn add_hits(&mut self, breaks: &[Break], structure: &Structure, changes: &mut Vec<Change>) {
+        breaks.iter().for_each(|broken| self.add(FractureRequest::struck(broken), true, structure, changes));
+    }
+
+    /// Takes the members that a building's load wave has failed, and adds those that have not moved since.
+    pub fn add_wave(
+        &mut self,
+        building: u32,
+        failures: &mut Vec<Failure>,
+        structure: &Structure,
+        changes: &mut Vec<Change>,
+    ) {
+        for Failure { member: index, place, forces, struck } in failures.drain(..) {
+            let id = MemberId { building, index };
+            if structure.member(id).place == place {
+                let severity = if struck { forces.utilization } else { 1.0 };
+                self.add(
+                    FractureRequest::new(ShapeKey::Member(id), forces.at, forces.mode, severity),
+                    struck,
+                    structure,
+                    changes,
+                );
+            }
+        }
+    }
+
+    /// Takes out all the breaks, in the order of their shapes.
+    pub fn take(&mut self) -> Vec<FractureRequest> {
+        std::mem::take(&mut self.0).into_values().collect()
+    }
+}

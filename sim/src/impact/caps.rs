@@ -1,0 +1,140 @@
+//! Caps each hit's impulse, before it is solved, at what the weakest thing that must bear it can carry.
+//!
+//! A body then goes on through what gives way, within the step, and loses only the momentum that this took.
+
+use std::sync::{Mutex, PoisonError};
+
+use glam::Vec3;
+use rubble_rigid::{ContactPoint, Manifold};
+
+use super::check::{CheckResult, most_utilization};
+use super::constants::{SURE_UTILIZATION, YIELDED_SHARE};
+use super::hit::{FailureCheck, Hit, HitForce, Pair};
+use super::{ImpactContext, ghosts};
+use crate::structure::BodyRef;
+use crate::{GRAVITY_M_S2, STEP_S, ShapeKey};
+
+/// A hit whose impulse was capped.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Cap {
+    pub(super) tags: [u64; 2],
+    pub(super) impulse_n_s: f32,
+    /// The weakest thing, and the force of a unit impulse on it.
+    pub(super) weakest: HitForce,
+    /// The side of the hit that this is on, or under.
+    pub(super) side: usize,
+    /// How many times the cap it would have taken to stop the hit.
+    pub(super) severity: f32,
+    /// The gap as the step began.
+    pub(super) separation_m: f32,
+}
+
+/// The caps of one step.
+#[derive(Debug, Default)]
+pub struct Caps(Mutex<Vec<Cap>>);
+
+impl Caps {
+    /// Forgets the last step's.
+    pub fn clear(&mut self) {
+        self.0.get_mut().unwrap_or_else(PoisonError::into_inner).clear();
+    }
+
+    /// Replaces `caps` with these, in the order of their tags.
+    pub(super) fn copy_to(&self, caps: &mut Vec<Cap>) {
+        caps.clone_from(&self.0.lock().unwrap_or_else(PoisonError::into_inner));
+        caps.sort_unstable_by_key(|cap| cap.tags);
+    }
+
+    /// Takes the ghosts out of a manifold, and caps it if it is a hit. Any number of threads may call this at once.
+    pub fn modify(&self, mut manifold: Manifold<'_>, context: &ImpactContext<'_>) {
+        let Some(pair) = Pair::new(manifold.tags, context) else { return };
+        let moves = |row: usize| !context.rubble.is_calm(row);
+        let is_rubble = pair.body_refs.iter().all(|&body| body != BodyRef::Fixed);
+        if is_rubble && !pair.rows.into_iter().flatten().any(moves) {
+            return;
+        }
+        // The flat ground has no edges.
+        if pair.keys[0] != ShapeKey::Ground {
+            ghosts::remove(&mut manifold, pair.velocity_at(context, |_| true));
+        }
+
+        let velocity_at = pair.velocity_at(context, moves);
+        let closing_m_s = |point: &ContactPoint| -velocity_at(point.position).dot(point.normal);
+        let is_met = |point: &ContactPoint| {
+            point.max_impulse_n_s > 0.0 && (closing_m_s(point) + GRAVITY_M_S2 * STEP_S) * STEP_S > point.separation_m
+        };
+        let met = || manifold.points.iter().filter(|point| is_met(point));
+        let count = met().count() as f32;
+        let Some(normal) = met().map(|point| point.normal).sum::<Vec3>().try_normalize() else { return };
+        let (low, high) =
+            met().fold((Vec3::MAX, Vec3::MIN), |(low, high), at| (low.min(at.position), high.max(at.position)));
+        let point = met().map(|point| point.position).sum::<Vec3>() / count;
+        let hit = Hit {
+            pair,
+            point,
+            normal,
+            closing_m_s: -velocity_at(point).dot(normal),
+            spread_m: (high - low).max_element(),
+        };
+        if hit.closing_m_s <= context.rules.hit_m_s {
+            return;
+        }
+        let Some((impulse_n_s, weakest, side)) = weakest(&hit, context) else { return };
+        let separation_m = met().map(|point| point.separation_m).fold(f32::MAX, f32::min);
+        for point in manifold.points.iter_mut() {
+            point.max_impulse_n_s = point.max_impulse_n_s.min(impulse_n_s / count);
+        }
+        let severity = (hit.stopping_n_s(pair.rows, context) / impulse_n_s).max(1.0);
+        let cap = Cap { tags: manifold.tags, impulse_n_s, weakest, side, severity, separation_m };
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).push(cap);
+    }
+}
+
+/// The least impulse at which something gives way under a hit, the force of a unit impulse on that, and its side.
+fn weakest(hit: &Hit, context: &ImpactContext<'_>) -> Option<(f32, HitForce, usize)> {
+    let rubble = context.rubble;
+    // No hit can be harder than this, so nothing stronger needs a cap.
+    let mut least_n_s = hit.pair.heaviest_near_kg(context) * hit.closing_m_s;
+    let mut found = None;
+    for side in 0..2 {
+        // A piece at rest passes the hit down to the floor that it lies on.
+        let resting = hit.pair.body_refs[side].row().filter(|&row| row >= rubble.loose() || rubble.is_calm(row));
+        let floor = resting.and_then(|row| rubble.bedding[row].floor);
+        let on_floor = floor.map(|floor| {
+            let direct = hit.force(side, FailureCheck::Member(floor.member), floor.share);
+            HitForce { point: floor.point, force_n: Vec3::Y * direct.force_n.y, ..direct }
+        });
+        let direct = hit.checks(side, context).map(|check| hit.force(side, check, 1.0));
+        for unit in direct.chain(on_floor.filter(|unit| unit.force_n.y < 0.0)) {
+            if let Some(cap_n_s) = cap_n_s(hit, &unit, least_n_s, context).filter(|&cap_n_s| cap_n_s < least_n_s) {
+                (least_n_s, found) = (cap_n_s, Some((cap_n_s, unit, side)));
+            }
+        }
+    }
+    found
+}
+
+/// The most impulse that one check lets a hit have, unless that is sure to be more than `most_n_s`.
+fn cap_n_s(hit: &Hit, unit: &HitForce, most_n_s: f32, context: &ImpactContext<'_>) -> Option<f32> {
+    if let FailureCheck::Member(id) = unit.check
+        && (!context.can_fail(id)
+            || most_utilization(context.structure.member(id), unit.force_n.length() * most_n_s) < SURE_UTILIZATION)
+    {
+        return None;
+    }
+    let result = CheckResult::new(&[*unit], context).filter(|result| result.utilization > 0.0)?;
+    let strength_n_s = result.utilization.recip();
+    match unit.check {
+        // A member that is sure to break takes only what it had to spare.
+        FailureCheck::Member(_) if hit.stopping_n_s(hit.pair.rows, context) > SURE_UTILIZATION * strength_n_s => {
+            Some(result.spare * strength_n_s)
+        }
+        FailureCheck::Member(_) => Some(SURE_UTILIZATION * strength_n_s / YIELDED_SHARE),
+        FailureCheck::Break(_) | FailureCheck::Crush(_) => Some(strength_n_s / YIELDED_SHARE),
+        // A frozen piece that is knocked loose takes what it would have taken had it been loose already.
+        FailureCheck::Dislodge(_) => {
+            let free_n_s = hit.stopping_n_s(hit.pair.body_refs.map(BodyRef::row), context);
+            (free_n_s > strength_n_s).then_some(free_n_s)
+        }
+    }
+}
