@@ -64,11 +64,7 @@ impl Display for Summary<'_> {
 impl Summary<'_> {
     fn waited(&self, f: &mut Formatter<'_>) -> Result {
         let w = self.0.waited;
-        writeln!(
-            f,
-            "waited      {} breaks, {} freezes, {} thaws; a verdict at most {} steps",
-            w.breaks, w.freezes, w.thaws, w.longest_verdict_steps
-        )?;
+        writeln!(f, "waited      {} freezes; a verdict at most {} steps", w.freezes, w.longest_verdict_steps)?;
         writeln!(
             f,
             "coarser     {} breaks, {} early freezes, {} crowded steps",

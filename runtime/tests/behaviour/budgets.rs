@@ -1,4 +1,4 @@
-//! Over budget, work waits or gets coarser, and is neither dropped nor wrong.
+//! Over budget, work gets coarser, and all happens when it would have.
 
 use rubble::{Event, Report, Tier};
 
@@ -25,33 +25,33 @@ fn row_of(count: u32, entry: impl Fn(u32, f32) -> String) -> String {
 }
 
 #[test]
-fn breaks_over_the_budget_wait_and_all_come() {
+fn all_that_fails_breaks_in_one_step() {
     // Twelve arms that cannot carry themselves.
     let members = row_of(12, |_, z| {
         format!("{{ center = [0, 4, {z}], size = [2, 8, 2] }}, {{ center = [7, 7.8, {z}], size = [12, 0.3, 0.3] }},")
     });
     let mut run = run(&format!("[[building]]\nmember = [{members}]"), |tier| tier.breaks_per_step = 2);
     let (most, report) = steepest(&mut run, 0.5, |report| report.members.detached);
-    assert_eq!((most, report.members.detached, report.waited.breaks), (2, 12, 10));
+    assert_eq!((most, report.members.detached, report.waited.breaks), (12, 12, 0));
 }
 
 #[test]
-fn freezes_over_the_budget_wait_and_all_come() {
+fn freezes_are_spread_over_steps_but_none_is_a_third_of_a_second_late() {
     let cubes = row_of(40, |at, x| block(&format!("c{at}"), [x, 0.15, 0.0], [0.3; 3], 65.0, ""));
     let mut run = run(&format!("piece = [{cubes}]"), |tier| tier.freezes_per_step = 2);
-    let (most, report) = steepest(&mut run, 3.0, |report| report.pieces.frozen);
-    assert!((most, report.pieces.frozen) == (2, 40) && report.waited.freezes > 30, "{most} {report:?}");
+    let (most, report) = steepest(&mut run, 2.4, |report| report.pieces.frozen);
+    assert!((most, report.pieces.frozen) == (5, 40) && report.waited.freezes > 30, "{most} {report:?}");
 }
 
 #[test]
-fn thaws_over_the_budget_wait_and_the_hits_are_not_lost() {
+fn all_that_is_knocked_loose_thaws_in_one_step() {
     let pairs = row_of(6, |at, z| {
         block(&format!("cube{at}"), [0.0, 0.25, z], [0.5; 3], 300.0, "")
             + &block(&format!("ram{at}"), [-1.0, 0.25, z], [0.5; 3], 3000.0, "velocity = [8, 0, 0], at_s = 3")
     });
     let mut run = run(&format!("piece = [{pairs}]"), |tier| tier.thaws_per_step = 1);
     let (most, report) = steepest(&mut run, 5.0, |report| report.pieces.thawed);
-    assert_eq!((most, report.pieces.thawed, report.waited.thaws), (1, 6, 5));
+    assert_eq!((most, report.pieces.thawed, report.waited.thaws), (6, 6, 0));
     assert!((0..6).all(|at| report.center(&format!("cube{at}")).x > 2.0), "{:?}", report.named);
 }
 

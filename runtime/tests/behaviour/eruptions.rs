@@ -1,6 +1,6 @@
 //! Piles that throw pieces up by themselves.
 
-use rubble::{Cause, Eruptions, Explosion, Report, Rules, Scene, Vec3, World};
+use rubble::{Body, Cause, Eruptions, Explosion, Report, Rules, Scene, Vec3, World};
 
 use crate::support::*;
 
@@ -49,6 +49,31 @@ fn a_real_explosion_explains_what_rises_near_it_for_four_seconds() {
         [after_blast(-5.0, 0.1), after_blast(-20.0, 0.6), after_blast(-60.0, 0.6), after_blast(-5.0, 4.2)],
         [0, 0, 1, 1]
     );
+}
+
+#[test]
+fn what_a_mover_a_prop_or_a_push_throws_is_no_eruption() {
+    // Twenty cubes lie on a tray, which something sends up at 12 m/s.
+    let tossed = |toss: fn(&mut World, Body)| {
+        let mut run = Run::new("");
+        for at in 0..20_u8 {
+            let center = [3.0 + 0.5 * f32::from(at % 4), 1.36, 3.0 + 0.5 * f32::from(at / 4)];
+            run.0.add_piece(&Body::cuboid([0.3; 3]).at(center).breakable(false)).unwrap();
+        }
+        toss(&mut run.0, Body::cuboid([3.0, 0.4, 3.0]).at([3.75, 1.0, 4.0]).mass_kg(8000.0).breakable(false));
+        let report = run.to(0.7);
+        assert!(report.pieces.top_m > 5.0, "{:?}", report.pieces);
+        eruptions(&report).len()
+    };
+    const UP: [f32; 3] = [0.0, 12.0, 0.0];
+    assert_eq!(tossed(|world, tray| _ = world.add_piece(&tray.velocity(UP)).unwrap()), 1);
+    assert_eq!(tossed(|world, tray| _ = world.add_mover(&tray.velocity(UP)).unwrap()), 0);
+    assert_eq!(tossed(|world, tray| _ = world.add_prop(&tray.velocity(UP)).unwrap()), 0);
+    let pushed = |world: &mut World, tray: Body| {
+        let id = world.add_piece(&tray).unwrap();
+        world.push(id, Vec3::from(UP) * 8000.0, [3.75, 1.0, 4.0]).unwrap();
+    };
+    assert_eq!(tossed(pushed), 0);
 }
 
 #[test]

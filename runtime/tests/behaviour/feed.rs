@@ -37,6 +37,19 @@ fn following_only_the_changes_keeps_a_true_copy_at_any_frame_rate() {
 }
 
 #[test]
+fn a_copy_that_starts_from_all_objects_is_told_of_what_breaks_in_the_first_step() {
+    let fresh = Run::new(&format!("charge = [{{ center = [0, 1.5, 0], reach_m = 1 }}]{OFFICE}")).0;
+    let loaded = one_thread().load_bytes(&fresh.save_bytes().unwrap()).unwrap();
+    for mut world in [fresh, loaded] {
+        let mut copy: BTreeMap<_, _> = world.objects().into_iter().map(|object| (object.id, object)).collect();
+        world.step().unwrap();
+        copy.extend(world.added().chain(world.moved()).map(|object| (object.id, object)));
+        assert!(!world.removed().is_empty() && world.removed().iter().all(|id| copy.remove(id).is_some()));
+        assert_eq!(copy, world.objects().into_iter().map(|object| (object.id, object)).collect());
+    }
+}
+
+#[test]
 fn what_comes_and_goes_between_two_frames_is_never_shown() {
     let mut world = Run::new("").0;
     let building = world.add_building(&Building::frame([1, 1], [5.0, 5.0], 1, 3.0)).unwrap();

@@ -3,6 +3,8 @@
 mod budgets;
 mod cells;
 mod collapse;
+mod contacts;
+mod elsewhere;
 mod eruptions;
 mod explosions;
 mod feed;
@@ -15,6 +17,7 @@ mod input;
 mod levels;
 mod meshes;
 mod models;
+mod momentum;
 mod prepared;
 mod properties;
 mod sections;

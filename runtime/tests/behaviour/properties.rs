@@ -7,10 +7,6 @@ use rubble::{Event, ObjectId, State, Tier};
 
 use crate::support::*;
 
-fn between(random: &mut Rng, low: f32, high: f32) -> f32 {
-    low + random.f32() * (high - low)
-}
-
 #[test]
 fn a_random_pile_in_a_random_bin_presses_with_exactly_its_weight() {
     for seed in 0..10 {

@@ -128,3 +128,7 @@ pub fn energy_j(world: &World) -> f64 {
         |object: &rubble::Object| object.mass_kg * (G * object.position.y + object.velocity.length_squared() / 2.0);
     world.objects().iter().map(|object| f64::from(own_j(object))).sum()
 }
+
+pub fn between(random: &mut fastrand::Rng, low: f32, high: f32) -> f32 {
+    low + random.f32() * (high - low)
+}

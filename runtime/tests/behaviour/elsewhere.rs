@@ -1,0 +1,89 @@
+//! What is busy in one place changes no outcome in another.
+
+use fastrand::Rng;
+use rubble::{Body, Building, Object, State, Tier, Vec3, World};
+
+use crate::support::*;
+
+const FAR_M: f32 = 1000.0;
+
+/// Sets up one of four small events by the seed, and has it happen at 2.5 s.
+fn small_event(run: &mut Run, seed: u64) {
+    let random = &mut Rng::with_seed(seed);
+    let house = Building::frame([2, 1], [between(random, 4.0, 6.0); 2], 2, 3.0).design_utilization(0.35);
+    let ram = Body::cuboid([1.0; 3]).breakable(false).mass_kg(between(random, 2000.0, 6000.0));
+    if seed % 4 < 2 {
+        run.0.add_building(&house).unwrap();
+    } else {
+        let light = Body::cuboid([0.6; 3]).at([0.0, 0.3, 0.0]).mass_kg(between(random, 10.0, 80.0)).breakable(false);
+        if seed % 4 == 2 { run.0.add_piece(&light) } else { run.0.add_prop(&light) }.unwrap();
+    }
+    run.to(2.5);
+    match seed % 4 {
+        0 => run.0.damage([0.0, 1.5, 2.0], 0.5 + between(random, 6.0, 7.0), 1.0),
+        1 => run.0.add_piece(&ram.at([2.0, 8.0, 2.0]).velocity([0.0, -between(random, 8.0, 15.0), 0.0])).map(drop),
+        _ => run.0.add_prop(&ram.at([-2.0, 0.51, 0.0]).velocity([between(random, 8.0, 15.0), 0.0, 0.0])).map(drop),
+    }
+    .unwrap();
+}
+
+/// How many members stand near the origin, and where the centre of mass of all that is there lies.
+fn near_origin(world: &World) -> (usize, Vec3) {
+    let near: Vec<Object> = world.objects().into_iter().filter(|object| object.position.x < FAR_M / 2.0).collect();
+    let moment: Vec3 = near.iter().map(|object| object.position * object.mass_kg).sum();
+    let standing = near.iter().filter(|object| object.state == State::Standing).count();
+    (standing, moment / near.iter().map(|object| object.mass_kg).sum::<f32>())
+}
+
+#[test]
+fn a_random_small_event_ends_alike_with_and_without_a_large_collapse_far_away() {
+    let office = Building::frame([4, 3], [6.0; 2], 10, 3.5).design_utilization(0.35).at([FAR_M, 0.0, 0.0]);
+    for seed in 0..8 {
+        let [quiet, busy] = [false, true].map(|collapses| {
+            let mut run = Run::with("", one_thread().tier(Tier::LOW).seed(seed));
+            run.0.add_building(&office).unwrap();
+            for column in (0..20).filter(|_| collapses) {
+                run.0.charge([FAR_M + 6.0 * (column / 4) as f32, 1.5, 6.0 * (column % 4) as f32], 1.0, 5.0, 0.5).unwrap();
+            }
+            small_event(&mut run, seed);
+            let before = near_origin(&run.0);
+            let crowded_steps = run.0.report().waited.crowded_steps;
+            assert_eq!(hurry(&mut run.0, 3.5).waited.crowded_steps > crowded_steps + 50, collapses, "seed {seed}");
+            let soon = near_origin(&run.0);
+            hurry(&mut run.0, 6.0);
+            [before, soon, near_origin(&run.0)]
+        });
+        assert!(quiet[2].0 < quiet[0].0 || quiet[2].1.distance(quiet[0].1) > 3.0, "seed {seed}: nothing happened");
+        for (quiet, busy) in quiet.into_iter().zip(busy) {
+            let alike = quiet.0.abs_diff(busy.0) <= 2 && quiet.1.distance(busy.1) < 0.4;
+            assert!(alike, "seed {seed}: {quiet:?} alone, and {busy:?} with the collapse");
+        }
+    }
+}
+
+#[test]
+fn forty_houses_that_are_cut_at_once_fall_as_fast_as_one() {
+    let height_m = |houses: u8| {
+        let mut run = Run::with("", one_thread().tier(Tier::LOW));
+        for at in (0..houses).map(|house| Vec3::new(f32::from(house % 8), 0.0, f32::from(house / 8)) * 20.0) {
+            run.0.add_building(&Building::frame([1, 1], [6.0; 2], 4, 3.5).design_utilization(0.35).at(at)).unwrap();
+            for foot in [[0.0, 0.0], [0.0, 6.0], [6.0, 0.0], [6.0, 6.0]] {
+                run.0.charge(at + Vec3::new(foot[0], 1.5, foot[1]), 1.0, 5.0, 0.0).unwrap();
+            }
+        }
+        [1.0, 1.5, 3.0].map(|seconds| hurry(&mut run.0, seconds).pieces.center_of_mass[1])
+    };
+    height_m(40).into_iter().zip(height_m(1)).for_each(|(many, one)| assert_within(many, one, 0.6));
+}
+
+#[test]
+fn the_safety_limit_retires_only_what_nothing_rests_on() {
+    let mut run = Run::with("", one_thread().setting("live_pieces", 200.0).unwrap());
+    let slabs = (0..200_u8).map(|at| [f32::from(at % 5), 0.15 + 0.3 * f32::from(at / 25), f32::from(at / 5 % 5)]);
+    slabs.for_each(|center| _ = run.0.add_piece(&Body::cuboid([0.9, 0.3, 0.9]).at(center)).unwrap());
+    assert_eq!(run.to(8.0).pieces.frozen, 200);
+    (0..60_u8).for_each(|at| _ = run.0.add_piece(&Body::cuboid([0.2; 3]).at([50.0 + f32::from(at), 0.1, 0.0])).unwrap());
+    let thawed = run.0.report().pieces.thawed;
+    let report = run.to(12.0);
+    assert_eq!((report.ledger.live, report.ledger.retired, report.pieces.thawed), (200, 60, thawed));
+}
