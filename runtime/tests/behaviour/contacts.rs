@@ -93,7 +93,7 @@ fn a_block_thrown_under_a_canopy_of_terrain_lands_on_what_is_below() {
 fn a_nudge_dislodges_a_frozen_piece_on_ice_and_not_on_concrete() {
     let thaws = |friction: f32| {
         let mut run = Run::new("");
-        let mut material = rubble::Material::CONCRETE;
+        let mut material = rubble::Material::preset("concrete").unwrap();
         material.friction = friction;
         run.0.define_material("it", material).unwrap();
         let body = |size: [f32; 3], center: [f32; 3]| Body::cuboid(size).at(center).material("it").breakable(false);

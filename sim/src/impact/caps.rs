@@ -59,13 +59,21 @@ impl Caps {
         }
 
         let velocity_at = pair.velocity_at(context, moves);
-        let closing_m_s = |point: &ContactPoint| -velocity_at(point.position).dot(point.normal);
+        // What a section presses on may be stopped within the step by something beyond it, however they move now.
+        let presses = |row: usize| moves(row) && context.rubble.is_section(row);
+        let (is_pressed, pressing_at) = (pair.rows.into_iter().flatten().any(presses), pair.velocity_at(context, presses));
+        let most_closing_m_s =
+            |point: Vec3, normal: Vec3| (-velocity_at(point).dot(normal)).max(-pressing_at(point).dot(normal));
         let is_met = |point: &ContactPoint| {
-            point.max_impulse_n_s > 0.0 && (closing_m_s(point) + GRAVITY_M_S2 * STEP_S) * STEP_S > point.separation_m
+            let closing_m_s = most_closing_m_s(point.position, point.normal) + GRAVITY_M_S2 * STEP_S;
+            point.max_impulse_n_s > 0.0 && closing_m_s * STEP_S > point.separation_m
         };
         let met = || manifold.points.iter().filter(|point| is_met(point));
         let count = met().count() as f32;
-        let Some(normal) = met().map(|point| point.normal).sum::<Vec3>().try_normalize() else { return };
+        let Some(normal) = met().map(|point| point.normal).sum::<Vec3>().try_normalize() else {
+            // What is flung across the gap within the step is met in the next, where it has a cap.
+            return manifold.points.iter_mut().filter(|_| is_pressed).for_each(|point| point.max_impulse_n_s = 0.0);
+        };
         let (low, high) =
             met().fold((Vec3::MAX, Vec3::MIN), |(low, high), at| (low.min(at.position), high.max(at.position)));
         let point = met().map(|point| point.position).sum::<Vec3>() / count;
@@ -76,11 +84,14 @@ impl Caps {
             closing_m_s: -velocity_at(point).dot(normal),
             spread_m: (high - low).max_element(),
         };
-        if hit.closing_m_s <= context.rules.hit_m_s {
+        if hit.closing_m_s <= context.rules.hit_m_s && !is_pressed {
             return;
         }
-        let Some((impulse_n_s, weakest, side)) = weakest(&hit, context) else { return };
         let separation_m = met().map(|point| point.separation_m).fold(f32::MAX, f32::min);
+        // No contact can push harder than this, so nothing stronger needs a cap.
+        let pressed_m_s = most_closing_m_s(point, normal).max(0.0) + GRAVITY_M_S2 * STEP_S - separation_m.min(0.0) / STEP_S;
+        let most_n_s = pair.heaviest_near_kg(context) * if is_pressed { pressed_m_s } else { hit.closing_m_s };
+        let Some((impulse_n_s, weakest, side)) = weakest(&hit, most_n_s, context) else { return };
         for point in manifold.points.iter_mut() {
             point.max_impulse_n_s = point.max_impulse_n_s.min(impulse_n_s / count);
         }
@@ -91,11 +102,13 @@ impl Caps {
 }
 
 /// The least impulse at which something gives way under a hit, the force of a unit impulse on that, and its side.
-fn weakest(hit: &Hit, context: &ImpactContext<'_>) -> Option<(f32, HitForce, usize)> {
+fn weakest(hit: &Hit, most_n_s: f32, context: &ImpactContext<'_>) -> Option<(f32, HitForce, usize)> {
     let rubble = context.rubble;
-    // No hit can be harder than this, so nothing stronger needs a cap.
-    let mut least_n_s = hit.pair.heaviest_near_kg(context) * hit.closing_m_s;
-    let mut found = None;
+    let (mut least_n_s, mut found) = (most_n_s, None);
+    let applies = |unit: &HitForce, side: usize| {
+        let is_loose_member = hit.pair.rows[side].is_some() && hit.pair.keys[side].member().map(FailureCheck::Member) == Some(unit.check);
+        hit.closing_m_s > context.rules.hit_m_s || is_loose_member || matches!(unit.check, FailureCheck::Crush(_))
+    };
     for side in 0..2 {
         // A piece at rest passes the hit down to the floor that it lies on.
         let resting = hit.pair.body_refs[side].row().filter(|&row| row >= rubble.loose() || rubble.is_calm(row));
@@ -105,7 +118,7 @@ fn weakest(hit: &Hit, context: &ImpactContext<'_>) -> Option<(f32, HitForce, usi
             HitForce { point: floor.point, force_n: Vec3::Y * direct.force_n.y, ..direct }
         });
         let direct = hit.checks(side, context).map(|check| hit.force(side, check, 1.0));
-        for unit in direct.chain(on_floor.filter(|unit| unit.force_n.y < 0.0)) {
+        for unit in direct.chain(on_floor.filter(|unit| unit.force_n.y < 0.0)).filter(|unit| applies(unit, side)) {
             if let Some(cap_n_s) = cap_n_s(hit, &unit, least_n_s, context).filter(|&cap_n_s| cap_n_s < least_n_s) {
                 (least_n_s, found) = (cap_n_s, Some((cap_n_s, unit, side)));
             }

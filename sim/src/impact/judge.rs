@@ -212,39 +212,14 @@ impl Impacts {
         for &Solved { hit, impulse_n_s, .. } in &self.hits {
             if impulse_n_s / STEP_S >= context.rules.impact_event_n {
                 let (keys, force_n) = (hit.pair.keys, hit.normal * impulse_n_s / STEP_S);
-                outcome.impacts.push(Impact { keys, point: hit.point, force_n, speed_m_s: hit.closing_m_s });
+                outcome.impacts.push(Impact { keys, point: hit.point, force_n, speed_m_s: hit.closing_m_s.max(0.0) });
             }
         }
         for (run, result) in self.runs.iter().zip(results.iter()) {
             self.conclude(run, result.as_ref(), context, &mut outcome);
         }
         (self.results, self.outcome) = (results, outcome);
-        // DEBUG
-        if std::env::var("DBG").is_ok() {
-            let r = context.rubble;
-            if let Some(big) = (0..r.loose()).max_by(|&a, &b| r.mass_kg[a].total_cmp(&r.mass_kg[b])) {
-                let mut sums = [(0, 0.0f32); 7];
-                for c in contacts.iter().filter(|c| c.impulse_n_s > 0.0) {
-                    let Some(pair) = Pair::new(c.tags, context) else { continue };
-                    if !pair.rows.contains(&Some(big)) { continue }
-                    let cap = self.caps.iter().find(|cap| cap.tags == c.tags);
-                    let solved = self.hits.iter().find(|h| h.hit.pair.keys == pair.keys);
-                    let k = match cap {
-                        Some(cap) if solved.is_some_and(|s| s.yielded.is_some()) => match cap.weakest.check { FailureCheck::Member(_) => 0, FailureCheck::Break(_) => 1, FailureCheck::Crush(_) => 2, _ => 3 },
-                        Some(_) => 4,
-                        None if solved.is_some() => 5,
-                        None => 6,
-                    };
-                    sums[k].0 += 1;
-                    sums[k].1 += c.impulse_n_s * c.normal.y.abs() / (r.mass_kg[big] * GRAVITY_M_S2 * STEP_S);
-                }
-                eprint!("D {} n {} y {:.1} v {:.2} dv {:.2} tilt {:.2}", context.step, r.member_count[big], r.center[big].y, r.motion[big].velocity.y, (r.motion[big].velocity.y - r.last_motion[big].velocity.y) / (GRAVITY_M_S2 * STEP_S) + 1.0, (r.pose[big].rotation * Vec3::Y).y.min(1.0).acos());
-                for (name, (n, w)) in ["mem", "brk", "crush", "disl", "capped", "hit", "rest"].iter().zip(sums) { eprint!(" {name} {n} {w:.2}"); }
-                eprintln!(" breaks {}", self.outcome.breaks.len());
             }
-        }
-        // END
-    }
 
     /// The most severe hit of a run that was capped by that run's own check, and reached the cap.
     fn yielded(&self, run: &Range<usize>) -> Option<(&Solved, Cap)> {

@@ -4,7 +4,7 @@ use rubble_rigid::{ContactPoint, Manifold, Touch};
 
 use super::*;
 use crate::testing::{Bench, assert_near};
-use crate::{GRAVITY_M_S2, STEP_S};
+use crate::{GRAVITY_M_S2, STEP_S, ShapeKey};
 
 /// What comes of a block of `kg` that lands on `under`, at a height of 0.3 m, and the impulse that it is let have.
 fn landing(bench: &mut Bench, kg: f32, speed_m_s: f32, under: ShapeKey) -> (Outcome, f32) {
