@@ -1,7 +1,8 @@
 //! Buildings coming down, at each tier.
 
-use rubble::{Cause, Event, Report, Scene, Tier, World};
+use rubble::{Event, Report, Scene, Tier, World};
 
+use crate::fall::Fall;
 use crate::results::{Collapse, Row};
 use crate::times::{Times, percentile, steps};
 use crate::unit::{SLICE_STEPS, Timed};
@@ -9,13 +10,14 @@ use crate::{Bench, Outcome};
 
 /// A collapse is taken to last this long after its last detach, or after most of its breaks.
 const AFTERMATH_S: f64 = 3.0;
-const HEIGHT_STEPS: usize = 6;
+
 const MOST_BREAKS: f64 = 0.95;
 
 /// A built-in scene and its targets. Those by tier run from low to high.
 pub struct Case {
     scene: &'static str,
     p95_r: [f64; 3],
+    fall_s: f64,
     /// The longest step, as a multiple of the target for the 95th percentile.
     longest: Option<f64>,
     own_percent: Option<f64>,
@@ -28,6 +30,7 @@ pub struct Case {
 pub const OFFICE: Case = Case {
     scene: "office-collapse",
     p95_r: [0.5, 1.0, 1.5],
+    fall_s: 4.2,
     longest: None,
     own_percent: Some(20.0),
     pieces: [None; 3],
@@ -39,6 +42,7 @@ pub const OFFICE: Case = Case {
 pub const TOWER: Case = Case {
     scene: "tower-80",
     p95_r: [1.0, 1.5, 2.5],
+    fall_s: 10.0,
     longest: Some(3.0),
     own_percent: None,
     pieces: [Some(4000.0), None, Some(10_000.0)],
@@ -50,34 +54,17 @@ pub const TOWER: Case = Case {
 /// The steps in which things happened.
 #[derive(Default)]
 struct Course {
-    first_charge: Option<usize>,
+    fall: Fall,
     last_detach: usize,
     breaks: Vec<f64>,
-    /// The height of the centre of mass, once in `HEIGHT_STEPS`.
-    heights_m: Vec<f32>,
 }
 
 impl Course {
-    /// How long after the first charge the centre of mass had made nine tenths of its fall, and how long free fall takes
-    /// over that distance.
-    fn fall_s(&self) -> [f64; 2] {
-        let (first_m, last_m) = (self.heights_m[0], self.heights_m[self.heights_m.len() - 1]);
-        let drop_m = 0.9 * (first_m - last_m);
-        let samples = self.heights_m.iter().take_while(|&&height_m| height_m > first_m - drop_m).count();
-        let steps = (samples * HEIGHT_STEPS).saturating_sub(self.first_charge.unwrap_or(0));
-        [steps as f64 / 60.0, f64::from(2.0 * drop_m / rubble_sim::GRAVITY_M_S2).sqrt()]
-    }
-
     fn note(&mut self, world: &World) {
         let step = world.steps() as usize - 1;
-        if step.is_multiple_of(HEIGHT_STEPS) {
-            let objects = world.objects();
-            let moment: f32 = objects.iter().map(|object| object.position.y * object.mass_kg).sum();
-            self.heights_m.push(moment / objects.iter().map(|object| object.mass_kg).sum::<f32>());
-        }
+        self.fall.note(world);
         for event in world.events() {
             match event {
-                Event::Explosion(blast) if blast.cause == Cause::Charge => _ = self.first_charge.get_or_insert(step),
                 Event::Detach { .. } => self.last_detach = step,
                 Event::Dust { .. } => self.breaks.push(step as f64),
                 _ => {}
@@ -120,7 +107,7 @@ fn judge(case: &Case, tier: Tier, timed: &Timed, course: &Course, report: &Repor
     // A tower can detach all at once and go on breaking for long after, so the worse of two windows counts.
     let ends = [course.last_detach, percentile(&course.breaks, MOST_BREAKS) as usize]
         .map(|last| (last + steps(AFTERMATH_S)).min(times.steps_ms.len()));
-    let p95 = |values: &[f64]| ends.map(|end| percentile(&values[course.first_charge.unwrap_or(0)..end], 0.95));
+    let p95 = |values: &[f64]| ends.map(|end| percentile(&values[course.fall.first_step()..end], 0.95));
     let ([by_detach, by_breaks], [detach_s, breaks_s]) = (p95(steps_r), ends.map(|end| end as f64 / 60.0));
     let p95_ms = percentile(&p95(&times.steps_ms), 1.0);
     bench.note(row("p95", by_detach.max(by_breaks), "R").at_most(case.p95_r[level]).detail(format!(
@@ -143,8 +130,9 @@ fn judge(case: &Case, tier: Tier, timed: &Timed, course: &Course, report: &Repor
     let Report { members, mass_kg, pieces, ledger, state_hash, .. } = report;
     let down = row("members down", 100.0 * members.detached as f64 / members.total as f64, "%");
     bench.note(down.at_least(case.down_percent).detail(format!("highest piece at {:.0} m", pieces.top_m)));
-    let [fall_s, free_fall_s] = course.fall_s();
-    bench.note(row("nine tenths of the fall", fall_s, "s").detail(format!("free fall takes {free_fall_s:.1} s")));
+    let [fall_s, free_fall_s] = course.fall.nine_tenths_s().map(f64::from);
+    let fall = row("nine tenths of the fall", fall_s, "s").at_most(case.fall_s);
+    bench.note(fall.detail(format!("free fall takes {free_fall_s:.1} s")));
     bench.note(row("mass left as rubble", 100.0 * mass_kg.live / mass_kg.created, "%").at_least(case.rubble_percent));
     bench.note(row("pieces", ledger.live as f64, "").at_least(case.pieces[level]).detail(format!(
         "{} loose, {} lost, {} retired; at most {} awake; hash {state_hash}",

@@ -3,6 +3,7 @@
 mod chart;
 mod collapse;
 mod contention;
+mod fall;
 mod field;
 mod graph;
 mod growth;
@@ -60,6 +61,8 @@ enum Benchmark {
     Contention,
     /// What comes down in a partial collapse, with rubble's weight and without. It times nothing.
     Weight,
+    /// How fast buildings fall, at each tier and with no budget, with plots of their roofs. It times nothing.
+    Fall,
 }
 
 /// Runs Rubble's benchmarks, and names the tier that this machine holds at 60 Hz.
@@ -76,7 +79,7 @@ struct Options {
     /// The tiers to run.
     #[arg(long, value_delimiter = ',', default_value = "low,medium,high")]
     tiers: Vec<Tier>,
-    /// The folder for results.json and results.svg.
+    /// The folder for results.json and the plots.
     #[arg(long, default_value = "target/benchmarks")]
     out: PathBuf,
     /// The scene of the weight benchmark: a file, or a built-in one.
@@ -144,6 +147,7 @@ fn run(Options { benchmarks, mut threads, tiers, out, scene }: Options) -> Outco
             Benchmark::Import => import::run(bench),
             Benchmark::Contention => contention::run(bench),
             Benchmark::Weight => weight::run(&scene, threads),
+            Benchmark::Fall => fall::run(&tiers, threads, &out),
         })?;
     }
     results.conclude(&out)

@@ -49,8 +49,8 @@ impl v2::Save {
         let all_fit = self.buildings.len() == self.base.buildings.len()
             && self.base.buildings.iter().zip(&self.buildings).all(fits);
         require(all_fit, || "its lists of members do not agree".to_owned())?;
-require(self.pieces.len() == self.base.pieces.len(), || "its lists of pieces do not agree".to_owned())?;
-self.base.check()
+        require(self.pieces.len() == self.base.pieces.len(), || "its lists of pieces do not agree".to_owned())?;
+        self.base.check()
     }
 }
 

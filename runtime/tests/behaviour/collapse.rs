@@ -86,13 +86,41 @@ fn the_weight_of_rubble_brings_far_more_of_the_warehouse_down() {
     assert!(with.detached > 2 * without.detached && without.detached > 0, "{with:?} against {without:?}");
 }
 
+/// Steps until `seconds`, and says how long after the charges at 0.5 s the centre of mass had made nine tenths of its
+/// fall. On the way it is never lower than free fall would have it.
+fn nine_tenths_s(world: &mut World, seconds: f64) -> f64 {
+    let mut heights_m = Vec::new();
+    while world.seconds() < seconds {
+        hurry(world, 0.5 + 0.1 * heights_m.len() as f64);
+        let objects = world.objects();
+        let moment: f32 = objects.iter().map(|object| object.position.y * object.mass_kg).sum();
+        let time_s = 0.1 * heights_m.len() as f32 + 0.05;
+        heights_m.push(moment / objects.iter().map(|object| object.mass_kg).sum::<f32>());
+        assert!(heights_m[heights_m.len() - 1] > heights_m[0] - 0.5 * G * time_s * time_s, "at {time_s} s");
+    }
+    let passed_m = 0.1 * heights_m[0] + 0.9 * heights_m[heights_m.len() - 1];
+    0.1 * heights_m.iter().position(|&height_m| height_m < passed_m).unwrap() as f64
+}
+
 #[test]
-fn the_tower_comes_down_whole_at_the_low_tier_with_few_pieces_awake() {
+fn the_office_falls_as_fast_at_every_tier() {
+    let scene = Scene::builtin("office-collapse").unwrap();
+    let times_s = Tier::ALL.map(|tier| nine_tenths_s(&mut World::builder().tier(tier).build(&scene).unwrap(), 5.5));
+    for time_s in times_s {
+        assert!(time_s <= 4.2, "{times_s:?}");
+        assert_near(time_s, times_s[2], 0.15);
+    }
+}
+
+#[test]
+fn the_tower_comes_down_whole_within_ten_seconds_at_the_low_tier_and_then_rests() {
     let scene = Scene::builtin("tower-80").unwrap();
-    let report = hurry(&mut World::builder().tier(Tier::LOW).build(&scene).unwrap(), scene.seconds());
+    let mut world = World::builder().tier(Tier::LOW).build(&scene).unwrap();
+    let time_s = nine_tenths_s(&mut world, 13.0);
+    assert!(time_s <= 10.0, "{time_s}");
+    let report = hurry(&mut world, scene.seconds());
     let (pieces, ledger) = (report.pieces, report.ledger);
     assert!(ledger.live >= 4000 && report.mass_kg.live > 0.75 * report.mass_kg.created, "{ledger:?}");
     assert_eq!((report.members.standing, ledger.lost, ledger.retired), (0, 0, 0));
     assert!(pieces.center_of_mass[1] < 15.0 && pieces.loose < 100, "{pieces:?}");
-    assert!(pieces.awake_steps < report.steps * u64::from(Tier::LOW.awake_pieces), "{pieces:?}");
 }

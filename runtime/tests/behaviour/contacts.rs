@@ -44,8 +44,12 @@ fn a_slab_slides_over_flush_seams_as_far_as_friction_says_and_stops_at_a_step() 
 
 #[test]
 fn a_stack_that_is_dropped_or_set_down_stays_plumb() {
-    for (count, drop_m, tier) in [(3, 0.5, Tier::HIGH), (3, 1.0, Tier::LOW), (4, 0.2, Tier::MEDIUM), (8, 0.0, Tier::LOW)] {
-        let one = |at: u8| block(&format!("b{at}"), [0.0, drop_m + 0.25 + 0.5 * f32::from(at), 0.0], [1.0, 0.5, 1.0], 500.0, "");
+    for (count, drop_m, tier) in
+        [(3, 0.5, Tier::HIGH), (3, 1.0, Tier::LOW), (4, 0.2, Tier::MEDIUM), (8, 0.0, Tier::LOW)]
+    {
+        let one = |at: u8| {
+            block(&format!("b{at}"), [0.0, drop_m + 0.25 + 0.5 * f32::from(at), 0.0], [1.0, 0.5, 1.0], 500.0, "")
+        };
         let blocks: String = (0..count).map(one).collect();
         let report = Run::with(&format!("piece = [{blocks}]"), one_thread().tier(tier)).to(5.0);
         let off_m = report.center(&format!("b{}", count - 1)).distance(Vec3::Y * (0.5 * f32::from(count) - 0.25));
@@ -72,7 +76,13 @@ fn a_wall_just_past_its_balance_falls_and_one_just_short_of_it_stands() {
             let lean_deg = (thickness_m / height_m).atan().to_degrees() + past_deg;
             let (sin, cos) = lean_deg.to_radians().sin_cos();
             let center = [0.0, (height_m * cos + thickness_m * sin) / 2.0, 0.0];
-            let wall = block("wall", center, [thickness_m, height_m, 2.0], 9000.0, &format!("rotation_deg = [0, 0, {lean_deg}]"));
+            let wall = block(
+                "wall",
+                center,
+                [thickness_m, height_m, 2.0],
+                9000.0,
+                &format!("rotation_deg = [0, 0, {lean_deg}]"),
+            );
             let report = Run::with(&format!("piece = [{wall}]"), one_thread().tier(tier)).to(12.0);
             assert_within(report.center("wall").y, rest_m, 0.02);
         }
@@ -83,7 +93,9 @@ fn a_wall_just_past_its_balance_falls_and_one_just_short_of_it_stands() {
 fn a_block_thrown_under_a_canopy_of_terrain_lands_on_what_is_below() {
     let canopy = "vertices = [[-5, 8, -5], [-5, 8, 5], [5, 8, 5], [5, 8, -5]], triangles = [[0, 1, 2], [0, 2, 3]]";
     let thrown = block("b", [-7.0, 6.0, 0.0], [1.0; 3], 2400.0, "velocity = [6, 0, 0]");
-    for (below, rest_m) in [("flat_ground = true", 0.5), ("obstacle = [{ center = [0, 1, 0], size = [30, 2, 30] }]", 2.5)] {
+    for (below, rest_m) in
+        [("flat_ground = true", 0.5), ("obstacle = [{ center = [0, 1, 0], size = [30, 2, 30] }]", 2.5)]
+    {
         let report = Run::new(&format!("{below}\nterrain = [{{ {canopy} }}]\npiece = [{thrown}]")).to(6.0);
         assert_within(report.center("b").y, rest_m, 0.02);
     }

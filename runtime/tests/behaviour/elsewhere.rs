@@ -43,7 +43,9 @@ fn a_random_small_event_ends_alike_with_and_without_a_large_collapse_far_away() 
             let mut run = Run::with("", one_thread().tier(Tier::LOW).seed(seed));
             run.0.add_building(&office).unwrap();
             for column in (0..20).filter(|_| collapses) {
-                run.0.charge([FAR_M + 6.0 * (column / 4) as f32, 1.5, 6.0 * (column % 4) as f32], 1.0, 5.0, 0.5).unwrap();
+                run.0
+                    .charge([FAR_M + 6.0 * (column / 4) as f32, 1.5, 6.0 * (column % 4) as f32], 1.0, 5.0, 0.5)
+                    .unwrap();
             }
             small_event(&mut run, seed);
             let before = near_origin(&run.0);
@@ -82,7 +84,8 @@ fn the_safety_limit_retires_only_what_nothing_rests_on() {
     let slabs = (0..200_u8).map(|at| [f32::from(at % 5), 0.15 + 0.3 * f32::from(at / 25), f32::from(at / 5 % 5)]);
     slabs.for_each(|center| _ = run.0.add_piece(&Body::cuboid([0.9, 0.3, 0.9]).at(center)).unwrap());
     assert_eq!(run.to(8.0).pieces.frozen, 200);
-    (0..60_u8).for_each(|at| _ = run.0.add_piece(&Body::cuboid([0.2; 3]).at([50.0 + f32::from(at), 0.1, 0.0])).unwrap());
+    (0..60_u8)
+        .for_each(|at| _ = run.0.add_piece(&Body::cuboid([0.2; 3]).at([50.0 + f32::from(at), 0.1, 0.0])).unwrap());
     let thawed = run.0.report().pieces.thawed;
     let report = run.to(12.0);
     assert_eq!((report.ledger.live, report.ledger.retired, report.pieces.thawed), (200, 60, thawed));

@@ -9,8 +9,8 @@ mod crowds;
 mod tier;
 
 pub use allowance::{Allowance, is_worth_threads};
-pub use tier::Tier;
 use serde::Serialize;
+pub use tier::Tier;
 
 /// Work that was put off or made coarser to stay within the tier's budgets.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]

@@ -1,6 +1,8 @@
 //! Caps each hit's impulse, before it is solved, at what the weakest thing that must bear it can carry.
 //!
-//! A body then goes on through what gives way, within the step, and loses only the momentum that this took.
+//! A body then goes on through what gives way, within the step, and loses only the momentum that this took. Every
+//! contact of a moving section is capped, hit or not: one that is left out can stop a whole building through a fragment
+//! that is caught under it.
 
 use std::sync::{Mutex, PoisonError};
 
@@ -45,7 +47,9 @@ impl Caps {
         caps.sort_unstable_by_key(|cap| cap.tags);
     }
 
-    /// Takes the ghosts out of a manifold, and caps it if it is a hit. Any number of threads may call this at once.
+    /// Takes the ghosts out of a manifold, and caps it if it is a hit or a moving section presses on it.
+    ///
+    /// Any number of threads may call this at once.
     pub fn modify(&self, mut manifold: Manifold<'_>, context: &ImpactContext<'_>) {
         let Some(pair) = Pair::new(manifold.tags, context) else { return };
         let moves = |row: usize| !context.rubble.is_calm(row);
@@ -61,7 +65,8 @@ impl Caps {
         let velocity_at = pair.velocity_at(context, moves);
         // What a section presses on may be stopped within the step by something beyond it, however they move now.
         let presses = |row: usize| moves(row) && context.rubble.is_section(row);
-        let (is_pressed, pressing_at) = (pair.rows.into_iter().flatten().any(presses), pair.velocity_at(context, presses));
+        let (is_pressed, pressing_at) =
+            (pair.rows.into_iter().flatten().any(presses), pair.velocity_at(context, presses));
         let most_closing_m_s =
             |point: Vec3, normal: Vec3| (-velocity_at(point).dot(normal)).max(-pressing_at(point).dot(normal));
         let is_met = |point: &ContactPoint| {
@@ -89,7 +94,8 @@ impl Caps {
         }
         let separation_m = met().map(|point| point.separation_m).fold(f32::MAX, f32::min);
         // No contact can push harder than this, so nothing stronger needs a cap.
-        let pressed_m_s = most_closing_m_s(point, normal).max(0.0) + GRAVITY_M_S2 * STEP_S - separation_m.min(0.0) / STEP_S;
+        let pressed_m_s =
+            most_closing_m_s(point, normal).max(0.0) + GRAVITY_M_S2 * STEP_S - separation_m.min(0.0) / STEP_S;
         let most_n_s = pair.heaviest_near_kg(context) * if is_pressed { pressed_m_s } else { hit.closing_m_s };
         let Some((impulse_n_s, weakest, side)) = weakest(&hit, most_n_s, context) else { return };
         for point in manifold.points.iter_mut() {
@@ -106,7 +112,8 @@ fn weakest(hit: &Hit, most_n_s: f32, context: &ImpactContext<'_>) -> Option<(f32
     let rubble = context.rubble;
     let (mut least_n_s, mut found) = (most_n_s, None);
     let applies = |unit: &HitForce, side: usize| {
-        let is_loose_member = hit.pair.rows[side].is_some() && hit.pair.keys[side].member().map(FailureCheck::Member) == Some(unit.check);
+        let is_loose_member =
+            hit.pair.rows[side].is_some() && hit.pair.keys[side].member().map(FailureCheck::Member) == Some(unit.check);
         hit.closing_m_s > context.rules.hit_m_s || is_loose_member || matches!(unit.check, FailureCheck::Crush(_))
     };
     for side in 0..2 {

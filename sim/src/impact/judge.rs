@@ -219,7 +219,7 @@ impl Impacts {
             self.conclude(run, result.as_ref(), context, &mut outcome);
         }
         (self.results, self.outcome) = (results, outcome);
-            }
+    }
 
     /// The most severe hit of a run that was capped by that run's own check, and reached the cap.
     fn yielded(&self, run: &Range<usize>) -> Option<(&Solved, Cap)> {
