@@ -122,7 +122,7 @@ fn a_trace_has_every_job_physxs_zones_the_plots_and_the_eruptions_and_changes_no
     let count =
         |phase: &str, name: &str| events.iter().filter(|event| event["ph"] == phase && event["name"] == name).count();
     assert!(report["jobs_ms"].as_object().unwrap().keys().all(|job| count("X", job) == 210));
-    assert!(["awake pieces", "frozen pieces", "budget: breaks, %"].iter().all(|plot| count("C", plot) == 210));
+    assert!(["awake pieces", "frozen pieces", "budget: awake pieces, %"].iter().all(|plot| count("C", plot) == 210));
     assert!(count("X", "Sim.narrowPhase") >= 210);
     // PhysX's racy task is run at once by the one that submits it, and never queued.
     let spans = |name: &'static str| {

@@ -26,7 +26,7 @@ pub(super) fn run(
     }
     end_lost(applier.rubble, &applier.config.rules, applier.changes);
     applier.apply_listed()?;
-    count_calm_steps(applier.rubble);
+    count_calm_steps(applier.rubble, &applier.config.rules);
     applier.supports.publish(applier.structure, applier.rubble);
 
     outcome.load_members(applier.structure, &mut applier.supports.applied_loads, loads);

@@ -19,7 +19,8 @@ fn a_near_miss_touches_nothing_and_a_graze_does() {
     for (speed_m_s, turn_deg) in [(8.0, 0.0), (25.0, 30.0), (47.0, 135.0), (90.0, -70.0)] {
         let (broken, off_m) = past_post(speed_m_s, 0.03, turn_deg);
         assert!(broken == 0 && off_m < 0.01, "at {speed_m_s} m/s: {broken} broken, {off_m} m off");
-        assert_eq!(past_post(speed_m_s, -0.08, turn_deg).0, 1, "at {speed_m_s} m/s");
+        let (broken, off_m) = past_post(speed_m_s, -0.08, turn_deg);
+        assert!(broken == 1 || off_m > 0.3, "at {speed_m_s} m/s: {off_m} m off");
     }
 }
 

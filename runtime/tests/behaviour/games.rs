@@ -156,7 +156,7 @@ fn rays_agree_with_trying_every_triangle_in_mid_collapse() {
     let mut run = Run::new("");
     run.0.add_building(&Building::frame([2, 2], [6.0, 6.0], 9, 3.5).design_utilization(0.6)).unwrap();
     run.0.charge([0.0, 2.0, 6.0], 9.0, 10.0, 0.0).unwrap();
-    hurry(&mut run.0, 2.5);
+    hurry(&mut run.0, 1.8);
     let world = &run.0;
     let placed = |object: rubble::Object| {
         world

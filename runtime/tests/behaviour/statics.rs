@@ -104,7 +104,7 @@ fn glass_carries_none_of_the_building() {
               {pane}
             ]"#
         ))
-        .to(2.0)
+        .to(0.8)
     };
     let pane = "{ name = 'pane', center = [0, 1.55, 0], size = [1, 1.3, 0.01], material = 'glass' }";
     let (bare, glazed) = (window("", ""), window(pane, ""));

@@ -1,8 +1,8 @@
 //! Caps each hit's impulse, before it is solved, at what the weakest thing that must bear it can carry.
 //!
 //! A body then goes on through what gives way, within the step, and loses only the momentum that this took. Every
-//! contact of a moving section is capped, hit or not: one that is left out can stop a whole building through a fragment
-//! that is caught under it.
+//! contact that a section moves into is capped, hit or not: one that is left out can stop a whole building through a
+//! fragment that is caught under it.
 
 use std::sync::{Mutex, PoisonError};
 
@@ -65,8 +65,13 @@ impl Caps {
         let velocity_at = pair.velocity_at(context, moves);
         // What a section presses on may be stopped within the step by something beyond it, however they move now.
         let presses = |row: usize| moves(row) && context.rubble.is_section(row);
-        let (is_pressed, pressing_at) =
-            (pair.rows.into_iter().flatten().any(presses), pair.velocity_at(context, presses));
+        // A foot on which it stands or topples goes nowhere, and bears a resting load, which its load waves judge.
+        let moves_in = |row: usize| {
+            let own_at = pair.velocity_at(context, |other| other == row);
+            manifold.points.iter().any(|point| -own_at(point.position).dot(point.normal) > context.rules.hit_m_s)
+        };
+        let is_pressed = pair.rows.into_iter().flatten().any(|row| presses(row) && moves_in(row));
+        let pressing_at = pair.velocity_at(context, presses);
         let most_closing_m_s =
             |point: Vec3, normal: Vec3| (-velocity_at(point).dot(normal)).max(-pressing_at(point).dot(normal));
         let is_met = |point: &ContactPoint| {

@@ -148,6 +148,11 @@ impl Block {
 
     /// Takes the lost links out of its part of the factor.
     pub(super) fn downdate(&mut self, links: &[Link], layout: &Layout, lower: &[Block]) {
+        // The root over two parts that share no link has no nodes.
+        if self.width() == 0 {
+            (self.spent, self.due) = (0, Due::Nothing);
+            return;
+        }
         let (width, mut lost) = (self.width(), std::mem::take(&mut self.lost));
         lost.clear();
         lost.resize(self.losses * RANK * width, SixF32::default());
