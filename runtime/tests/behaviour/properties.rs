@@ -102,7 +102,8 @@ fn a_random_frame_under_random_abuse_keeps_its_books_and_leaves_nothing_floating
         let report = run.to(45.0);
         // Each member either stands or was reported to have detached.
         assert_eq!(left, standing(&run), "seed {seed}");
-        assert_eq!(report.pieces.loose, 0, "seed {seed}");
+        let loose: Vec<_> = run.0.objects().into_iter().filter(|object| object.state == State::Loose).collect();
+        assert_eq!(report.pieces.loose, 0, "seed {seed}: {loose:?}");
         assert!(report.buildings["b"].max_utilization <= 1.0, "seed {seed}");
         assert!(report.buildings["b"].outside_load_n <= report.mass_kg.live * f64::from(G) * 1.001, "seed {seed}");
         assert_eq!(report.members.standing, left.len() as u64);

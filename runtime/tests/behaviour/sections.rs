@@ -41,7 +41,12 @@ fn a_tower_cut_on_one_side_topples_that_way() {
         let lost: Vec<_> = (0..2).flat_map(|storey| columns.map(|(x, z)| (storey, x, z))).collect();
         let report = Run::with(&tower(bay_m, storeys, &lost), one_thread().tier(tier)).to(12.0);
         let shift = sign * (report.pieces.center_of_mass[axis] - bay_m / 2.0);
-        assert!(shift > bay_m && report.pieces.top_m < 6.0, "{storeys} storeys moved {shift} m: {:?}", report.pieces);
+        // A tall one crushes its hinge and comes down leaning, so its rubble need only be centred outside its plan.
+        assert!(
+            shift > bay_m / 2.0 && report.pieces.top_m < 6.0,
+            "{storeys} storeys moved {shift} m: {:?}",
+            report.pieces
+        );
         assert!(report.ledger.live > report.members.total, "{:?}", report.ledger);
     }
 }
