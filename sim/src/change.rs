@@ -78,7 +78,7 @@ pub struct Inheritance {
 pub enum FreezeCause {
     /// It has been still for the tier's time.
     Still,
-    /// It has lodged in a pile, in a crowded place.
+    /// It has lodged in a pile in a crowded place, or has rocked on the spot for long.
     Lodged,
     /// It is under the terrain of this index.
     UnderTerrain(u32),

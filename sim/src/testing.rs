@@ -52,9 +52,13 @@ impl Bench {
     }
 
     pub(crate) fn weigh(&mut self) {
+        self.weigh_to(false);
+    }
+
+    pub(crate) fn weigh_to(&mut self, shallow: bool) {
         let Self { rubble, structure, supports, rules, contacts } = self;
         contacts.sort_unstable_by_key(Contact::order);
-        supports.weigh(&WeightContext { rubble, structure, contacts, rules, loads_structure: true, shallow: false });
+        supports.weigh(&WeightContext { rubble, structure, contacts, rules, loads_structure: true, shallow });
     }
 
     pub(crate) fn freeze(&mut self, id: PieceId) {

@@ -34,7 +34,7 @@ pub(super) const ROUND_VERTICES: usize = 20;
 /// A piece that has gained speed for this many steps in a row is starting to topple or slide, however slowly.
 pub(super) const GAINING_STEPS: u8 = 8;
 
-// Freezing early, in a crowded place.
+// Freezing without lying still: early in a crowded place, or late anywhere.
 
 /// A piece counts as stopped while no point of it strays by more than this share of its radius.
 pub(super) const TETHER_SHARE: f32 = 0.15;
@@ -46,6 +46,10 @@ pub(super) const BURIED_WEIGHTS: f32 = 1.5;
 pub(super) const BURIED_STEPS: u64 = 8;
 /// How many steps any other piece must have stopped for: with nothing on it, it is likelier to move on.
 pub(super) const BARE_STEPS: u64 = 20;
+/// How many steps a piece must have stopped for to freeze where it is not crowded. PhysX keeps a contact's points until
+/// the shapes have moved some way, and then pushes out what sank meanwhile, which can rock a tall piece for ever. Whatever
+/// really topples has left its tether long before this.
+pub(super) const ROCKED_STEPS: u64 = 600;
 /// A piece whose centre is higher than this share of its base's width may be about to fall over, and does not freeze
 /// early.
 pub(super) const MAX_HEIGHT_OVER_BASE: f32 = 0.7;

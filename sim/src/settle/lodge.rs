@@ -1,11 +1,11 @@
-//! Which pieces may freeze before their time, when too many are awake.
+//! Which pieces may freeze though they have not lain still: where too many are awake, and those that rock for ever.
 //!
 //! In a collapse nothing lies still for seconds, because more keeps landing on it. But a piece that lies flat and has
 //! stopped is going nowhere, least of all under others. Freezing those lets a pile set from the bottom up.
 
 use super::constants::{
     BARE_STEPS, BURIED_STEPS, BURIED_WEIGHTS, MAX_HEIGHT_OVER_BASE, MAX_LODGED_MEMBERS, MAX_PENETRATION_SHARE,
-    MAX_SHARE_ON_LOOSE, MAX_TETHER_M, TETHER_SHARE,
+    MAX_SHARE_ON_LOOSE, MAX_TETHER_M, ROCKED_STEPS, TETHER_SHARE,
 };
 use super::stride_m;
 use crate::pieces::Rubble;
@@ -30,6 +30,11 @@ pub(super) fn is_lodged(rubble: &Rubble, row: usize, supports: &Supports, steps:
     }
     let (width_m, foot_m) = supports.base(id);
     rubble.center[row].y - foot_m <= MAX_HEIGHT_OVER_BASE * width_m
+}
+
+/// Whether the solid piece in `row`, which has stayed on its tether for `steps`, only rocks on the spot.
+pub(super) fn rocks_on_the_spot(rubble: &Rubble, row: usize, supports: &Supports, steps: u64) -> bool {
+    steps >= ROCKED_STEPS && rubble.is_calm(row) && !rubble.is_section(row) && supports.is_held(rubble.id[row])
 }
 
 /// Whether a lodged piece can freeze just as it is now: it was not knocked in the last step, what is under it will stay

@@ -16,7 +16,7 @@ use rubble_jobs::{Gathered, Pool};
 use rubble_rigid::Pose;
 
 use self::constants::GAINING_STEPS;
-use self::lodge::{is_lodged, is_sunk, lies_firm, tether_m};
+use self::lodge::{is_lodged, is_sunk, lies_firm, rocks_on_the_spot, tether_m};
 use crate::change::Change;
 use crate::pieces::Rubble;
 use crate::structure::Structure;
@@ -54,7 +54,7 @@ pub struct SettleSearch {
     pub step: u64,
     /// List the pieces that are held up and have been still for this long.
     pub still_steps: Option<u64>,
-    /// List the pieces in crowded places that may freeze early.
+    /// List the pieces that may freeze without having lain still.
     pub lodged: bool,
 }
 
@@ -107,9 +107,12 @@ impl Settler {
                 let (distance, angle) = apart(tether.center, centered(rubble, row));
                 if rubble.loose_steps[row] == 0 || distance + angle * rubble.radius_m[row] > tether_m(rubble, row) {
                     findings.push(Finding::Strayed(row));
-                } else if lodged && rubble.detail[row].crowded {
-                    findings
-                        .extend(is_lodged(rubble, row, supports, step - tether.since).then_some(Finding::Lodged(id)));
+                } else if lodged {
+                    let steps = step - tether.since;
+                    let is_early = rubble.detail[row].crowded && is_lodged(rubble, row, supports, steps);
+                    if is_early || rocks_on_the_spot(rubble, row, supports, steps) {
+                        findings.push(Finding::Lodged(id));
+                    }
                 }
                 if rubble.loose_steps[row] == 0 || !self.is_still(rubble, row, rules) {
                     findings.push(Finding::Moved(row));

@@ -60,3 +60,23 @@ fn a_loose_piece_releases_the_frozen_ones_on_it_when_it_has_moved_three_centimet
     });
     assert_eq!(releases, [0, 1]);
 }
+
+#[test]
+fn a_piece_that_rocks_on_the_spot_for_ten_seconds_may_freeze_and_one_that_creeps_may_not() {
+    for (creep_m, expected) in [(0.0, Some(600)), (0.001, None)] {
+        let (mut bench, mut settler, pool) = (Bench::default(), Settler::default(), Pool::new(1).unwrap());
+        let id = bench.block([0.0, 0.5, 0.0], [1.0; 3], 2400.0, Vec3::ZERO);
+        bench.touch(id, ShapeKey::Ground, [0.0; 3], 400.0);
+        bench.rubble.calm_steps[0] = 10;
+        let frozen = (0..1200).find(|&step| {
+            bench.rubble.last_pose[0].position = bench.rubble.center[0];
+            bench.rubble.center[0].x = 0.02 * (step as f32 / 10.0).sin() + creep_m * step as f32;
+            bench.weigh();
+            let search = SettleSearch { step, still_steps: Some(60), lodged: true };
+            settler.run(&bench.rubble, &bench.supports, search, &bench.rules, &pool);
+            assert_eq!(settler.waiting(), 0);
+            settler.next_lodged(&bench.structure, &bench.rubble, &mut bench.supports) == Some(id)
+        });
+        assert_eq!(frozen, expected);
+    }
+}

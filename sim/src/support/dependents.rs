@@ -1,9 +1,10 @@
 //! Ties frozen pieces to what holds them, and lets go of them when that goes.
 
+use glam::Vec3;
 use rubble_rigid::Pose;
 
 use super::Supports;
-use super::constants::{FALLING_SHARE, IDLE_SHARE};
+use super::constants::{FALLING_SHARE, IDLE_SHARE, UNMOVED_M};
 use super::contact::SupportContact;
 use crate::pieces::Rubble;
 use crate::structure::Structure;
@@ -42,7 +43,12 @@ impl Supports {
     /// Keeps the support contacts of a piece that freezes.
     pub fn freeze(&mut self, id: PieceId, structure: &Structure, rubble: &Rubble) {
         let node = self.node_mut(id);
-        (node.frozen, node.jammed, node.frozen_overhang_m) = (true, false, node.overhang_m);
+        // Pieces that hold each other in a ring share their loads otherwise in each weighing, which can look like a
+        // tipping load. The solver has the last word: a piece that it left in place bears that overhang.
+        let is_unmoved =
+            |center: Vec3| rubble.row(id).is_some_and(|row| center.distance(rubble.center[row]) < UNMOVED_M);
+        let borne_m = node.last_tip.filter(|&(center, _)| is_unmoved(center)).map_or(0.0, |(_, overhang_m)| overhang_m);
+        (node.frozen, node.jammed, node.frozen_overhang_m) = (true, false, node.overhang_m.max(borne_m));
         let mut contacts = std::mem::take(&mut node.contacts);
         contacts.retain(|contact| contact.usable || (contact.props() && contact.stands(structure, rubble)));
         for support in contacts.iter().flat_map(SupportContact::supports) {

@@ -147,6 +147,7 @@ impl Supports {
         node.overhang_m = share_out(&mut contacts, (center + offset).as_vec2());
         let jammed = node.jammed && !node.dependents.is_empty();
         if row >= rubble.loose() && !jammed && node.overhang_m > node.frozen_overhang_m + TIPPING_M {
+            node.last_tip = Some((rubble.center[row], node.overhang_m));
             self.tipped.push(id);
         }
 

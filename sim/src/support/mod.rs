@@ -54,6 +54,8 @@ struct Node {
     /// How far outside its support contacts the load acted then, and when it froze.
     overhang_m: f32,
     frozen_overhang_m: f32,
+    /// Where its centre was when it was last thawed to tip, and the overhang that it was thawed for.
+    last_tip: Option<(Vec3, f32)>,
     /// Whether any of its weight reaches a member.
     over_member: bool,
     frozen: bool,

@@ -86,11 +86,12 @@ impl Order {
             let node = &mut nodes[slot];
             if contacts.iter().any(|contact| contact.usable) {
                 self.held.push(id);
-                node.rank = self.base + self.held.len() as u64;
+                (node.rank, node.over_member) = (self.base + self.held.len() as u64, over_member);
             } else {
+                // It keeps `over_member`, or its next try would take it for bedrock.
                 self.unheld.push(id);
             }
-            (node.contacts, node.over_member) = (contacts, over_member);
+            node.contacts = contacts;
         }
     }
 }

@@ -64,3 +64,48 @@ fn pieces_that_only_rest_on_each_other_are_not_held() {
     assert!(bench.supports.is_held(b));
     assert_near(bench.supports.load_n(a), 200.0 * GRAVITY_M_S2, 1e-4);
 }
+
+#[test]
+fn a_frozen_piece_that_is_wedged_between_members_stays_held_in_a_shallow_weighing() {
+    let mut bench = Bench::default();
+    let posts = bench.building([([-1.0, 2.0, 0.0], [1.0, 4.0, 1.0]), ([1.0, 2.0, 0.0], [1.0, 4.0, 1.0])]);
+    let [wedged, upper] = [2.0, 3.0].map(|y| bench.block([0.0, y, 0.0], [1.0; 3], 100.0, Vec3::ZERO));
+    for (post, x) in posts.into_iter().zip([-0.5, 0.5]) {
+        bench.touch(wedged, ShapeKey::Member(post), [x, 2.0, 0.0], 500.0);
+    }
+    bench.contacts.iter_mut().for_each(|contact| contact.normal = Vec3::X);
+    bench.touch(upper, ShapeKey::Piece(wedged), [0.0, 2.5, 0.0], 15.0);
+    bench.weigh();
+    // Friction lifts nothing on a face that is plumb, unless that face is fixed.
+    bench.supports.node_mut(wedged).contacts.iter_mut().for_each(|contact| contact.lift_n_s = 0.0);
+    [wedged, upper].into_iter().for_each(|id| bench.freeze(id));
+    bench.supports.mark_stale(upper);
+    bench.weigh_to(true);
+    assert_eq!(bench.supports.find_floating(&bench.structure, &bench.rubble), None);
+    assert_loads_kg(&bench, posts, [100.0, 100.0]);
+}
+
+#[test]
+fn a_piece_that_was_thawed_to_tip_and_did_not_move_is_not_thawed_for_the_same_load_again() {
+    for (moved_m, tips_again) in [(0.0, false), (0.05, true)] {
+        let mut bench = Bench::default();
+        let plank = bench.block([0.0, 0.1, 0.0], [4.0, 0.2, 1.0], 100.0, Vec3::ZERO);
+        let block = bench.block([1.5, 0.4, 0.0], [0.4; 3], 100.0, Vec3::ZERO);
+        let tips = [0.0, moved_m].map(|z| {
+            let row = bench.row(plank);
+            bench.rubble.center[row].z = z;
+            bench.touch(plank, ShapeKey::Ground, [0.0, 0.0, z], 15.0);
+            bench.weigh();
+            bench.freeze(plank);
+            bench.touch(block, ShapeKey::Piece(plank), [1.5, 0.2, z], 15.0);
+            bench.weigh();
+            let row = bench.row(plank);
+            bench.supports.thaw(plank, bench.rubble.pose[row]);
+            bench.rubble.thaw(row);
+            bench.rubble.loose_steps.fill(1);
+            bench.contacts.clear();
+            bench.supports.tipped.pop() == Some(plank)
+        });
+        assert_eq!(tips, [true, tips_again]);
+    }
+}
