@@ -47,8 +47,8 @@ impl Placed<'_> {
 
     /// Where the convex `probe` meets this, if it moves up to `reach_m` along the unit `direction`.
     pub fn sweep(&self, probe: &Placed<'_>, direction: Vec3, reach_m: f32) -> Option<Touch> {
-        // SAFETY: both geometries are alive.
         self.with_raw(|raw, pose| {
+            // SAFETY: both geometries are alive.
             probe.with_raw(|moved, from| unsafe { sweep((moved, from), (raw, pose), direction, reach_m) })
         })
     }
