@@ -122,6 +122,22 @@ fn a_nudge_dislodges_a_frozen_piece_on_ice_and_not_on_concrete() {
 }
 
 #[test]
+fn a_section_of_round_members_rolls_some_metres_and_stops() {
+    let drum = |z: f32| {
+        let rim = (0..32).map(|side| Quat::from_rotation_z(side as f32 * std::f32::consts::TAU / 32.0) * Vec3::X * 2.5);
+        Body::hull(rim.flat_map(|point| [0.0, 3.0].map(|along| point + Vec3::new(0.0, 2.6, z + along))))
+    };
+    let mut run = Run::new("");
+    run.0.add_building(&rubble::Building::new().member(drum(-3.0)).member(drum(0.0)).breakable(false)).unwrap();
+    assert_eq!(run.to(0.5).ledger.live, 1);
+    let objects = run.0.objects();
+    run.0.push(objects[0].id, Vec3::X * 2.0 * objects[0].mass_kg * 3.0, [0.0, 2.5, 0.0]).unwrap();
+    // It rolls at 2 m/s, and a resistance of 0.05 stops a cylinder from that within 6.1 m and 6.1 s.
+    let pieces = run.to(11.0).pieces;
+    assert!(pieces.loose == 0 && (2.0..6.5).contains(&pieces.center_of_mass[0]), "{pieces:?}");
+}
+
+#[test]
 fn balls_and_logs_roll_some_metres_and_stop() {
     let log = Body::capsule(0.3, 3.0).rotated(Quat::from_rotation_x(90_f32.to_radians()));
     for body in [Body::capsule(0.3, 0.6), log] {

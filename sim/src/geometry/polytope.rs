@@ -79,7 +79,15 @@ impl MassProperties {
     }
 }
 
+/// A polytope with at least this many vertices is round enough to roll on and on.
+const ROUND_VERTICES: usize = 20;
+
 impl Polytope {
+    /// Whether it rolls rather than tumbles.
+    pub fn is_round(&self) -> bool {
+        self.vertices().len() >= ROUND_VERTICES
+    }
+
     /// The box of these half extents, about the origin.
     pub fn cuboid(half: Vec3) -> Self {
         let sign = |corner: usize, bit: usize| if corner & bit == 0 { -1.0 } else { 1.0 };

@@ -114,6 +114,8 @@ columns! {
     radius_m: f32,
     /// Its least extent; for a section, that of its thinnest member.
     thickness_m: f32,
+    /// The radius that it rolls on: zero unless it is round.
+    rolling_radius_m: f32,
     /// How many members it has: zero unless it is a section.
     member_count: u32,
     /// How many pieces were created before it.
@@ -173,7 +175,7 @@ impl Rubble {
 
     /// Adds a loose piece.
     pub fn add(&mut self, def: PieceDef, serial: u64, body: BodyId, pose: Pose, motion: Motion) -> PieceId {
-        let PieceDef { piece, mass, radius_m, thickness_m } = def;
+        let PieceDef { piece, mass, radius_m, thickness_m, rolling_radius_m } = def;
         let (id, row) = (self.next_id(), self.live());
         if self.free.pop().is_none() {
             self.slots.push(Slot { generation: 0, row: 0 });
@@ -204,6 +206,7 @@ impl Rubble {
             inertia: mass.inertia,
             radius_m,
             thickness_m,
+            rolling_radius_m,
             member_count: piece.members().len() as u32,
             serial,
             piece,
@@ -217,9 +220,14 @@ impl Rubble {
     }
 
     /// Gives the loose section in `row` what is left of it after it has lost members.
-    pub fn redefine(&mut self, row: usize, PieceDef { piece, mass, radius_m, thickness_m }: PieceDef) {
+    pub fn redefine(
+        &mut self,
+        row: usize,
+        PieceDef { piece, mass, radius_m, thickness_m, rolling_radius_m }: PieceDef,
+    ) {
         (self.mass_kg[row], self.local_center[row], self.inertia[row]) = (mass.kg, mass.center, mass.inertia);
-        (self.radius_m[row], self.thickness_m[row]) = (radius_m, thickness_m);
+        (self.radius_m[row], self.thickness_m[row], self.rolling_radius_m[row]) =
+            (radius_m, thickness_m, rolling_radius_m);
         (self.member_count[row], self.piece[row]) = (piece.members().len() as u32, piece);
     }
 

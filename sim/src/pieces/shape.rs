@@ -114,6 +114,8 @@ pub struct PieceDef {
     pub radius_m: f32,
     /// Its least extent; for a section, that of its thinnest member.
     pub thickness_m: f32,
+    /// The radius that it rolls on: zero unless it is round. For a section, the mean of its members' by mass.
+    pub rolling_radius_m: f32,
 }
 
 /// A convex piece that is ready to be added. Making one needs nothing of the world, so many can be made at once.
@@ -159,6 +161,9 @@ impl From<FragmentDef> for PieceDef {
     fn from(fragment: FragmentDef) -> Self {
         let (mass, FragmentDef { solid, kg, breakable, origin, .. }) = (fragment.mass(), fragment);
         let (radius_m, thickness_m) = (solid.polytope.radius(), solid.size.min_element());
-        Self { piece: Piece { shape: Shape::Solid(solid), kg, breakable, origin }, mass, radius_m, thickness_m }
+        let is_round = matches!(solid.collider, Collider::Capsule(..)) || solid.polytope.is_round();
+        let rolling_radius_m = if is_round { thickness_m / 2.0 } else { 0.0 };
+        let piece = Piece { shape: Shape::Solid(solid), kg, breakable, origin };
+        Self { piece, mass, radius_m, thickness_m, rolling_radius_m }
     }
 }

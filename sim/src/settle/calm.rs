@@ -5,11 +5,11 @@ use rubble_rigid::{Motion, SolverSettings};
 
 use super::constants::{
     ADDED_FRICTION, CCD_THICKNESS_SHARE, CCD_TRAVEL_M, DAMPED_SHARE, INTRUDING_DEPENETRATION_M_S, MAX_UPHELD_GAIN_M_S,
-    ROCKING_M_S, ROUND_VERTICES, SETTLING_STEPS, WEDGED_DEPENETRATION_M_S,
+    ROCKING_M_S, SETTLING_STEPS, WEDGED_DEPENETRATION_M_S,
 };
 use super::stride_m;
+use crate::pieces::Rubble;
 use crate::pieces::rest::{BEDDED_STEPS, CALM_M_S};
-use crate::pieces::{Collider, Rubble};
 use crate::{GRAVITY_M_S2, Rules, STEP_S};
 
 /// Counts one more calm step, and one more step of gaining speed, for each loose piece, or starts again.
@@ -47,12 +47,11 @@ pub fn solver_settings(rubble: &Rubble, row: usize, rules: &Rules) -> SolverSett
 #[inline]
 pub fn rolled_motion(rubble: &Rubble, row: usize, rules: &Rules) -> Option<Motion> {
     let Motion { velocity, spin } = rubble.motion[row];
-    let solid = rubble.backed[row].then(|| rubble.piece[row].solid()).flatten()?;
-    if !matches!(solid.collider, Collider::Capsule(..)) && solid.polytope.vertices().len() < ROUND_VERTICES {
+    if !rubble.backed[row] || rubble.rolling_radius_m[row] == 0.0 {
         return None;
     }
     let (axis, spin_rad_s) = spin.normalize_and_length();
-    let twist = rules.rolling_resistance * rubble.mass_kg[row] * GRAVITY_M_S2 * STEP_S * rubble.thickness_m[row] / 2.0;
+    let twist = rules.rolling_resistance * rubble.mass_kg[row] * GRAVITY_M_S2 * STEP_S * rubble.rolling_radius_m[row];
     let lost_rad_s = rubble.response(row, Vec3::ZERO, axis * twist).spin.dot(axis);
     let is_held = spin_rad_s < lost_rad_s && velocity.length() < rules.rolling_resistance * GRAVITY_M_S2 * STEP_S;
     Some(if is_held { Motion::default() } else { Motion { velocity, spin: axis * (spin_rad_s - lost_rad_s).max(0.0) } })

@@ -27,10 +27,8 @@ pub(super) const CCD_THICKNESS_SHARE: f32 = 0.5;
 /// Where it is not crowded, a piece gets them when a step takes it further than this, so that it lands without overlap.
 pub(super) const CCD_TRAVEL_M: f32 = 0.02;
 
-// Rolling and toppling.
+// Toppling.
 
-/// A hull with at least this many vertices is round enough to roll on and on.
-pub(super) const ROUND_VERTICES: usize = 20;
 /// A piece that has gained speed for this many steps in a row is starting to topple or slide, however slowly.
 pub(super) const GAINING_STEPS: u8 = 8;
 

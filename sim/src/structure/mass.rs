@@ -19,6 +19,7 @@ pub(super) struct MemberMassProperties {
     center: Vec3,
     radius_m: f32,
     thickness_m: f32,
+    rolling_radius_m: f32,
 }
 
 fn point_inertia(at: DVec3) -> DMat3 {
@@ -37,7 +38,16 @@ impl MemberMassProperties {
         let own =
             member.convex.as_ref().map(|convex| axes * convex.polytope.mass_properties().inertia * axes.transpose());
         let inertia = (own.unwrap_or_else(|| shape.inertia()).as_dmat3() + point_inertia(center.as_dvec3())) * kg;
-        Self { kg, inertia, center, radius_m: member.outline().half.length(), thickness_m: 2.0 * shape.half.z }
+        let is_round = member.convex.as_ref().is_some_and(|convex| convex.polytope.is_round());
+        let rolling_radius_m = if is_round { shape.half.z } else { 0.0 };
+        Self {
+            kg,
+            inertia,
+            center,
+            radius_m: member.outline().half.length(),
+            thickness_m: 2.0 * shape.half.z,
+            rolling_radius_m,
+        }
     }
 }
 
@@ -69,12 +79,15 @@ impl Building {
                     thickness_m.min(properties.thickness_m),
                 )
             });
+        let rolling = self.mass_properties(&members).map(|member| member.rolling_radius_m * (member.kg / kg) as f32);
+        let rolling_radius_m = rolling.sum();
         let shape = Shape::Section { building: index, members };
         PieceDef {
             piece: Piece { shape, kg, breakable: self.breakable, origin: Origin::Debris },
             mass,
             radius_m,
             thickness_m,
+            rolling_radius_m,
         }
     }
 
@@ -97,7 +110,8 @@ impl Building {
             origin: Origin::Debris,
         };
         let radius_m = rubble.radius_m[row] + mass.center.distance(before.center);
-        rubble.redefine(row, PieceDef { piece, mass, radius_m, thickness_m: rubble.thickness_m[row] });
+        let (thickness_m, rolling_radius_m) = (rubble.thickness_m[row], rubble.rolling_radius_m[row]);
+        rubble.redefine(row, PieceDef { piece, mass, radius_m, thickness_m, rolling_radius_m });
     }
 
     /// A box in the world round the members that stand, if any do.
