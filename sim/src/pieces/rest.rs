@@ -5,7 +5,7 @@
 //! | *not falling* | It sinks slower than [`FALLING_M_S`] | What it touches can hold it up, and hits pass down through it |
 //! | *slow* | Its speed is under [`SLOW_M_S`], or for its full weight [`FULL_WEIGHT_M_S`] | Contacts that only touch or squeeze count as supports |
 //! | *calm* | It is held up, and has moved slower than [`CALM_M_S`] for [`CALM_STEPS`] | Its velocity is taken for solver noise, and it is helped to settle |
-//! | *lodged* | It has stayed on a tether (`settle::constants`) | It may freeze early in a crowded place, and in the end anywhere |
+//! | *lodged* | It has stayed on a tether (`settle::constants`) | It may freeze early in a crowded place, and after 10 s anywhere |
 //! | *still* | It has stayed within `Rules::still_m` for `Tier::freeze_after_s`, and is not gathering speed | It freezes |
 
 /// A piece that falls faster than this is held up by nothing, whatever it touches.

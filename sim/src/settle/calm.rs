@@ -17,6 +17,7 @@ pub fn count_calm_steps(rubble: &mut Rubble, rules: &Rules) {
     for row in 0..rubble.loose() {
         let calm = rubble.backed[row] && stride_m(rubble, row) < CALM_M_S * STEP_S;
         rubble.calm_steps[row] = if calm { rubble.calm_steps[row].saturating_add(1) } else { 0 };
+        // A round piece gains only what its rolling resistance will not take back.
         let resisted = || rolled_motion(rubble, row, rules).unwrap_or(rubble.motion[row]);
         let gains = calm && rubble.pace(row, resisted()) > rubble.pace(row, rubble.last_motion[row]);
         rubble.gaining_steps[row] = if gains { rubble.gaining_steps[row].saturating_add(1) } else { 0 };
@@ -53,8 +54,9 @@ pub fn rolled_motion(rubble: &Rubble, row: usize, rules: &Rules) -> Option<Motio
     let (axis, spin_rad_s) = spin.normalize_and_length();
     let twist = rules.rolling_resistance * rubble.mass_kg[row] * GRAVITY_M_S2 * STEP_S * rubble.rolling_radius_m[row];
     let lost_rad_s = rubble.response(row, Vec3::ZERO, axis * twist).spin.dot(axis);
-    let is_held = spin_rad_s < lost_rad_s && velocity.length() < rules.rolling_resistance * GRAVITY_M_S2 * STEP_S;
-    Some(if is_held { Motion::default() } else { Motion { velocity, spin: axis * (spin_rad_s - lost_rad_s).max(0.0) } })
+    // The resistance stops what is slower than one step of it, as static friction would.
+    let stops = spin_rad_s < lost_rad_s && velocity.length() < rules.rolling_resistance * GRAVITY_M_S2 * STEP_S;
+    Some(if stops { Motion::default() } else { Motion { velocity, spin: axis * (spin_rad_s - lost_rad_s).max(0.0) } })
 }
 
 /// The motion that a settling piece should go on with, if it is to be slowed.

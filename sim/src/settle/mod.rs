@@ -70,7 +70,7 @@ pub struct Settler {
     still: Vec<PieceId>,
     /// The step in which the still pieces were found.
     pub still_step: u64,
-    /// Pieces that may freeze early, each before all that it rests on. They freeze from the end.
+    /// Pieces that may freeze without having lain still, each before all that it rests on. They freeze from the end.
     lodged: Vec<PieceId>,
     /// Pieces that moved under frozen dependents.
     shifted: Vec<PieceId>,

@@ -43,8 +43,8 @@ impl Supports {
     /// Keeps the support contacts of a piece that freezes.
     pub fn freeze(&mut self, id: PieceId, structure: &Structure, rubble: &Rubble) {
         let node = self.node_mut(id);
-        // Pieces that hold each other in a ring share their loads otherwise in each weighing, which can look like a
-        // tipping load. The solver has the last word: a piece that it left in place bears that overhang.
+        // Each weighing may cut a cycle of supports at another contact, and the load that this moves can look like a
+        // tipping one. A piece that was thawed for that and stayed in place has shown that it bears that overhang.
         let is_unmoved =
             |center: Vec3| rubble.row(id).is_some_and(|row| center.distance(rubble.center[row]) < UNMOVED_M);
         let borne_m = node.last_tip.filter(|&(center, _)| is_unmoved(center)).map_or(0.0, |(_, overhang_m)| overhang_m);

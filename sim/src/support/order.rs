@@ -88,7 +88,7 @@ impl Order {
                 self.held.push(id);
                 (node.rank, node.over_member) = (self.base + self.held.len() as u64, over_member);
             } else {
-                // It keeps `over_member`, or its next try would take it for bedrock.
+                // `over_member` stays as it was: were it cleared, a shallow weighing would skip this piece's next try.
                 self.unheld.push(id);
             }
             node.contacts = contacts;
