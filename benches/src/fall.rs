@@ -4,7 +4,7 @@ use std::path::Path;
 
 use glam::Vec3;
 use plotters::prelude::*;
-use rubble::{Building, Cause, Event, STEP_S, Scene, Tier, World};
+use rubble::{Building, Cause, Event, Kind, ObjectId, STEP_S, Scene, Tier, World};
 use rubble_sim::GRAVITY_M_S2;
 
 use crate::Outcome;
@@ -13,6 +13,8 @@ use crate::Outcome;
 const SAMPLE_STEPS: u64 = 6;
 /// A fall is over once the centre of mass has made no more than this share of it in a second.
 const OVER_SHARE: f32 = 0.01;
+/// The members whose centres are this close to the highest are the roof.
+const ROOF_M: f32 = 0.5;
 const LONGEST_S: f64 = 40.0;
 const COLORS: [RGBColor; 4] =
     [RGBColor(0, 114, 178), RGBColor(0, 158, 115), RGBColor(213, 94, 0), RGBColor(204, 121, 167)];
@@ -22,8 +24,8 @@ struct Sample {
     /// Since the first charge.
     time_s: f32,
     center_m: f32,
-    /// The height of the centre of the highest object.
-    top_m: f32,
+    /// The mean height of the roof's members, until the last has broken.
+    roof_m: Option<f32>,
 }
 
 /// The heights of all that is in a world, from its first charge on.
@@ -31,6 +33,7 @@ struct Sample {
 pub struct Fall {
     first_charge: Option<u64>,
     samples: Vec<Sample>,
+    roof: Vec<ObjectId>,
 }
 
 impl Fall {
@@ -41,11 +44,18 @@ impl Fall {
         let Some(steps) = self.first_charge.map(|first| world.steps() - first) else { return };
         if steps.is_multiple_of(SAMPLE_STEPS) {
             let objects = world.objects();
+            if self.samples.is_empty() {
+                let members = || objects.iter().filter(|object| object.kind == Kind::Member);
+                let top_m = members().map(|member| member.position.y).fold(0.0, f32::max);
+                self.roof.extend(members().filter(|member| member.position.y > top_m - ROOF_M).map(|member| member.id));
+            }
+            self.roof.retain(|&id| world.object(id).is_ok());
+            let roof_m: f32 = self.roof.iter().flat_map(|&id| world.object(id)).map(|member| member.position.y).sum();
             let moment: f32 = objects.iter().map(|object| object.position.y * object.mass_kg).sum();
             self.samples.push(Sample {
                 time_s: (steps + 1) as f32 * STEP_S,
                 center_m: moment / objects.iter().map(|object| object.mass_kg).sum::<f32>(),
-                top_m: objects.iter().map(|object| object.position.y).fold(0.0, f32::max),
+                roof_m: (!self.roof.is_empty()).then(|| roof_m / self.roof.len() as f32),
             });
         }
     }
@@ -124,7 +134,7 @@ pub fn run(tiers: &[Tier], threads: usize, folder: &Path) -> Outcome<()> {
 /// Draws the height of the roof against time, beside free fall and half of g.
 fn plot(name: &str, falls: &[(&str, Fall)]) -> Outcome<String> {
     let samples = || falls.iter().flat_map(|(_, fall)| &fall.samples);
-    let start_m = samples().next().map_or(1.0, |sample| sample.top_m);
+    let start_m = samples().find_map(|sample| sample.roof_m).unwrap_or(1.0);
     let end_s = samples().map(|sample| sample.time_s).fold(1.0, f32::max);
     let mut svg = String::new();
     {
@@ -148,7 +158,11 @@ fn plot(name: &str, falls: &[(&str, Fall)]) -> Outcome<String> {
         let references =
             [("free fall", falling(1.0), BLACK.stroke_width(1)), ("half of g", falling(0.5), BLACK.mix(0.4).into())];
         let runs = falls.iter().zip(COLORS).map(|((tier, fall), color)| {
-            (*tier, fall.samples.iter().map(|sample| (sample.time_s, sample.top_m)).collect(), color.stroke_width(2))
+            (
+                *tier,
+                fall.samples.iter().filter_map(|sample| Some((sample.time_s, sample.roof_m?))).collect(),
+                color.stroke_width(2),
+            )
         });
         for (label, points, style) in references.into_iter().chain(runs) {
             let series = chart.draw_series(LineSeries::new(points, style))?;

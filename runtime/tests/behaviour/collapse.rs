@@ -124,3 +124,16 @@ fn the_tower_comes_down_whole_within_ten_seconds_at_the_low_tier_and_then_rests(
     assert_eq!((report.members.standing, ledger.lost, ledger.retired), (0, 0, 0));
     assert!(pieces.center_of_mass[1] < 15.0 && pieces.loose < 100, "{pieces:?}");
 }
+
+#[test]
+fn the_tower_gathers_speed_through_a_loose_pile_as_through_a_frozen_one() {
+    let [frozen, loose] = [Tier::LOW.awake_pieces, 1_000_000].map(|awake| {
+        let mut tier = Tier::LOW;
+        tier.awake_pieces = awake;
+        let mut world = World::builder().tier(tier).build(&Scene::builtin("tower-80").unwrap()).unwrap();
+        hurry(&mut world, 3.5);
+        -world.object(world.find("tower.slab.79.2.2").unwrap()).unwrap().velocity.y
+    });
+    assert!(frozen > 0.5 * G * 3.0, "{frozen}");
+    assert_near(loose, frozen, 0.2);
+}

@@ -85,6 +85,8 @@ pub struct FractureContext<'a> {
 /// One break, with all that is needed to cut its fragments on any thread.
 struct Plan {
     key: ShapeKey,
+    /// What seeds its cracks. For a piece that is not its id, which depends on what breaks elsewhere.
+    subject: u64,
     /// The members that go into it, if it is a whole bay.
     bay: Vec<MemberId>,
     whole: Polytope,
@@ -103,7 +105,7 @@ struct Plan {
 impl Plan {
     fn fragments(&self, seed: u64) -> Vec<FragmentDef> {
         let kg_m3 = self.kg / f64::from(self.whole.mass_properties().volume);
-        let parts = fracture(&self.whole, &self.pattern, &mut random(seed, Purpose::Fracture, self.key.tag()));
+        let parts = fracture(&self.whole, &self.pattern, &mut random(seed, Purpose::Fracture, self.subject));
         let cook = |part: Polytope| {
             let (own, shrink) = (part.mass_properties(), (1.0 - CRACK_M / part.size()).max(Vec3::splat(0.9)));
             let shrunk = part.map(|point| own.center + (point - own.center) * shrink);
@@ -184,6 +186,7 @@ impl FractureContext<'_> {
         let pose = self.rubble.pose[row] * bay.shape.pose;
         Some(Plan {
             key,
+            subject: key.tag(),
             bay: bay.members.iter().copied().map(id).collect(),
             whole: Polytope::cuboid(bay.shape.half),
             material: building.members[member as usize].material,
@@ -213,8 +216,10 @@ impl FractureContext<'_> {
         let (size, limits) = (whole.size(), (self.limits)(pose.position));
         let natural = natural_count(size, limits.fragment_m);
         let wanted = natural.min(2.0_f32.mul_add(severity, 0.5) as u32).clamp(2, limits.fragments_per_break);
+
+        let subject = key.member().map_or(kg.to_bits(), |_| key.tag());
+        let chance = random(self.seed, Purpose::Fineness, subject).f32();
         // Rounded by chance, so that a little room gives a few members a second fragment.
-        let chance = random(self.seed, Purpose::Fineness, key.tag()).f32();
         let afforded = 1 + ((natural.max(2) - 1) as f32 * limits.fineness + chance) as u32;
         let fragments = wanted.min(afforded).max(fewest);
         let is_coarse = fragments < wanted;
@@ -228,6 +233,7 @@ impl FractureContext<'_> {
         let motion = row.map_or(Motion::default(), |row| rubble.motion_at(row, pose.position));
         Some(Plan {
             key,
+            subject,
             bay: Vec::new(),
             whole,
             material,

@@ -81,7 +81,8 @@ columns! {
     rise: f32,
     /// Whether something pushed it up in the last step.
     backed: bool,
-    /// Whether something fixed pushed it up, or a solid piece that is itself grounded.
+    /// Whether something fixed pushed it up, or a solid piece that is itself grounded. One that is falling counts only
+    /// under a section.
     grounded: bool,
     /// Whether only fixed things pushed it, or one of them from above.
     wedged: bool,

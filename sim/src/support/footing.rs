@@ -11,8 +11,12 @@ use crate::structure::{BodyRef, Structure};
 /// Keeps the columns `backed`, `grounded`, `wedged`, `sunk_m` and `intruding`.
 #[derive(Debug, Default)]
 pub struct Footings {
-    /// The rows of solid pieces, each after the row of one that it pushes up. Both are loose.
-    stacked: Vec<(u32, u32)>,
+    /// The rows of loose pieces, each with that of a loose solid piece that pushes it up, or none for a fixed thing.
+    stacked: Vec<(usize, Option<usize>)>,
+    /// By row, whether such pushes lead down from it to something fixed.
+    chained: Vec<bool>,
+    /// The rows of pieces that a section presses down.
+    rammed: Vec<usize>,
     /// The rows of pieces that something fixed presses down.
     pressed: Vec<usize>,
     /// The rows of pieces that go on intruding.
@@ -50,28 +54,40 @@ impl Footings {
             match rows {
                 _ if contact.normal.y.abs() <= slope::BACKING => {}
                 [None, lower] => self.pressed.extend(lower),
-                [Some(upper), lower] if rubble.rise[upper] > -FALLING_M_S => {
-                    rubble.backed[upper] = true;
-                    rubble.grounded[upper] |= lower.is_none();
+                [Some(upper), lower] => {
+                    rubble.backed[upper] |= rubble.rise[upper] > -FALLING_M_S;
+                    self.rammed.extend(lower.filter(|_| rubble.is_section(upper)));
                     // A piece that lies in a section may be under that same section too, so sections ground nothing.
-                    let solid = lower.filter(|_| keys[1].member().is_none());
-                    self.stacked.extend(solid.map(|lower| (upper as u32, lower as u32)));
+                    if lower.is_none() || keys[1].member().is_none() {
+                        self.stacked.push((upper, lower));
+                    }
                 }
-                _ => {}
             }
         }
         rubble.intruding[..loose].fill(false);
         self.intruding.drain(..).for_each(|row| rubble.intruding[row] = true);
         self.pressed.iter().for_each(|&row| rubble.wedged[row] = true);
-        loop {
-            let before = self.stacked.len();
-            self.stacked.retain(|&(upper, lower)| {
-                rubble.grounded[upper as usize] |= rubble.grounded[lower as usize];
-                !rubble.grounded[upper as usize]
-            });
-            if self.stacked.len() == before {
-                return;
-            }
+
+        ground(&mut self.stacked, &mut rubble.grounded, |row| rubble.backed[row]);
+        self.chained.clear();
+        self.chained.extend(&rubble.grounded[..loose]);
+        // The solver lets a deep stack give way under a section like a damper, with too little force to break anything.
+        // So what a section drives into a pile bears it as firm ground does, however fast it is being pushed down.
+        ground(&mut self.stacked, &mut self.chained, |_| true);
+        self.rammed.drain(..).for_each(|row| rubble.grounded[row] = self.chained[row]);
+    }
+}
+
+/// Marks the rows that `may_rest` and that `stacked` leads down from to something fixed, and takes those out of it.
+fn ground(stacked: &mut Vec<(usize, Option<usize>)>, grounded: &mut [bool], may_rest: impl Fn(usize) -> bool) {
+    loop {
+        let before = stacked.len();
+        stacked.retain(|&(upper, lower)| {
+            grounded[upper] |= may_rest(upper) && lower.is_none_or(|lower| grounded[lower]);
+            !grounded[upper]
+        });
+        if stacked.len() == before {
+            return;
         }
     }
 }
