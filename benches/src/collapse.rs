@@ -2,6 +2,7 @@
 
 use rubble::{Event, Report, Scene, Tier, World};
 
+use crate::abuses::LONGEST;
 use crate::fall::Fall;
 use crate::results::{Collapse, Row};
 use crate::times::{Times, percentile, steps};
@@ -18,12 +19,9 @@ pub struct Case {
     scene: &'static str,
     p95_r: [f64; 3],
     fall_s: f64,
-    /// The longest step, as a multiple of the target for the 95th percentile.
-    longest: Option<f64>,
-    own_percent: Option<f64>,
-    pieces: [Option<f64>; 3],
+    pieces: [f64; 3],
     down_percent: Option<f64>,
-    rubble_percent: Option<f64>,
+    rubble_percent: f64,
     speed_up: Option<f64>,
 }
 
@@ -31,24 +29,20 @@ pub const OFFICE: Case = Case {
     scene: "office-collapse",
     p95_r: [0.5, 1.0, 1.5],
     fall_s: 4.2,
-    longest: None,
-    own_percent: Some(20.0),
-    pieces: [None; 3],
+    pieces: [5_000.0, 7_500.0, 12_000.0],
     down_percent: None,
-    rubble_percent: None,
+    rubble_percent: 90.0,
     speed_up: None,
 };
 
 pub const TOWER: Case = Case {
     scene: "tower-80",
-    p95_r: [1.0, 1.5, 2.5],
+    p95_r: [0.75, 1.25, 2.0],
     fall_s: 10.0,
-    longest: Some(3.0),
-    own_percent: None,
-    pieces: [Some(4000.0), None, Some(10_000.0)],
+    pieces: [10_000.0, 16_000.0, 25_000.0],
     down_percent: Some(90.0),
-    rubble_percent: Some(75.0),
-    speed_up: Some(1.6),
+    rubble_percent: 80.0,
+    speed_up: Some(1.7),
 };
 
 /// The steps in which things happened.
@@ -113,8 +107,7 @@ fn judge(case: &Case, tier: Tier, timed: &Timed, course: &Course, report: &Repor
     bench.note(row("p95", by_detach.max(by_breaks), "R").at_most(case.p95_r[level]).detail(format!(
         "{p95_ms:.1} ms; {by_detach:.2} R up to {detach_s:.1} s (detaches), {by_breaks:.2} R up to {breaks_s:.1} s (breaks)"
     )));
-    let longest =
-        row("longest step", percentile(steps_r, 1.0), "R").at_most(case.longest.map(|times| times * case.p95_r[level]));
+    let longest = row("longest step", percentile(steps_r, 1.0), "R").at_most(LONGEST * case.p95_r[level]);
     bench.note(longest.detail(format!(
         "{:.1} ms; all steps {:.1} s",
         percentile(&times.steps_ms, 1.0),
@@ -124,7 +117,7 @@ fn judge(case: &Case, tier: Tier, timed: &Timed, course: &Course, report: &Repor
     if threads == 1 {
         let physx_ms = report.jobs_ms.get("physx").map_or(0.0, |job| job.total) - report.contact_reading_ms.total;
         let own = 1.0 - physx_ms / report.step_ms.total;
-        bench.note(row("our jobs' CPU time", 100.0 * own, "%").at_most(case.own_percent));
+        bench.note(row("our jobs' CPU time", 100.0 * own, "%"));
     }
 
     let Report { members, mass_kg, pieces, ledger, state_hash, .. } = report;

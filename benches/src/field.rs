@@ -45,7 +45,7 @@ pub fn memory(threads: usize) -> Outcome<Row> {
     let world = frozen(MANY, threads)?;
     let bytes = memory_stats::memory_stats().ok_or("the system does not say how much memory is in use")?.physical_mem;
     let detail = format!("the whole process, with {} frozen", world.report().pieces.frozen);
-    Ok(Row::new("field: memory", bytes as f64 / 1e6, "MB").at_most(300.0).detail(detail))
+    Ok(Row::new("field: memory", bytes as f64 / 1e6, "MB").at_most(150.0).detail(detail))
 }
 
 /// Drops light blocks on the middle of each field, and steps them by turns. Returns the times, and the mean awake.

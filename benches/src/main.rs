@@ -1,5 +1,6 @@
 //! Rubble's benchmarks. Every speed is a ratio to a baseline from the same run, printed beside what was simulated.
 
+mod abuses;
 mod chart;
 mod collapse;
 mod contention;
@@ -47,6 +48,8 @@ enum Benchmark {
     Office,
     /// The scene tower-80.
     Tower,
+    /// Blasts, ploughs and pours in large piles, a charge that takes an office, a hundred houses, and short rays.
+    Abuses,
     /// The load graph of 9,680 members, one of which goes in each step.
     Loads,
     /// The scan for rising pieces, and their bucketing.
@@ -70,7 +73,7 @@ enum Benchmark {
 struct Options {
     /// Which to run.
     #[arg(value_enum, default_values = [
-        "field", "heap", "poke", "rain", "office", "tower", "loads", "scan", "graph", "growth", "import", "contention",
+        "field", "heap", "poke", "rain", "office", "tower", "abuses", "loads", "scan", "graph", "growth", "import", "contention",
     ])]
     benchmarks: Vec<Benchmark>,
     /// Threads that compute, on both sides [default: 1, and one a performance core up to 8].
@@ -140,6 +143,7 @@ fn run(Options { benchmarks, mut threads, tiers, out, scene }: Options) -> Outco
             Benchmark::Rain => piles::rain(bench),
             Benchmark::Office => collapse::run(&collapse::OFFICE, bench),
             Benchmark::Tower => collapse::run(&collapse::TOWER, bench),
+            Benchmark::Abuses => abuses::run(bench),
             Benchmark::Loads => loads::run(bench),
             Benchmark::Scan => scan::run(bench),
             Benchmark::Graph => graph::run(bench),

@@ -15,6 +15,7 @@ const TURN_STEPS: usize = 60;
 const BLOCK_M: f32 = 1.0;
 const BLOCK_KG: f32 = 2400.0;
 const DROP_M: f32 = 2.0;
+const POURING_PIECES: u32 = 10_000;
 const POKE_S: f64 = 2.0;
 
 fn describe(times: &Times, pieces: &[(f32, bool)]) -> String {
@@ -89,7 +90,11 @@ pub fn rain(bench: &mut Bench<'_>) -> Outcome<()> {
 pub fn poke(bench: &mut Bench<'_>) -> Outcome<()> {
     let scene = Scene::parse(include_str!("../scenes/poke.toml"), "poke.toml")?;
     let tier = *bench.tiers.last().ok_or("no tier")?;
-    let mut world = bench.world(tier).build(&scene)?;
+    // Light pieces overlap, which would throw stock PhysX's copy of them apart. So this heap is poured as bodies.
+    let mut pouring = tier;
+    pouring.awake_pieces = POURING_PIECES;
+    let mut world = bench.world(pouring).build(&scene)?;
+    world.set_tier(tier)?;
     while world.loose_pieces() > 0 && world.seconds() < scene.seconds() {
         world.step()?;
     }

@@ -1,5 +1,6 @@
 //! A world's settings, and its clock.
 
+use rubble_sim::budget::Focus;
 use rubble_sim::{Rules, Tier};
 
 use crate::Eruptions;
@@ -18,6 +19,7 @@ pub(crate) struct Config {
     pub(crate) weight: bool,
     pub(crate) flat_ground: bool,
     pub(crate) eruptions: Eruptions,
+    pub(crate) focus: Focus,
 }
 
 impl Config {

@@ -36,6 +36,7 @@ mod world;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/embedding.md")]
 #[doc = include_str!("../../docs/buildings.md")]
+#[doc = include_str!("../../docs/light-pieces.md")]
 #[doc = include_str!("../../docs/tiers.md")]
 struct Manual;
 

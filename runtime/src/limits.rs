@@ -35,6 +35,8 @@ pub(crate) const STORED_BYTES: u64 = 1 << 30;
 pub(crate) const MEMBERS: usize = 500_000;
 /// The most pieces in a world, counting those that are yet to appear.
 pub(crate) const PIECES: usize = 1_000_000;
+/// Each of them is a pair with every other for the solver.
+pub(crate) const PROPS_IN_ONE_SPOT: usize = 64;
 /// In a world's whole life.
 pub(crate) const BUILDINGS: usize = 1 << 22;
 /// Obstacles, movers and terrains at one time.

@@ -67,8 +67,10 @@ fn by_name<S: Serializer>(tier: &Tier, serializer: S) -> Result<S::Ok, S::Error>
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Pieces {
-    /// How many PhysX moves.
+    /// How many are on the move.
     pub loose: u64,
+    /// How many of those are light. PhysX moves the rest.
+    pub light: u64,
     /// How many are frozen.
     pub frozen: u64,
     /// The most that were loose in one step.

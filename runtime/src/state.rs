@@ -4,6 +4,7 @@ use rubble_jobs::{Access, Resource};
 use rubble_rigid::Contact;
 use rubble_sim::budget::Allowance;
 use rubble_sim::change::Change;
+use rubble_sim::debris::Debris;
 use rubble_sim::eruption::{Grid, Scan};
 use rubble_sim::fracture::Failures;
 use rubble_sim::impact::{Caps, Impacts};
@@ -42,6 +43,7 @@ pub(crate) struct State {
     pub(crate) grid: Resource<Grid>,
     pub(crate) settler: Resource<Settler>,
     pub(crate) impacts: Resource<Impacts>,
+    pub(crate) debris: Resource<Debris>,
 }
 
 impl State {
@@ -66,6 +68,7 @@ impl State {
             grid: Resource::default(),
             settler: Resource::default(),
             impacts: Resource::default(),
+            debris: Resource::default(),
         })
     }
 
@@ -85,7 +88,7 @@ impl State {
 
     /// Looks at the world's shapes between steps.
     pub(crate) fn query<R>(&self, ask: impl FnOnce(&SceneQuery<'_>) -> R) -> R {
-        self.physics.read().query(&self.structure.read(), &self.rubble.read(), ask)
+        crate::physics::query(&self.config.read(), &self.structure.read(), &self.rubble.read(), ask)
     }
 
     /// Changes the world between steps. Unless `change` is refused, whatever it leaves without support then falls.

@@ -20,6 +20,8 @@ struct Game {
     movers: Vec<(ObjectId, Vec3)>,
     actions: u64,
     loads: u64,
+    /// How often a frozen light piece was found to touch something.
+    light_checks: u64,
 }
 
 fn builder() -> WorldBuilder {
@@ -41,6 +43,7 @@ impl Game {
             movers: Vec::new(),
             actions: 0,
             loads: 0,
+            light_checks: 0,
         }
     }
 
@@ -87,7 +90,7 @@ impl Game {
         let (body, offset, reach_m, speed_m_s) =
             (self.body(), self.vector(1.0), self.between(1.0, 6.0), self.between(2.0, 25.0));
         let (above, low) = (self.somewhere(12.0), self.somewhere(1.0));
-        match self.random.u8(..40) {
+        match self.random.u8(..42) {
             0..=3 => self.world.blast(near(target.position) + offset, reach_m, speed_m_s),
             4..=7 => self.world.charge(near(member.position), reach_m, speed_m_s, self.random.f32() * 2.0),
             8..=9 => self.world.damage(near(target.position), reach_m / 3.0, self.random.choice([0.4, 1.0]).unwrap()),
@@ -112,6 +115,8 @@ impl Game {
             30..=31 => {
                 let mut tier = self.random.choice(Tier::ALL).unwrap();
                 tier.live_pieces = self.live_pieces;
+                // With so small a budget, most rubble is light.
+                tier.awake_pieces /= self.random.choice([1, 10]).unwrap();
                 self.world.set_tier(tier)
             }
             32 => {
@@ -121,6 +126,7 @@ impl Game {
                 self.shown.clear();
                 Ok(())
             }
+            40..=41 => self.world.set_focus(&[low, near(target.position)][..self.random.usize(..3)]),
             33..=34 => self.world.sweep(&body.at(above), target.position - above, 200.0, |_| true).map(drop),
             _ => match self.world.buildings()[..] {
                 [(oldest, _), _, _, _, ..] => self.world.remove_building(oldest),
@@ -154,10 +160,11 @@ impl Game {
     }
 
     /// By geometry alone, which `validate` does not look at: each frozen piece touches something.
-    fn assert_nothing_floats(&self) {
+    fn assert_nothing_floats(&mut self) {
         let objects = self.world.objects();
         assert_eq!(objects.len(), self.shown.len());
         for piece in objects.iter().filter(|object| object.state == State::Frozen && object.kind != Kind::Member) {
+            self.light_checks += u64::from(piece.light);
             let corners = self.world.mesh(piece.id).unwrap().concat().into_iter().map(|corner| piece.rotation * corner);
             let corners: Vec<Vec3> = corners.collect();
             let swollen = corners
@@ -203,7 +210,11 @@ fn a_short_soak() {
     for seed in seed()..seed() + 2 {
         let mut game = Game::new(seed, 300);
         game.play(75);
-        assert!(game.world.ledger().retired > 0 && game.loads > 0, "{:?}", game.world.ledger());
+        assert!(
+            game.world.ledger().retired > 0 && game.loads > 0 && game.light_checks > 100,
+            "{:?}",
+            game.world.ledger()
+        );
     }
 }
 

@@ -3,8 +3,8 @@
 use glam::Vec3;
 use rubble_rigid::{Motion, Pose};
 
-use crate::pieces::FragmentDef;
 use crate::pieces::ledger::Fate;
+use crate::pieces::{Flight, FragmentDef};
 use crate::{CellId, MemberId, PieceId, ShapeKey, SupportKey};
 
 /// One change to the world. One that names a piece which is gone, or is not in the state that it needs, does nothing.
@@ -12,14 +12,28 @@ use crate::{CellId, MemberId, PieceId, ShapeKey, SupportKey};
 pub enum Change {
     /// Adds a loose piece whose mass is new to the world.
     Spawn(Box<NewPiece>),
-    /// Adds a loose piece that was part of something that broke.
+    /// Adds a light piece whose mass is new to the world.
+    SpawnLight(Box<NewPiece>),
+    /// Adds a loose or a light piece that was part of something that broke.
     AddFragment(Box<NewPiece>, Inheritance),
-    /// Adds to the motion of a loose piece.
+    /// Adds to the motion of a loose or a light piece.
     Push(PieceId, Motion),
     /// Marks a piece as overlapping what gave way to it, or what it gave way to.
     Intrude(PieceId),
     /// Freezes a loose piece where it is.
     Freeze(PieceId, FreezeCause),
+    /// Freezes a light piece where it has come to lie.
+    Lay(PieceId, Landing),
+    /// Has a light piece that stopped go on, knowing this of its surroundings.
+    Relaunch(PieceId, Flight),
+    /// Makes a piece light that is loose or has just thawed.
+    Lighten(PieceId),
+    /// Makes a piece loose that is light or has just thawed.
+    AddBody(PieceId),
+    /// Gives a frozen piece an actor.
+    AddActor(PieceId),
+    /// Takes away the actor of a frozen solid piece.
+    DropActor(PieceId),
     /// Thaws a frozen piece at once.
     Thaw(PieceId),
     /// Thaws a frozen piece along with those that have lost their support, at the next flush.
@@ -71,6 +85,19 @@ pub struct Inheritance {
     pub intruding: bool,
     /// Its `Rubble::thrown_step`.
     pub thrown_step: u64,
+    /// Whether it is light.
+    pub light: bool,
+    /// Its `Rubble::whole_of`.
+    pub whole_of: u32,
+}
+
+/// Where a light piece lies.
+#[derive(Clone, Copy, Debug)]
+pub struct Landing {
+    /// Its pose.
+    pub pose: Pose,
+    /// The shapes that it lies on, each with a point of contact. There is at least one.
+    pub rests: [Option<(ShapeKey, Vec3)>; 3],
 }
 
 /// Why a piece freezes.

@@ -6,6 +6,7 @@
 
 pub mod budget;
 pub mod change;
+pub mod debris;
 pub mod eruption;
 pub mod fracture;
 pub mod gas;

@@ -16,7 +16,7 @@ const WALKED_MEMBERS: usize = 32;
 pub type PosedShape<'a> = (&'a CollisionShape, Pose);
 
 /// Exact tests against one of a world's shapes, which the physics engine supplies. A shape that is gone meets nothing.
-pub trait NarrowPhase {
+pub trait NarrowPhase: Sync {
     /// Where a ray along the unit `direction` meets `target` within `reach_m`.
     fn raycast(&self, target: ShapeKey, origin: Vec3, direction: Vec3, reach_m: f32) -> Option<Touch>;
 
@@ -92,21 +92,46 @@ impl SceneQuery<'_> {
 
 /// Visits every member, solid piece and fixture that `path` may meet, once each.
 pub fn nearby(path: &BoxCast, structure: &Structure, rubble: &Rubble, visit: &mut dyn FnMut(ShapeKey)) {
+    fixed_near(path, structure, visit);
+    let mut piece = |row: usize| shapes_of_piece(path, structure, rubble, row, visit);
+    rubble.frozen_near(path, &mut piece);
+    let met = |&row: &usize| path.meets(rubble.center[row], Vec3::splat(rubble.radius_m[row])).is_some();
+    (0..rubble.moving()).filter(met).for_each(piece);
+}
+
+/// Visits the fixtures and the standing members that `path` may meet.
+pub(crate) fn fixed_near(path: &BoxCast, structure: &Structure, visit: &mut dyn FnMut(ShapeKey)) {
     structure.fixtures.near(path, &mut |index| visit(ShapeKey::Fixture(index)));
     structure.buildings_near(path, &mut |index| {
         let building = &structure.buildings[index];
-        members(path, (index, building), (Place::Standing, Pose::at(building.origin)), visit);
-    });
-    let mut piece = |row: usize| match &rubble.piece[row].shape {
-        &Shape::Section { building, members: ref all } if all.len() > WALKED_MEMBERS => {
-            let place = (Place::Section(rubble.id[row]), rubble.pose[row]);
-            members(path, (building, &structure.buildings[building]), place, visit);
+        if building.standing_bounds().is_some_and(|bounds| path.meets(bounds.pose.position, bounds.half).is_some()) {
+            members(path, (index, building), (Place::Standing, Pose::at(building.origin)), visit);
         }
-        _ => rubble.keys(row).for_each(&mut *visit),
+    });
+}
+
+/// Visits those shapes of the piece in `row` that `path` may meet.
+#[inline]
+pub(crate) fn shapes_of_piece(
+    path: &BoxCast,
+    structure: &Structure,
+    rubble: &Rubble,
+    row: usize,
+    visit: &mut dyn FnMut(ShapeKey),
+) {
+    let Shape::Section { building: index, members: ref all } = rubble.piece[row].shape else {
+        return visit(ShapeKey::Piece(rubble.id[row]));
     };
-    rubble.frozen_near(path, &mut piece);
-    let met = |&row: &usize| path.meets(rubble.center[row], Vec3::splat(rubble.radius_m[row])).is_some();
-    (0..rubble.loose()).filter(met).for_each(piece);
+    let (building, frame) = (&structure.buildings[index], rubble.pose[row]);
+    if all.len() > WALKED_MEMBERS {
+        return members(path, (index, building), (Place::Section(rubble.id[row]), frame), visit);
+    }
+    for &member in all {
+        let outline = building.members[member as usize].outline().within(frame);
+        if path.meets(outline.pose.position, outline.bounds()).is_some() {
+            visit(ShapeKey::Member(MemberId { building: index, index: member }));
+        }
+    }
 }
 
 /// Visits those of a building's members that are at a place, whose frame is given with it.

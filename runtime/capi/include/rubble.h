@@ -394,6 +394,9 @@ enum RubbleStatus rubble_world_charge(RubbleWorld *world,
 // Takes a `share` of their strength from the members in reach, and throws nothing.
 enum RubbleStatus rubble_world_damage(RubbleWorld *world, struct RubbleVec3 center, float reach_m, float share);
 
+// Says where players are looking, with up to 16 points. Rubble is finest there.
+enum RubbleStatus rubble_world_set_focus(RubbleWorld *world, const struct RubbleVec3 *points, size_t count);
+
 // Lists what happened in the last step or advance.
 enum RubbleStatus rubble_world_events(const RubbleWorld *world,
                                       struct RubbleEvent *events,
@@ -505,6 +508,9 @@ enum RubbleStatus rubble_world_member_loads(const RubbleWorld *world, uint64_t m
 
 // Gives the world's counts. It is cheap enough for every frame.
 enum RubbleStatus rubble_world_counts(const RubbleWorld *world, struct RubbleCounts *counts);
+
+// Whether an object is a light piece: one that Rubble moves itself, or that froze as such.
+enum RubbleStatus rubble_world_is_light(const RubbleWorld *world, uint64_t id, bool *light);
 
 // Makes a sender, to be freed with `rubble_sender_free`.
 enum RubbleStatus rubble_world_sender(const RubbleWorld *world, struct RubbleSender **sender);

@@ -228,3 +228,17 @@ pub extern "C" fn rubble_world_damage(
 ) -> RubbleStatus {
     changing(world, |world| world.damage(center, reach_m, share))
 }
+
+/// Says where players are looking, with up to 16 points. Rubble is finest there.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rubble_world_set_focus(
+    world: Option<&mut RubbleWorld>,
+    points: *const RubbleVec3,
+    count: usize,
+) -> RubbleStatus {
+    changing(world, |world| {
+        // SAFETY: the caller gives so many points.
+        let points = unsafe { slice("points", points, count, MOST_ITEMS) }?;
+        world.set_focus(&points.iter().map(|&point| point.into()).collect::<Vec<Vec3>>())
+    })
+}

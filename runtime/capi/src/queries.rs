@@ -187,3 +187,13 @@ pub extern "C" fn rubble_world_counts(
         Ok(())
     })
 }
+
+/// Whether an object is a light piece: one that Rubble moves itself, or that froze as such.
+#[unsafe(no_mangle)]
+pub extern "C" fn rubble_world_is_light(
+    world: Option<&RubbleWorld>,
+    id: u64,
+    light: Option<&mut MaybeUninit<bool>>,
+) -> RubbleStatus {
+    reading(world, |world| world.object(ObjectId::from_bits(id)).map(|found| give(light, found.light)))
+}

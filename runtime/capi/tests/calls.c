@@ -152,6 +152,11 @@ int main(void) {
     assert(count == 1 && ids[0] == crate);
     OK(rubble_world_object(world, crate, &object));
     assert(object.kind == RUBBLE_KIND_PROP && object.state == RUBBLE_STATE_FROZEN && object.mass_kg == 420);
+    bool light = true;
+    OK(rubble_world_is_light(world, crate, &light));
+    assert(!light);
+    OK(rubble_world_set_focus(world, &object.position, 1));
+    OK(rubble_world_set_focus(world, NULL, 0));
     OK(rubble_world_mesh(world, piece, NULL, 0, &count));
     assert(count == 12);
     OK(rubble_world_objects(world, objects, 2, &count));

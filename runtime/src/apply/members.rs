@@ -7,7 +7,7 @@ use rubble_sim::{CellId, MemberId, PieceId, Place, ShapeKey};
 
 use super::{Applier, Done};
 use crate::physics::parts;
-use crate::{Error, Event, ObjectId};
+use crate::{Event, ObjectId};
 
 impl Applier<'_> {
     pub(super) fn remove_member(&mut self, id: MemberId) -> Done {
@@ -78,12 +78,15 @@ impl Applier<'_> {
         if let [alone] = members[..] {
             let (member, breakable) = (&building.members[alone as usize], building.is_breakable(alone));
             let collider = if member.convex.is_some() { Collider::Hull } else { Collider::Box };
-            let def = FragmentDef::new(member.polytope(), collider, member.material, member.kg, breakable)
-                .map_err(Error::Internal)?;
+            let def = FragmentDef::uncooked(member.polytope(), collider, member.material, member.kg, breakable);
+            let whole_of = if breakable { building.members.len() as u32 } else { 0 };
             let pose = frame * member.shape.pose;
             let motion = motion_at(pose.position);
             self.take_out(id(alone))?;
-            self.structure.member_mut(id(alone)).heir = Some(self.add_solid(NewPiece { def, pose, motion })?);
+            let heir = self.add_solid(NewPiece { def, pose, motion }, true)?;
+            self.rubble.row(heir).into_iter().for_each(|row| self.rubble.whole_of[row] = whole_of);
+            self.rubble.unplaced.push(heir);
+            self.structure.member_mut(id(alone)).heir = Some(heir);
             return Ok(());
         }
         let def = building.section(index, members.clone());

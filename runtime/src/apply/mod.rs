@@ -3,6 +3,7 @@
 //! Pieces and members get and lose their bodies only here, in an order that does not depend on threads.
 
 mod cells;
+mod light;
 mod members;
 mod pieces;
 
@@ -15,7 +16,7 @@ use rubble_sim::support::Supports;
 
 use crate::config::Config;
 use crate::journal::Journal;
-use crate::physics::Physics;
+use crate::physics::{self, Physics};
 use crate::{Error, Event, ObjectId};
 
 pub(crate) type Done = Result<(), Error>;
@@ -50,7 +51,7 @@ impl<'a> Applier<'a> {
 
     /// Runs a kernel that asks what is where, and lists changes.
     pub(crate) fn query<R>(&mut self, kernel: impl FnOnce(&SceneQuery<'_>, &mut Vec<Change>) -> R) -> R {
-        self.physics.query(self.structure, self.rubble, |query| kernel(query, self.changes))
+        physics::query(self.config, self.structure, self.rubble, |query| kernel(query, self.changes))
     }
 
     /// Applies the listed changes in order, and empties the list.
@@ -63,19 +64,26 @@ impl<'a> Applier<'a> {
 
     pub(crate) fn apply(&mut self, change: Change) -> Done {
         match change {
-            Change::Spawn(new) => {
-                self.journal.totals.ledgers.mass.created += new.def.kg;
-                self.add_solid(*new)?;
-            }
-            Change::AddFragment(new, Inheritance { intruding, thrown_step }) => {
-                let id = self.add_solid(*new)?;
+            Change::Spawn(new) => self.spawn(*new, false)?,
+            Change::SpawnLight(new) => self.spawn(*new, true)?,
+            Change::AddFragment(new, Inheritance { intruding, thrown_step, light, whole_of }) => {
+                let id = self.add_solid(*new, light)?;
                 if let Some(row) = self.rubble.row(id) {
                     (self.rubble.intruding[row], self.rubble.thrown_step[row]) = (intruding, thrown_step);
+                    self.rubble.whole_of[row] = whole_of;
                 }
             }
             Change::Intrude(id) => self.rubble.row(id).into_iter().for_each(|row| self.rubble.intruding[row] = true),
             Change::Push(id, motion) => self.push(id, motion),
             Change::Freeze(id, cause) => self.freeze(id, cause)?,
+            Change::Lay(id, landing) => self.lay(id, &landing),
+            Change::Relaunch(id, flight) => {
+                self.rubble.light_row(id).into_iter().for_each(|row| self.rubble.flight[row] = flight)
+            }
+            Change::Lighten(id) => self.lighten(id),
+            Change::AddBody(id) => self.add_body(id)?,
+            Change::AddActor(id) => self.add_actor(id)?,
+            Change::DropActor(id) => self.drop_actor(id),
             Change::Thaw(id) => self.thaw(id)?,
             Change::QueueThaw(id) => self.supports.unsupported.push(id),
             Change::Release(support) => self.supports.release(support),
@@ -92,27 +100,30 @@ impl<'a> Applier<'a> {
         Ok(())
     }
 
-    /// Detaches whatever the members that have been removed so far held on.
-    pub(crate) fn regroup(&mut self) -> Done {
-        self.structure.regroup(self.rubble, self.changes);
-        self.apply_listed()
-    }
-
     /// Applies the listed changes, and lets fall whatever those and earlier ones have left without support.
     pub(crate) fn flush(&mut self) -> Done {
         self.apply_listed()?;
-        self.regroup()?;
-        while let Some(id) = self.supports.unsupported.pop() {
-            self.thaw(id)?;
+        self.structure.regroup(self.rubble, self.changes);
+        self.apply_listed()?;
+        let mut is_first = true;
+        loop {
+            while let Some(id) = self.supports.unsupported.pop() {
+                self.thaw(id)?;
+            }
+            if self.rubble.unplaced.is_empty() {
+                return Ok(());
+            }
+            // A piece that goes light holds nothing up, so more may thaw.
+            self.physics.placer.place(self.rubble, &self.config.tier, std::mem::take(&mut is_first), self.changes);
+            self.apply_listed()?;
         }
-        Ok(())
     }
 
     /// Flushes until no frozen piece rests on a loose one that is in the air.
     pub(crate) fn flush_floating(&mut self) -> Done {
         loop {
             self.flush()?;
-            if self.rubble.loose() < self.rubble.live() {
+            if self.rubble.moving() < self.rubble.live() {
                 self.supports.release_floating(self.structure, self.rubble);
             }
             if self.supports.unsupported.is_empty() {

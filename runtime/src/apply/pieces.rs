@@ -2,25 +2,49 @@
 
 use rubble_rigid::{BodyId, Motion, Pose};
 use rubble_sim::change::{FreezeCause, NewPiece};
-use rubble_sim::pieces::PieceDef;
 use rubble_sim::pieces::ledger::Fate;
+use rubble_sim::pieces::{Origin, PieceDef};
 use rubble_sim::{PieceId, Place, ShapeKey, SupportKey};
 
 use super::{Applier, Done};
 use crate::physics::parts;
-use crate::{Error, Event, ObjectId};
+use crate::{Error, Event, ObjectId, Tier};
+
+/// Past this many pieces, room is made for all that the safety limit allows. Growing the columns later would copy them in
+/// the middle of a collapse, and room that is not used takes no memory.
+const FEW_PIECES: usize = 1_024;
 
 impl Applier<'_> {
-    pub(super) fn add_solid(&mut self, NewPiece { def, pose, motion }: NewPiece) -> Result<PieceId, Error> {
+    pub(super) fn spawn(&mut self, new: NewPiece, light: bool) -> Done {
+        self.journal.totals.ledgers.mass.created += new.def.kg;
+        self.add_solid(new, light).map(drop)
+    }
+
+    pub(super) fn add_solid(
+        &mut self,
+        NewPiece { def, pose, motion }: NewPiece,
+        light: bool,
+    ) -> Result<PieceId, Error> {
         let id = self.rubble.next_id();
-        let body = self.physics.scene.add_moving(pose, [parts::fragment(&def, id)], &def.mass())?;
+        let body = if light {
+            BodyId::NONE
+        } else {
+            self.physics.scene.add_moving(pose, [parts::fragment(&def.solid, id)], &def.mass())?
+        };
         self.journal.feed.added.push(ObjectId::piece(id));
         Ok(self.add_row(def.into(), body, pose, motion))
     }
 
-    /// Enters a piece that has its body in the columns, the ledger and the support graph.
+    /// Enters a piece that has its body, or is light, in the columns, the ledger and the support graph.
     pub(super) fn add_row(&mut self, def: PieceDef, body: BodyId, pose: Pose, motion: Motion) -> PieceId {
-        self.physics.scene.set_motion(body, motion);
+        if body != BodyId::NONE {
+            self.physics.scene.set_motion(body, motion);
+        }
+        if self.rubble.live() == FEW_PIECES {
+            let more = self.config.live_pieces.min(Tier::HIGH.live_pieces) as usize;
+            self.rubble.reserve(more);
+            self.supports.reserve(more);
+        }
         let id = self.rubble.add(def, self.journal.totals.ledgers.pieces.created, body, pose, motion);
         self.journal.totals.ledgers.pieces.created += 1;
         self.supports.admit(id);
@@ -28,21 +52,25 @@ impl Applier<'_> {
     }
 
     pub(super) fn push(&mut self, id: PieceId, change: Motion) {
-        if let Some(row) = self.rubble.loose_row(id).filter(|_| change != Motion::default()) {
+        if let Some(row) = self.rubble.moving_row(id).filter(|_| change != Motion::default()) {
             let Motion { velocity, spin } = self.rubble.motion[row];
             let motion = Motion { velocity: velocity + change.velocity, spin: spin + change.spin };
             self.rubble.set_motion(row, motion);
-            self.rubble.calm_steps[row] = 0;
-            self.physics.scene.set_motion(self.rubble.body[row], motion);
+            (self.rubble.calm_steps[row], self.rubble.flight[row].steps_left) = (0, 0);
+            if row < self.rubble.loose() {
+                self.physics.scene.set_motion(self.rubble.body[row], motion);
+            }
         }
     }
 
     pub(super) fn freeze(&mut self, id: PieceId, cause: FreezeCause) -> Done {
-        let Some(row) = self.rubble.loose_row(id) else { return Ok(()) };
+        let Some(row) = self.rubble.moving_row(id) else { return Ok(()) };
         if let FreezeCause::UnderTerrain(terrain) = cause {
             self.supports.bed(id, ShapeKey::Fixture(terrain), self.rubble.center[row], self.rubble.radius_m[row]);
         }
-        self.physics.scene.freeze(self.rubble.body[row])?;
+        if row < self.rubble.loose() {
+            self.physics.scene.freeze(self.rubble.body[row])?;
+        }
         self.supports.freeze(id, self.structure, self.rubble);
         if cause == FreezeCause::Lodged {
             self.supports.jam(id);
@@ -51,19 +79,29 @@ impl Applier<'_> {
             // At rest it must carry itself without yielding, which takes a wave to find out.
             self.structure.touch(building);
         }
-        self.tell_of(row, |object| Event::Freeze { object });
-        self.rubble.freeze(row);
-        self.journal.feed.shifted.push(ShapeKey::Piece(id));
+        self.freeze_row(row);
         Ok(())
+    }
+
+    /// Moves a piece that has its supports among the frozen, and tells the game.
+    pub(super) fn freeze_row(&mut self, row: usize) {
+        self.tell_of(row, |object| Event::Freeze { object });
+        self.journal.feed.shifted.push(ShapeKey::Piece(self.rubble.id[row]));
+        self.rubble.freeze(row);
     }
 
     pub(super) fn thaw(&mut self, id: PieceId) -> Done {
         if let Some(row) = self.rubble.frozen_row(id) {
-            self.physics.scene.thaw(self.rubble.body[row], &self.rubble.mass(row))?;
             self.supports.thaw(id, self.rubble.pose[row]);
             self.tell_of(row, |object| Event::Thaw { object });
-            self.rubble.thaw(row);
+            let row = self.rubble.thaw(row);
             self.journal.totals.thawed += 1;
+            if self.rubble.is_section(row)
+                || (self.rubble.piece[row].origin != Origin::Debris && !self.rubble.light[row])
+            {
+                return self.add_body(id);
+            }
+            self.rubble.unplaced.push(id);
         }
         Ok(())
     }
@@ -93,11 +131,13 @@ impl Applier<'_> {
             part += 1;
         }
         self.supports.release(SupportKey::Piece(id));
-        if row >= self.rubble.loose() {
+        if row >= self.rubble.moving() {
             self.supports.thaw(id, self.rubble.pose[row]);
         }
         self.supports.forget(id);
-        self.physics.scene.remove(self.rubble.body[row]);
+        if self.rubble.body[row] != BodyId::NONE {
+            self.physics.scene.remove(self.rubble.body[row]);
+        }
         let piece = self.rubble.remove(row);
         self.journal.totals.ledgers.close(fate, piece.kg);
     }

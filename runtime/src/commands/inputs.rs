@@ -4,7 +4,7 @@ use glam::Vec3;
 use rubble_jobs::Pool;
 use rubble_rigid::Pose;
 use rubble_sim::change::Change;
-use rubble_sim::pieces::Rubble;
+use rubble_sim::pieces::{Origin, Rubble};
 use rubble_sim::statics::LoadGraphs;
 use rubble_sim::structure::BodyRef;
 use rubble_sim::{MemberId, PieceId, ShapeKey, SupportKey};
@@ -24,7 +24,7 @@ const MOST_SPIN_RAD_S: f32 = 40.0;
 /// What an input added: an object's or a building's bits, or a material's index. Otherwise zero.
 pub(crate) type Made = u64;
 
-/// Any input but a change of tier or a building, which the world has to prepare.
+/// Any input but a change of tier or of focus, or a building, which the world itself sees to.
 pub(crate) fn carry_out(
     input: &Input,
     applier: &mut Applier<'_>,
@@ -42,6 +42,9 @@ pub(crate) fn carry_out(
             check_room(1, applier.rubble, schedule)
                 .and(entities.check_free(body.name.as_deref(), applier.rubble))
                 .map_err(Error::Input)?;
+            if matches!(input, Input::Prop(_)) {
+                check_uncrammed(body.position, applier.rubble).map_err(Error::Input)?;
+            }
             return Ok(ShapeKey::Piece(spawn::piece(body, matches!(input, Input::Prop(_)), applier, entities)?).tag());
         }
         Input::Plan(step, ref command) => {
@@ -72,13 +75,20 @@ pub(crate) fn carry_out(
             teleport(id, Pose { position, rotation: unit(rotation) }, applier, entities)?
         }
         Input::Push(id, impulse_n_s, point) => push(id, impulse_n_s, point, applier)?,
-        Input::Tier(_) | Input::Building(_) => {}
+        Input::Tier(_) | Input::Focus(_) | Input::Building(_) => {}
     }
     Ok(0)
 }
 
 fn check_room(pieces: usize, rubble: &Rubble, schedule: &Schedule) -> Checked {
     limits::check_count("pieces", rubble.live() + schedule.pieces + pieces, limits::PIECES)
+}
+
+/// Pieces that are crammed into one spot go light, but a prop never does.
+fn check_uncrammed(position: Vec3, rubble: &Rubble) -> Checked {
+    let is_here = |&row: &usize| 4.0 * rubble.center[row].distance_squared(position) < rubble.thickness_m[row].powi(2);
+    let props = (0..rubble.loose()).filter(is_here).filter(|&row| rubble.piece[row].origin == Origin::Prop).count();
+    limits::check_count("props inside each other", props + 1, limits::PROPS_IN_ONE_SPOT)
 }
 
 /// Checks that a command can be carried out when its time comes.
@@ -157,6 +167,7 @@ fn teleport(id: ObjectId, pose: Pose, applier: &mut Applier<'_>, entities: &mut 
 
 fn teleport_piece(id: PieceId, pose: Pose, applier: &mut Applier<'_>) -> Done {
     applier.apply(Change::Thaw(id))?;
+    applier.apply(Change::AddBody(id))?;
     let Applier { rubble, supports, physics, .. } = applier;
     supports.release(SupportKey::Piece(id));
     supports.lift(id);
@@ -177,6 +188,6 @@ fn push(id: ObjectId, impulse_n_s: Vec3, point: Vec3, applier: &mut Applier<'_>)
     limits::check_vector("the velocity after that impulse", velocity, &limits::VELOCITY_M_S).map_err(Error::Input)?;
     added.spin = added.spin.normalize_or_zero() * added.spin.length().min(MOST_SPIN_RAD_S);
     applier.rubble.thrown_step[row] = applier.config.step + 1;
-    applier.changes.extend([Change::Thaw(piece), Change::Push(piece, added)]);
+    applier.changes.extend([Change::Thaw(piece), Change::AddBody(piece), Change::Push(piece, added)]);
     Ok(())
 }

@@ -72,12 +72,14 @@ pub(crate) fn break_all(
         structure,
         rubble,
         rules: &config.rules,
-        limits: &|point| allowance.fracture_limits(point),
+        limits: &|point, batch| allowance.fracture_limits(point, batch),
         seed: config.seed,
     };
     journal.totals.waits.coarser_breaks += context.fracture(requests, pool, changes);
     applier.apply_listed()?;
-    applier.regroup()
+    applier.structure.regroup(applier.rubble, applier.changes);
+    allowance.split_splinters(applier.rubble, applier.changes);
+    applier.apply_listed()
 }
 
 fn explode(

@@ -70,10 +70,11 @@ pub(super) fn pour(
     let due =
         (count * u64::from(heap.steps)).div_ceil(steps(heap.over_s).max(1)).clamp(heap.arrived.into(), count) as u32;
     let Heap { center, size, piece_m, breakable, overlap, arrived, .. } = *heap;
-    let def = HeapDef { region: Cuboid::upright(center, size), piece_m, material, breakable, overlap };
-    applier
-        .query(|query, changes| def.pour((due - arrived) as usize, &mut random, query, pool, changes))
-        .map_err(Error::Internal)?;
+    let (batch, goes_on) = ((due - arrived) as usize, due - arrived < heap.count);
+    let light =
+        applier.physics.placer.pours_light(applier.rubble, &applier.config.tier, center, batch, goes_on, overlap);
+    let def = HeapDef { region: Cuboid::upright(center, size), piece_m, material, breakable, overlap, light };
+    applier.query(|query, changes| def.pour(batch, &mut random, query, pool, changes)).map_err(Error::Internal)?;
     if due < heap.count {
         (heap.arrived, heap.random) = (due, Some(random.get_seed()));
         schedule.plan(applier.config.step + 1, Command::Pour(heap));

@@ -3,9 +3,12 @@
 mod narrow_phase;
 pub(crate) mod parts;
 
+pub(crate) use narrow_phase::query;
+
 use glam::Vec3;
 use rubble_physx::{Geometry, Part, Scene};
 use rubble_rigid::Pose;
+use rubble_sim::budget::Placer;
 use rubble_sim::{GRAVITY_M_S2, Material, ShapeKey};
 
 use crate::Error;
@@ -16,7 +19,8 @@ pub(crate) struct Physics {
     pub(crate) stepped: Option<Result<(), Error>>,
     /// Whether a mover moves in this step.
     pub(crate) driven: bool,
-    flat_ground: bool,
+    /// Decides which pieces get bodies in it.
+    pub(crate) placer: Placer,
 }
 
 impl Physics {
@@ -27,6 +31,6 @@ impl Physics {
             let ground = Part { geometry: Geometry::HalfSpace, pose: Pose::default(), friction, tag };
             scene.add_fixed(Pose::default(), [ground])?;
         }
-        Ok(Self { scene, stepped: None, driven: false, flat_ground })
+        Ok(Self { scene, stepped: None, driven: false, placer: Placer::default() })
     }
 }

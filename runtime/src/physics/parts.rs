@@ -3,7 +3,7 @@
 use rubble_physx::{Geometry, Part};
 use rubble_rigid::Pose;
 use rubble_sim::geometry::CollisionShape;
-use rubble_sim::pieces::{Collider, FragmentDef};
+use rubble_sim::pieces::{Collider, Solid};
 use rubble_sim::structure::{Building, Member};
 use rubble_sim::{CellId, MemberId, PieceId, ShapeKey};
 
@@ -41,12 +41,17 @@ pub(crate) fn section<'a>(building: &'a Building, index: u32, members: &[u32]) -
     (sensors.chain(shown).collect(), opened)
 }
 
-/// The one part of the solid piece `id`.
-pub(crate) fn fragment(def: &FragmentDef, id: PieceId) -> Part<'_> {
-    let geometry = match (&def.hull, def.solid.collider) {
+/// A sliver that cannot be cooked collides as a box.
+pub(super) fn solid_geometry(solid: &Solid) -> Geometry<'_> {
+    match (solid.hull(), solid.collider) {
         (Some(hull), _) => Geometry::Hull(&hull.0),
         (_, Collider::Capsule(radius_m, half_m)) => Geometry::Capsule { radius_m, half_m },
-        _ => Geometry::Box(def.solid.polytope.size() / 2.0),
-    };
-    Part { geometry, pose: Pose::default(), friction: def.solid.material.friction, tag: ShapeKey::Piece(id).tag() }
+        _ => Geometry::Box(solid.polytope.size() / 2.0),
+    }
+}
+
+/// The one part of the solid piece `id`.
+pub(crate) fn fragment(solid: &Solid, id: PieceId) -> Part<'_> {
+    let (friction, tag) = (solid.material.friction, ShapeKey::Piece(id).tag());
+    Part { geometry: solid_geometry(solid), pose: Pose::default(), friction, tag }
 }

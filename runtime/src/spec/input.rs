@@ -2,6 +2,7 @@
 
 use glam::{Quat, Vec2, Vec3};
 use rubble_rigid::Pose;
+use rubble_sim::budget::Focus;
 use rubble_sim::fracture::Explosive;
 use rubble_sim::geometry::CollisionShape;
 
@@ -30,6 +31,7 @@ pub(crate) enum Input {
     /// An impulse, and where it acts.
     Push(ObjectId, Vec3, Vec3),
     Tier(TierSpec),
+    Focus(Vec<Vec3>),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -81,6 +83,11 @@ pub(crate) struct Heap {
     pub(crate) random: Option<u64>,
 }
 
+pub(crate) fn check_focus(points: &[Vec3]) -> Checked {
+    limits::check_count("points of focus", points.len(), Focus::MOST)?;
+    points.iter().try_for_each(|&point| limits::check_vector("focus", point, &limits::WORLD_M))
+}
+
 impl Input {
     /// Checks all that does not depend on the world.
     pub(crate) fn check(&self) -> Checked {
@@ -95,6 +102,7 @@ impl Input {
             }
             Self::Push(_, impulse_n_s, point) => limits::check_vector("impulse_n_s", *impulse_n_s, &(-1e15..=1e15))
                 .and(limits::check_vector("point", *point, &limits::WORLD_M)),
+            Self::Focus(points) => check_focus(points),
             Self::Tier(tier) => tier.tier().map(drop),
             Self::Watch(_) | Self::Remove(_) | Self::RemoveBuilding(_) | Self::Pace(_) => Ok(()),
         }

@@ -12,7 +12,7 @@ pub use body::Body;
 pub(crate) use body::{Figure, unit};
 pub use building::Building;
 pub(crate) use building::{FrameSpec, blame};
-pub(crate) use input::{Command, Course, FixtureSpec, Heap, Input};
+pub(crate) use input::{Command, Course, FixtureSpec, Heap, Input, check_focus};
 pub use material::Material;
 pub(crate) use material::Materials;
 pub(crate) use model::{Import, Source, prefixed};

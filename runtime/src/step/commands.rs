@@ -2,6 +2,8 @@
 
 use rubble_jobs::Pool;
 use rubble_sim::budget::Allowance;
+use rubble_sim::debris::Actors;
+use rubble_sim::pieces::Rubble;
 use rubble_sim::settle::{damped_motion, rolled_motion, solver_settings};
 use rubble_sim::structure::CellOpener;
 use rubble_sim::support::FootLoad;
@@ -16,6 +18,7 @@ use crate::schedule::Schedule;
 pub(super) struct CommandsJob {
     foot_loads: Vec<FootLoad>,
     cells: CellOpener,
+    actors: Actors,
 }
 
 impl CommandsJob {
@@ -28,10 +31,16 @@ impl CommandsJob {
         pool: &Pool,
     ) -> Done {
         let config = applier.config;
-        allowance.renew(applier.rubble, &config.tier, config.step);
-        let loose = applier.rubble.loose();
+        allowance.renew(applier.rubble, &config.tier, &config.focus, config.step);
+        let counts = |rubble: &Rubble| (rubble.loose(), rubble.moving());
+        let before = counts(applier.rubble);
         while let Some(command) = schedule.next_due(config.step) {
+            let (bodies, dust_kg) = (applier.rubble.loose(), applier.journal.totals.ledgers.mass.dust);
             execute(command, applier, entities, schedule, allowance, pool)?;
+            // Or each of many charges would find the room that there was before the first.
+            if applier.rubble.loose() > bodies && applier.journal.totals.ledgers.mass.dust != dust_kg {
+                allowance.renew(applier.rubble, &config.tier, &config.focus, config.step);
+            }
             entities.catch_up(applier.journal, schedule, config);
         }
         movers::drive(applier, entities)?;
@@ -39,13 +48,22 @@ impl CommandsJob {
         if allowance.is_weighing_step() {
             movers::weigh(applier, entities, &mut self.foot_loads);
         }
+        let placer = &mut applier.physics.placer;
+
+        placer.take_back(applier.rubble, applier.changes);
+        placer.drop_idle_actors(applier.rubble, applier.changes);
+        placer.grant(applier.rubble, &config.tier, &config.focus, applier.changes);
+        applier.apply_listed()?;
+        applier.physics.placer.thin_out(applier.rubble, applier.changes);
+        applier.apply_listed()?;
+        self.actors.run(applier.structure, applier.rubble, pool, applier.changes);
         self.cells.run(applier.structure, applier.rubble, applier.changes);
         applier.apply_listed()?;
-        if applier.rubble.loose() != loose {
-            allowance.renew(applier.rubble, &config.tier, config.step);
+        if counts(applier.rubble) != before {
+            allowance.renew(applier.rubble, &config.tier, &config.focus, config.step);
         }
         set_up_solver(applier, allowance);
-        let (awake, totals) = (applier.rubble.loose() as u64, &mut applier.journal.totals);
+        let (awake, totals) = (applier.rubble.moving() as u64, &mut applier.journal.totals);
         totals.peak_awake = totals.peak_awake.max(awake);
         totals.awake_steps += awake;
         Ok(())

@@ -2,6 +2,7 @@
 //!
 //! ```text
 //! commands -+-> physx --------------------+-> read_back -> impacts -> fracture -> apply
+//!           +-> debris -------------------+
 //!           +-> scan -> buckets           |
 //!           +-> weight -+-> loads --------+
 //!                       +-> settle -------+
@@ -31,11 +32,11 @@ use crate::apply::Applier;
 use crate::config::{Config, seconds};
 use crate::entities::RecentExplosion;
 use crate::state::State;
-use crate::{Error, Eruptions};
+use crate::{Error, Eruptions, physics};
 
 pub(crate) fn graph(state: &State, recorder: &Recorder) -> Result<Graph, Error> {
     let State { config, physics, rubble, contacts, structure, loads, supports, entities, schedule, .. } = state;
-    let State { allowance, failures, caps, locals, scan, grid, settler, impacts, .. } = state;
+    let State { allowance, failures, caps, locals, scan, grid, settler, impacts, debris, .. } = state;
     let (mut commands, mut footings, mut readings) = (CommandsJob::default(), Footings::default(), Gathered::default());
     let scene = || (config.reads(), rubble.reads(), structure.reads(), allowance.reads());
     let graph = Graph::builder()
@@ -69,6 +70,9 @@ pub(crate) fn graph(state: &State, recorder: &Recorder) -> Result<Graph, Error> 
                 });
             },
         )
+        .job("debris", (scene(), debris.writes()), |((config, rubble, structure, _), debris), pool| {
+            physics::query(config, structure, rubble, |query| debris.run(query, pool));
+        })
         .job(
             "scan",
             (config.reads(), rubble.reads(), entities.reads(), scan.writes()),
@@ -121,11 +125,18 @@ pub(crate) fn graph(state: &State, recorder: &Recorder) -> Result<Graph, Error> 
         )
         .job(
             "read_back",
-            (config.reads(), physics.writes(), structure.reads(), rubble.writes(), contacts.writes()),
-            move |(config, physics, structure, rubble, contacts), pool| {
+            (
+                config.reads(),
+                physics.writes(),
+                structure.reads(),
+                rubble.writes(),
+                (contacts.writes(), debris.writes()),
+            ),
+            move |(config, physics, structure, rubble, (contacts, debris)), pool| {
                 read_back(physics, rubble, contacts, &mut readings, pool);
                 footings.mark(rubble, structure, contacts);
                 mark_thrown(contacts, structure, rubble, config.step);
+                debris.read_back(rubble, &config.rules, contacts);
             },
         )
         .job(
@@ -144,9 +155,10 @@ pub(crate) fn graph(state: &State, recorder: &Recorder) -> Result<Graph, Error> 
                 impacts.reads(),
                 allowance.reads(),
                 (loads.writes(), locals.writes()),
-                failures.writes(),
+                (failures.writes(), debris.writes()),
             ),
-            |(refs, impacts, allowance, loads, failures), pool| {
+            |(refs, impacts, allowance, loads, (failures, debris)), pool| {
+                failures.add_landings(&mut debris.cracked);
                 let mut applier = Applier::new(refs);
                 let outcome = fracture::run(&mut applier, &impacts.outcome, loads, allowance, failures, pool);
                 applier.journal.note(outcome);
@@ -157,12 +169,12 @@ pub(crate) fn graph(state: &State, recorder: &Recorder) -> Result<Graph, Error> 
             (
                 state.applying(),
                 allowance.reads(),
-                (settler.writes(), loads.writes()),
+                (settler.writes(), debris.reads(), loads.writes()),
                 (entities.writes(), schedule.writes(), grid.writes()),
             ),
-            |(refs, allowance, (settler, loads), (entities, schedule, grid)), _| {
+            |(refs, allowance, (settler, debris, loads), (entities, schedule, grid)), _| {
                 let mut applier = Applier::new(refs);
-                let outcome = upkeep::settle(&mut applier, settler, allowance);
+                let outcome = upkeep::settle(&mut applier, settler, debris, allowance);
                 let Applier { config, rubble, structure, journal, .. } = applier;
                 journal.note(outcome);
                 journal.totals.waits.load_steps += u64::from(loads.waited);
@@ -204,7 +216,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_four_jobs_overlap_physx() {
+    fn the_jobs_that_only_read_the_columns_overlap_physx() {
         let config = Config {
             step: 0,
             seed: 0,
@@ -214,9 +226,10 @@ mod tests {
             weight: true,
             flat_ground: true,
             eruptions: Eruptions::On,
+            focus: Default::default(),
         };
         let graph = graph(&State::new(config).unwrap(), &Recorder::new()).unwrap();
-        for job in ["scan", "buckets", "weight", "loads", "settle"] {
+        for job in ["debris", "scan", "buckets", "weight", "loads", "settle"] {
             assert!(!graph.waits_for(job, "physx") && !graph.waits_for("physx", job), "{job}");
             assert!(graph.waits_for(job, "commands") && graph.waits_for("apply", job), "{job}");
         }

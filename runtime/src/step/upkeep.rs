@@ -2,6 +2,7 @@
 
 use rubble_sim::budget::Allowance;
 use rubble_sim::change::{Change, FreezeCause};
+use rubble_sim::debris::Debris;
 use rubble_sim::eruption::{Eruption, Grid};
 use rubble_sim::pieces::ledger::Fate;
 use rubble_sim::settle::{Settler, freeze_under_terrain};
@@ -13,7 +14,7 @@ use crate::entities::{Entities, RecentExplosion};
 use crate::journal::Journal;
 use crate::{Cause, Eruptions, Explosion};
 
-pub(super) fn settle(applier: &mut Applier<'_>, settler: &mut Settler, allowance: &Allowance) -> Done {
+pub(super) fn settle(applier: &mut Applier<'_>, settler: &mut Settler, debris: &Debris, allowance: &Allowance) -> Done {
     let config = applier.config;
     settler.release_shifted(applier.changes);
     applier.flush()?;
@@ -28,6 +29,8 @@ pub(super) fn settle(applier: &mut Applier<'_>, settler: &mut Settler, allowance
         applier.journal.totals.waits.early_freezes += 1;
         applier.apply(Change::Freeze(id, FreezeCause::Lodged))?;
     }
+    debris.list_stopped(applier.rubble, applier.changes);
+    applier.apply_listed()?;
     applier.query(freeze_under_terrain);
     applier.apply_listed()?;
     while applier.rubble.live() > config.live_pieces as usize

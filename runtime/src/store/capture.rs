@@ -49,11 +49,14 @@ impl State {
             placed: rubble.piece[row].origin == Origin::Placed,
             intruding: rubble.intruding[row],
             thrown_step: rubble.thrown_step[row],
+            light: rubble.light[row],
+            whole_of: rubble.whole_of[row],
         });
         v2::Save {
             base: self.base(),
             buildings: structure.buildings.iter().map(additions).collect(),
             pieces: pieces.collect(),
+            focus: self.config.read().focus.points().to_owned(),
         }
     }
 
@@ -191,7 +194,7 @@ impl State {
             id: ObjectId::piece(rubble.id[row]),
             shape,
             pose: pose(rubble.pose[row]),
-            loose: (row < rubble.loose()).then(|| saved::Loose {
+            loose: (row < rubble.moving()).then(|| saved::Loose {
                 motion: motion(rubble.motion[row]),
                 last_motion: motion(rubble.last_motion[row]),
                 calm_steps: rubble.calm_steps[row],

@@ -42,6 +42,7 @@ fn ascend(what: &str, indices: impl Iterator<Item = u32>, next: u32) -> Checked 
 impl v2::Save {
     /// Whether its parts fit together is found as they are put back.
     pub(crate) fn check(&self) -> Checked {
+        crate::spec::check_focus(&self.focus)?;
         let fits = |(base, added): (&Building, &v2::Additions)| {
             let borders = added.nodes.iter().flat_map(|&(first, end)| [first, first.saturating_add(1), end]);
             added.members.len() == base.members.len() && borders.chain([base.members.len() as u32]).is_sorted()

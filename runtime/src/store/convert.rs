@@ -118,13 +118,14 @@ macro_rules! same_fields {
 }
 
 macro_rules! same_variants {
-    ($live:ident, $stored:ty { $($variant:ident $(($($item:ident),*))? $({ $($field:ident),* })?),* }) => {
+    ($live:ident, $stored:ty { $($variant:ident $(($($item:ident),*))? $({ $($field:ident),* })?),* } $(but $newer:pat)?) => {
         impl Stores<$live> for $stored {
             fn store(live: &$live) -> Self {
                 match live {$(
                     $live::$variant $(($($item),*))? $({ $($field),* })? =>
                         Self::$variant $(($(Stores::store($item)),*))? $({ $($field: Stores::store($field)),* })?,
-                )*}
+                )*
+                $($newer => unreachable!("a later format stores this variant itself"),)?}
             }
 
             fn live(&self) -> $live {
@@ -164,7 +165,7 @@ same_variants!(Input, inputs::Input {
     Material(name, material), Building(building), Fixture(fixture), Piece(body), Prop(body), Plan(step, command),
     Watch(name), Remove(id), RemoveBuilding(id), Drive(id, position, rotation), Pace(steps),
     Teleport(id, position, rotation), Push(id, impulse_n_s, point), Tier(tier)
-});
+} but Input::Focus(_));
 
 impl Stores<Building> for inputs::Building {
     fn store(live: &Building) -> Self {
@@ -216,16 +217,17 @@ impl Stores<Building> for v2::Building {
 
 impl Stores<Input> for v2::Input {
     fn store(live: &Input) -> Self {
-        if let Input::Building(building) = live {
-            Self::Building(Stores::store(building))
-        } else {
-            Self::Base(Stores::store(live))
+        match live {
+            Input::Building(building) => Self::Building(Stores::store(building)),
+            Input::Focus(points) => Self::Focus(points.clone()),
+            _ => Self::Base(Stores::store(live)),
         }
     }
 
     fn live(&self) -> Input {
         match self {
             Self::Base(input) => input.live(),
+            Self::Focus(points) => Input::Focus(points.clone()),
             Self::Building(building) => Input::Building(building.live()),
         }
     }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use rubble_jobs::{Gathered, Pool};
-use rubble_rigid::{Motion, Pose};
+use rubble_rigid::{BodyId, Motion, Pose};
 use rubble_sim::fracture::{Failures, FractureRequest};
 use rubble_sim::geometry::{Convex, Cuboid, Polytope};
 use rubble_sim::pieces::{Collider, FragmentDef, Origin, Rubble};
@@ -14,7 +14,7 @@ use rubble_sim::support::{SavedContact, SavedSupport, WeightContext};
 use rubble_sim::{Material, MemberId, PieceId, Place, ShapeKey};
 
 use super::saved::{self, Figure, Save};
-use super::v2::{Additions, MemberTraits, Save as NewestSave};
+use super::v2::{Additions, MemberTraits, PieceTraits, Save as NewestSave};
 use super::{Coded, Stores};
 use crate::apply::{Applier, Done};
 use crate::commands::inputs::check_command;
@@ -66,7 +66,7 @@ fn fragment(shape: &saved::Shape, materials: &[Material]) -> Checked<Option<Frag
         Figure::Hull(ref hull) => (polytope(hull)?, Collider::Hull),
         Figure::Capsule(radius_m, half_m) => (Polytope::capsule(radius_m, half_m), Collider::Capsule(radius_m, half_m)),
     };
-    FragmentDef::new(polytope, collider, material(materials, index)?, kg, breakable).map(Some)
+    Ok(Some(FragmentDef::uncooked(polytope, collider, material(materials, index)?, kg, breakable)))
 }
 
 fn building(saved: &saved::Building, added: &Additions, materials: &[Material]) -> Checked<Building> {
@@ -109,7 +109,7 @@ fn building(saved: &saved::Building, added: &Additions, materials: &[Material]) 
 
 impl State {
     /// Any fault in the save is an `Error::Input`.
-    pub(crate) fn restore(&self, NewestSave { base: save, buildings, pieces }: &NewestSave, pool: &Pool) -> Done {
+    pub(crate) fn restore(&self, NewestSave { base: save, buildings, pieces, .. }: &NewestSave, pool: &Pool) -> Done {
         self.change(|applier, entities, schedule, loads| {
             applier.journal.totals = Totals::restored(&save.totals).map_err(Error::Input)?;
             restore_materials(save, entities).map_err(Error::Input)?;
@@ -119,10 +119,11 @@ impl State {
                 restore_members(building, added, applier, entities).map_err(Error::Input)?;
             }
             applier.structure.buildings.skip_to(save.next_building);
-            restore_pieces(save, applier, entities, pool)?;
+            restore_pieces(save, pieces, applier, entities, pool)?;
             let rubble = &mut *applier.rubble;
             for (row, traits) in pieces.iter().enumerate() {
                 (rubble.intruding[row], rubble.thrown_step[row]) = (traits.intruding, traits.thrown_step);
+                (rubble.light[row], rubble.whole_of[row]) = (traits.light, traits.whole_of);
                 if entities.is_prop(rubble.id[row]) {
                     rubble.piece[row].origin = Origin::Prop;
                 } else if traits.placed {
@@ -192,7 +193,13 @@ fn restore_members(
     Ok(())
 }
 
-fn restore_pieces(save: &Save, applier: &mut Applier<'_>, entities: &mut Entities, pool: &Pool) -> Done {
+fn restore_pieces(
+    save: &Save,
+    traits: &[PieceTraits],
+    applier: &mut Applier<'_>,
+    entities: &mut Entities,
+    pool: &Pool,
+) -> Done {
     let ids = save.pieces.iter().map(|piece| piece.id).chain(save.spare_ids.iter().copied());
     let ids: Vec<PieceId> = ids.map(piece_id).collect::<Checked<_>>().map_err(Error::Input)?;
     *applier.rubble = Rubble::with_spare_ids(&ids).ok_or_else(|| Error::Input("its pieces' ids clash".to_owned()))?;
@@ -206,7 +213,12 @@ fn restore_pieces(save: &Save, applier: &mut Applier<'_>, entities: &mut Entitie
     pool.gather(save.pieces.len(), PIECES_PER_CHUNK, &mut fragments, |range, fragments| {
         fragments.extend(save.pieces[range].iter().map(|piece| fragment(&piece.shape, materials)));
     });
-    for ((saved, fragment), &id) in save.pieces.iter().zip(fragments.drain()).zip(&ids) {
+    // The loose come first, then the light, and then the frozen, of which only sections have actors from the start.
+    let rank = |(saved, traits): (&saved::Piece, &PieceTraits)| saved.loose.map_or(2, |_| u8::from(traits.light));
+    require(save.pieces.iter().zip(traits).map(rank).is_sorted(), || "its pieces are out of order".to_owned())
+        .map_err(Error::Input)?;
+    let mut bodies = Vec::new();
+    for (((saved, traits), fragment), &id) in save.pieces.iter().zip(traits).zip(fragments.drain()).zip(&ids) {
         let (at, scene) = (pose(saved.pose), &mut applier.physics.scene);
         let mut add = |parts: Vec<_>, mass| match saved.loose {
             Some(_) => scene.add_moving(at, parts, &mass),
@@ -214,11 +226,16 @@ fn restore_pieces(save: &Save, applier: &mut Applier<'_>, entities: &mut Entitie
         };
         let (def, body) = match (fragment.map_err(Error::Input)?, &saved.shape) {
             (Some(fragment), _) => {
-                let body = add(vec![parts::fragment(&fragment, id)], fragment.mass())?;
+                let body = if rank((saved, traits)) == 0 {
+                    add(vec![parts::fragment(&fragment.solid, id)], fragment.mass())?
+                } else {
+                    BodyId::NONE
+                };
                 applier.journal.feed.added.push(saved.id);
                 (fragment.into(), body)
             }
             (None, shape) => {
+                require(!traits.light, || format!("{:?} is a section, and light", saved.id)).map_err(Error::Input)?;
                 let index = if let saved::Shape::Section { building } = *shape { building } else { u32::MAX };
                 let group = sections.remove(&(id, index)).filter(|group| group.len() > 1);
                 let group = group.ok_or_else(|| Error::Input(format!("{:?} is a section of nothing", saved.id)))?;
@@ -233,16 +250,19 @@ fn restore_pieces(save: &Save, applier: &mut Applier<'_>, entities: &mut Entitie
         if matches!(saved.shape, saved::Shape::Solid { prop: true, .. }) {
             entities.add_prop(id);
         }
+        // Each is added as light, so that it keeps its row.
+        bodies.push(body);
         applier.rubble.add(
             def,
             saved.serial,
-            body,
+            BodyId::NONE,
             at,
             saved.loose.map_or(Motion::default(), |loose| motion(loose.motion)),
         );
         applier.supports.admit(id);
     }
     require(sections.is_empty(), || "a member is in a section that is not there".to_owned()).map_err(Error::Input)?;
+    applier.rubble.body.copy_from_slice(&bodies);
     // From the last row back, so that none changes its row.
     for (row, saved) in save.pieces.iter().enumerate().rev() {
         let Some(loose) = saved.loose else {
@@ -252,7 +272,11 @@ fn restore_pieces(save: &Save, applier: &mut Applier<'_>, entities: &mut Entitie
         let rubble = &mut *applier.rubble;
         (rubble.last_motion[row], rubble.calm_steps[row]) = (motion(loose.last_motion), loose.calm_steps);
         (rubble.backed[row], rubble.grounded[row]) = (loose.backed, loose.grounded);
+    }
+    let rubble = &mut *applier.rubble;
+    for row in (0..rubble.moving()).take_while(|&row| !traits[row].light) {
         applier.physics.scene.set_motion(rubble.body[row], rubble.motion[row]);
+        rubble.join_the_loose(row);
     }
     Ok(())
 }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use rubble_jobs::Pool;
 use rubble_profiling::{Recorder, timeline};
 use rubble_sim::Settings;
+use rubble_sim::budget::Focus;
 
 use super::{Playback, World};
 use crate::config::Config;
@@ -164,7 +165,17 @@ impl WorldBuilder {
             let (tier, flat_ground) = (self.tier.unwrap_or_default(), self.flat_ground.unwrap_or(scene.flat_ground));
             tier.check().and(rules.check()).and(limits::check_name(tier.name)).map_err(Error::Input)?;
             let (seed, live_pieces) = (self.seed.unwrap_or(scene.seed), tier.live_pieces);
-            let config = Config { step: 0, seed, tier, live_pieces, rules, weight, flat_ground, eruptions };
+            let config = Config {
+                step: 0,
+                seed,
+                tier,
+                live_pieces,
+                rules,
+                weight,
+                flat_ground,
+                eruptions,
+                focus: Focus::default(),
+            };
             let mut world = self.assemble(config, || Start::Empty(config.setup()))?;
             for (line, input) in &scene.inputs {
                 world.submit(input.clone()).map_err(|error| match error {
@@ -216,8 +227,17 @@ impl WorldBuilder {
             let (tier, rules) = save.check().and_then(|()| setup.tier_and_rules()).map_err(damaged)?;
             let (Save { step, live_pieces, .. }, Setup { seed, weight, flat_ground, .. }) = (&save.base, setup);
             let (step, live_pieces) = (*step, *live_pieces);
-            let config =
-                Config { step, seed, tier, live_pieces, rules, weight, flat_ground, eruptions: self.eruptions };
+            let config = Config {
+                step,
+                seed,
+                tier,
+                live_pieces,
+                rules,
+                weight,
+                flat_ground,
+                eruptions: self.eruptions,
+                focus: Focus::new(&save.focus),
+            };
             let mut world = self.assemble(config, || Start::Saved(bytes.to_owned()))?;
             let helpers = world.pool.engage();
             let restored = world.state.restore(&save, &world.pool);

@@ -38,7 +38,7 @@ impl World {
         let (mut next, mut part) = (0, 0);
         std::iter::from_fn(move || {
             loop {
-                let key = match usize::checked_sub(next, rubble.loose()) {
+                let key = match usize::checked_sub(next, rubble.moving()) {
                     None => rubble.key(next, part),
                     Some(listed) => match *self.feed.shifted.get(listed)? {
                         ShapeKey::Piece(id) => rubble.frozen_row(id).and_then(|row| rubble.key(row, part)),

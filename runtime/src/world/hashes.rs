@@ -40,7 +40,7 @@ impl World {
     /// What a replay keeps of the step that has just run: all that can have changed in it, and now and then the whole.
     pub(super) fn digest(&self) -> u32 {
         let (rubble, structure) = (self.state.rubble.read(), self.state.structure.read());
-        let mut hash = self.hash_rows(0..rubble.loose());
+        let mut hash = self.hash_rows(0..rubble.moving());
         hash.update(&(rubble.live() as u64).to_le_bytes());
         self.state.loads.read().busy.iter().for_each(|&busy| hash_members(&mut hash, &structure.buildings[busy]));
         for &FixtureIndex(index) in &mut self.state.entities.read().world.query::<&FixtureIndex>().with::<&Mover>() {
@@ -55,7 +55,7 @@ impl World {
 
     fn hash_rows(&self, rows: Range<usize>) -> Xxh3 {
         let (rubble, mut hash) = (self.state.rubble.read(), Xxh3::new());
-        hash.update(&(rubble.loose() as u64).to_le_bytes());
+        hash.update(&(rubble.moving() as u64).to_le_bytes());
         for row in rows {
             let (pose, motion) = (rubble.pose[row], rubble.motion[row]);
             hash.update(&ShapeKey::Piece(rubble.id[row]).tag().to_le_bytes());

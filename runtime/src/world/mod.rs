@@ -26,6 +26,7 @@ use std::path::Path;
 
 use rubble_jobs::{Graph, Pool};
 use rubble_profiling::{Recorder, Zone, timeline};
+use rubble_sim::budget::Focus;
 
 use self::sender::Mailbox;
 use crate::commands::inputs::{self, Made};
@@ -122,7 +123,7 @@ impl World {
             (self.state.structure.read(), self.state.supports.read(), self.state.loads.read());
         let working = loads.working(&structure, &supports.applied_loads);
         let members = working.map(|building| structure.buildings[building].members.len()).sum();
-        rubble_sim::budget::is_worth_threads(self.state.rubble.read().loose(), members)
+        rubble_sim::budget::is_worth_threads(self.state.rubble.read().moving(), members)
     }
 
     /// Does `work`, unless the world has failed. If `work` fails part of the way, so has the world.
@@ -141,8 +142,10 @@ impl World {
     fn submit(&mut self, input: Input) -> Result<Made, Error> {
         self.unless_failed("a change", |world| {
             input.check().map_err(Error::Input)?;
-            if let Input::Tier(tier) = &input {
-                world.change_tier(tier.tier().map_err(Error::Input)?);
+            match &input {
+                Input::Tier(tier) => world.change_tier(tier.tier().map_err(Error::Input)?),
+                Input::Focus(points) => world.state.config.write().focus = Focus::new(points),
+                _ => {}
             }
             let helpers = matches!(input, Input::Building(_) | Input::Plan(..)).then(|| world.pool.engage());
             let made = match &input {

@@ -35,7 +35,7 @@ pub enum Kind {
 pub enum State {
     /// A member of a standing building.
     Standing,
-    /// Rubble or a prop that PhysX moves.
+    /// Rubble or a prop that is on the move.
     Loose,
     /// Rubble or a prop at rest.
     Frozen,
@@ -63,6 +63,8 @@ pub struct Object {
     pub material: usize,
     /// Its mass; zero for a fixture.
     pub mass_kg: f32,
+    /// Whether it is a light piece: one that Rubble moves itself, or that froze as such, and that may overlap others.
+    pub light: bool,
     /// Where it was before the last step.
     last: Pose,
 }
@@ -104,11 +106,12 @@ impl Object {
         let (state, velocity) = match body_ref {
             BodyRef::Fixed if kind == Kind::Member => (State::Standing, Vec3::ZERO),
             BodyRef::Fixed => (State::Fixture, (position - last.position) / STEP_S),
-            BodyRef::Piece(_, row) if row < rubble.loose() => (State::Loose, rubble.motion_at(row, position).velocity),
+            BodyRef::Piece(_, row) if row < rubble.moving() => (State::Loose, rubble.motion_at(row, position).velocity),
             BodyRef::Piece(..) => (State::Frozen, Vec3::ZERO),
         };
         let (id, material, mass_kg) = (ObjectId::of(key), material.index.into(), kg as f32);
-        Some(Self { id, kind, position, rotation, velocity, state, material, mass_kg, last })
+        let light = body_ref.row().is_some_and(|row| rubble.light[row]);
+        Some(Self { light, id, kind, position, rotation, velocity, state, material, mass_kg, last })
     }
 }
 

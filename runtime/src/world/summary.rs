@@ -36,9 +36,9 @@ impl World {
         ledger
     }
 
-    /// How many pieces PhysX moves. The rest of the ledger's live pieces are frozen.
+    /// How many pieces are on the move, light ones included. The rest of the ledger's live pieces are frozen.
     pub fn loose_pieces(&self) -> u64 {
-        self.state.rubble.read().loose() as u64
+        self.state.rubble.read().moving() as u64
     }
 
     pub(super) fn mass_ledger(&self) -> MassLedger {
@@ -95,8 +95,9 @@ impl World {
         let moment: DVec3 =
             rubble.piece.iter().zip(&rubble.center).map(|(piece, center)| center.as_dvec3() * piece.kg).sum();
         Pieces {
-            loose: rubble.loose() as u64,
-            frozen: (rubble.live() - rubble.loose()) as u64,
+            loose: rubble.moving() as u64,
+            light: (rubble.moving() - rubble.loose()) as u64,
+            frozen: (rubble.live() - rubble.moving()) as u64,
             peak_awake: totals.peak_awake,
             awake_steps: totals.awake_steps,
             thawed: totals.thawed,
@@ -135,7 +136,7 @@ impl World {
         }
         for (&PieceRef(id), history) in &mut entities.world.query::<(&PieceRef, &PieceHistory)>() {
             let state = match history.fate {
-                None if rubble.loose_row(id).is_some() => NamedState::Loose,
+                None if rubble.moving_row(id).is_some() => NamedState::Loose,
                 None => NamedState::Frozen,
                 Some(Fate::Chipped) => NamedState::Chipped,
                 Some(Fate::Broken | Fate::Removed) => NamedState::Consumed,

@@ -1,4 +1,4 @@
-//! Changes a running world's tier.
+//! Changes a running world's tier, and where its detail goes.
 
 use std::time::Duration;
 
@@ -6,7 +6,7 @@ use super::World;
 use crate::journal::list;
 use crate::report::TierChange;
 use crate::spec::{Input, TierSpec};
-use crate::{Error, Governor, Tier};
+use crate::{Error, Governor, Tier, Vec3};
 
 impl World {
     /// The tier of the next step.
@@ -26,6 +26,19 @@ impl World {
         (config.tier, config.live_pieces) = (tier, config.live_pieces.max(tier.live_pieces));
         list(&mut self.state.journal.write().totals.tier_changes, TierChange { step: config.step, tier });
         rubble_profiling::timeline::message(format_args!("tier: {}", tier.name));
+    }
+
+    /// Says where players are looking, with up to 16 points, from the next step on. An empty list ends that.
+    ///
+    /// Where rubble is light, it breaks finer within 12 m of a point, and gets PhysX bodies within 6 m while the tier has
+    /// room. The points are an input, so they are recorded and saved, and they change the state hash.
+    pub fn set_focus(&mut self, points: &[Vec3]) -> Result<(), Error> {
+        if points == self.focus() { Ok(()) } else { self.submit(Input::Focus(points.to_owned())).map(drop) }
+    }
+
+    /// The points of [`Self::set_focus`].
+    pub fn focus(&self) -> Vec<Vec3> {
+        self.state.config.read().focus.points().to_owned()
     }
 
     /// Lets a governor set the tier after each step, or with `None` stops it.

@@ -57,9 +57,8 @@ fn all_that_is_knocked_loose_thaws_in_one_step() {
 
 #[test]
 fn a_crowded_pile_freezes_early_and_still_presses_with_exactly_its_weight() {
-    let body = format!(
-        "heap = [{{ count = 500, center = [0, 6, 0], size = [2, 2, 1.5], piece_m = [0.15, 0.3], over_s = 6 }}]\n{TABLE}"
-    );
+    let body =
+        format!("heap = [{{ count = 500, center = [0, 6, 0], size = [3, 5, 3], piece_m = [0.15, 0.3] }}]\n{TABLE}");
     let [(crowded, _), (roomy, _)] = [60, 100_000].map(|awake| {
         let mut run = run(&body, |tier| tier.awake_pieces = awake);
         let report = run.to(25.0);
@@ -74,7 +73,7 @@ fn a_crowded_pile_freezes_early_and_still_presses_with_exactly_its_weight() {
 
 #[test]
 fn in_a_crowd_what_is_about_to_fall_over_does_and_nothing_passes_through_a_floor() {
-    let crowd = "heap = [{ count = 300, center = [40, 9, 0], size = [9, 2, 9], piece_m = [0.3, 0.6], over_s = 6 }]";
+    let crowd = "heap = [{ count = 300, center = [40, 90, 0], size = [9, 170, 9], piece_m = [0.3, 0.6] }]";
     let (sin, cos) = 4.8_f32.to_radians().sin_cos();
     let pieces = block(
         "wall",
@@ -95,8 +94,8 @@ fn with_little_room_a_building_falls_as_far_in_fewer_pieces_of_the_same_mass() {
     let charges = row_of(9, |at, _| format!("{{ center = [{}, 1.5, {}], reach_m = 1 }},", 6 * (at / 3), 6 * (at % 3)));
     let frame = "frame = { bays = [2, 2], bay_m = [6, 6], storeys = 8, storey_m = 3.5 }";
     let body = format!("charge = [{charges}]\n[[building]]\ndesign_utilization = 0.35\n{frame}");
-    let [coarse, fine] = [120, 1500].map(|awake| {
-        let mut run = run(&body, |tier| (tier.awake_pieces, tier.bars_per_plate) = (awake, 3));
+    let [coarse, fine] = [(120, 1_000), (1_500, 30_000)].map(|room| {
+        let mut run = run(&body, |tier| ((tier.awake_pieces, tier.live_pieces), tier.bars_per_plate) = (room, 3));
         run.0.step().unwrap();
         let destroyed = run.0.events().iter().filter(|event| matches!(event, Event::Dust { .. })).count();
         assert_eq!(destroyed, 9, "a charge does not wait");

@@ -50,8 +50,9 @@ fn a_random_small_event_ends_alike_with_and_without_a_large_collapse_far_away() 
             }
             small_event(&mut run, seed);
             let before = near_origin(&run.0);
-            let crowded_steps = run.0.report().waited.crowded_steps;
-            assert_eq!(hurry(&mut run.0, 3.5).waited.crowded_steps > crowded_steps + 50, collapses, "seed {seed}");
+            let awake_steps = run.0.report().pieces.awake_steps;
+            let awake = (hurry(&mut run.0, 3.5).pieces.awake_steps - awake_steps) / 60;
+            assert_eq!(awake > u64::from(Tier::LOW.awake_pieces), collapses, "seed {seed}: {awake} awake");
             let soon = near_origin(&run.0);
             hurry(&mut run.0, 6.0);
             [before, soon, near_origin(&run.0)]
@@ -68,7 +69,7 @@ fn a_random_small_event_ends_alike_with_and_without_a_large_collapse_far_away() 
 
 #[test]
 fn forty_houses_that_are_cut_at_once_fall_as_fast_as_one() {
-    let height_m = |houses: u8| {
+    let times_s = |houses: u8| {
         let mut run = Run::with("", one_thread().tier(Tier::LOW));
         for at in (0..houses).map(|house| Vec3::new(f32::from(house % 8), 0.0, f32::from(house / 8)) * 20.0) {
             run.0.add_building(&Building::frame([1, 1], [6.0; 2], 4, 3.5).design_utilization(0.35).at(at)).unwrap();
@@ -76,9 +77,19 @@ fn forty_houses_that_are_cut_at_once_fall_as_fast_as_one() {
                 run.0.charge(at + Vec3::new(foot[0], 1.5, foot[1]), 1.0, 5.0, 0.0).unwrap();
             }
         }
-        [1.0, 1.5, 3.0].map(|seconds| hurry(&mut run.0, seconds).pieces.center_of_mass[1])
+        run.0.step().unwrap();
+        [5.0, 3.0, 1.5].map(|height_m| {
+            while run.0.report().pieces.center_of_mass[1] > height_m && run.0.seconds() < 5.0 {
+                run.0.step().unwrap();
+            }
+            run.0.seconds()
+        })
     };
-    height_m(40).into_iter().zip(height_m(1)).for_each(|(many, one)| assert_within(many, one, 0.6));
+    let (many, one) = (times_s(40), times_s(1));
+    assert!(
+        many.iter().zip(one).all(|(many, one)| one < 3.0 && (many / one - 1.0).abs() < 0.15),
+        "{many:?} and {one:?}"
+    );
 }
 
 #[test]

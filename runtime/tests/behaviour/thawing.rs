@@ -30,11 +30,11 @@ fn a_thaw_is_local_and_makes_no_jump() {
     let heap =
         "heap = [{ count = 300, center = [0, 2, 0], size = [9, 3, 9], piece_m = [0.4, 0.9], breakable = false }]";
     let mut run =
-        Run::new(&format!("{heap}\nblast = [{{ at_s = 12, center = [0, 0.3, 0], reach_m = 1.2, speed_m_s = 0 }}]"));
-    assert_eq!(run.to(11.9).pieces.frozen, 300);
+        Run::new(&format!("{heap}\nblast = [{{ at_s = 18, center = [0, 0.3, 0], reach_m = 1.2, speed_m_s = 0 }}]"));
+    assert_eq!(run.to(17.9).pieces.frozen, 300);
     let before = run.0.objects();
-    assert!((3..60).contains(&run.to(12.2).pieces.loose), "{:?}", run.0.report().pieces);
-    assert_eq!(run.to(18.0).pieces.loose, 0);
+    assert!((3..60).contains(&run.to(18.2).pieces.loose), "{:?}", run.0.report().pieces);
+    assert_eq!(run.to(24.0).pieces.loose, 0);
     for object in before {
         assert!(run.0.object(object.id).unwrap().position.distance(object.position) < 0.02);
     }

@@ -1,6 +1,5 @@
 //! Making, changing and reading bodies. Every method panics on the id of a body that was removed.
 
-use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 use std::ptr::{null, without_provenance_mut};
 
@@ -11,7 +10,7 @@ use crate::mass::weigh;
 use crate::mass_scaling::Footing;
 use crate::sdk::{Sdk, made};
 use crate::shape::{CONTACT_OFFSET_M, Shape};
-use crate::{BodyId, Borrowed, Error, Geometry, Mass, Motion, Part, Pose, Scene, SolverSettings};
+use crate::{BodyId, Error, Mass, Motion, Part, Pose, Scene, SolverSettings};
 
 const MOST_SPIN_RAD_S: f32 = 40.0;
 const MOST_SPEED_M_S: f32 = 1000.0;
@@ -228,13 +227,6 @@ impl Scene {
     pub fn teleport(&mut self, id: BodyId, pose: Pose) {
         // SAFETY: as in `set_motion`.
         unsafe { PxRigidActor_setGlobalPose_mut(self.body(id).actor, &px_pose(pose), true) }
-    }
-
-    /// The shape of a body's first part, in the body's frame.
-    pub fn geometry(&self, id: BodyId) -> Geometry<'_> {
-        let raw = self.body(id).shapes[0].raw;
-        // SAFETY: the shape lives, unchanged, for as long as the scene is borrowed.
-        Geometry::Borrowed(unsafe { Borrowed(PxShape_getGeometry(raw), pose(PxShape_getLocalPose(raw)), PhantomData) })
     }
 
     pub(crate) fn remove_all(&mut self) {

@@ -1,6 +1,5 @@
 //! The shapes that parts and queries can have.
 
-use std::marker::PhantomData;
 use std::ptr::from_ref;
 
 use glam::{Quat, Vec3};
@@ -30,13 +29,7 @@ pub enum Geometry<'a> {
     HalfSpace,
     /// Terrain. For fixed bodies only.
     Surface(&'a Surface),
-    /// The shape of a body's first part, from [`Scene::geometry`](crate::Scene::geometry).
-    Borrowed(Borrowed<'a>),
 }
-
-/// A geometry that belongs to a part in a scene.
-#[derive(Clone, Copy, Debug)]
-pub struct Borrowed<'a>(pub(crate) *const PxGeometry, pub(crate) Pose, pub(crate) PhantomData<&'a ()>);
 
 impl Geometry<'_> {
     /// Lends `work` PhysX's form of this, which is valid until it returns.
@@ -55,7 +48,6 @@ impl Geometry<'_> {
                     work(from_ref(&PxConvexMeshGeometry_new(hull.0, &PxMeshScale_new(), tight)).cast())
                 }
                 Self::Surface(surface) => surface.with_raw(work),
-                Self::Borrowed(borrowed) => work(borrowed.0),
             }
         }
     }
@@ -67,7 +59,7 @@ impl Geometry<'_> {
                 Pose { rotation: pose.rotation * Quat::from_rotation_arc(Vec3::X, Vec3::Y), ..pose }
             }
             Self::Surface(surface) => pose * Pose::at(surface.offset),
-            Self::Borrowed(borrowed) => pose * borrowed.1,
+
             Self::Box(_) | Self::Sensor(_) | Self::Hull(_) => pose,
         }
     }

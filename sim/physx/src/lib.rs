@@ -22,7 +22,7 @@ mod shape;
 mod surface;
 mod zones;
 
-pub use geometry::{Borrowed, Geometry};
+pub use geometry::Geometry;
 pub use hull::Hull;
 pub use part::Part;
 pub use query::Placed;

@@ -10,6 +10,9 @@ pub const MAX_FRICTION: f32 = 2.0;
 pub struct BodyId(pub u32);
 
 impl BodyId {
+    /// Stands for no body.
+    pub const NONE: Self = Self(u32::MAX);
+
     /// Its place in tables that are kept by body.
     #[inline]
     pub fn index(self) -> usize {

@@ -5,13 +5,16 @@
 
 use glam::Vec3;
 
-use super::Tier;
+use super::bodies::most_bodies;
 use super::constants::{
-    CROWDED_USE, DEEP_WEIGH_STEPS, FEW_FOR_THREADS, FRAGMENTS_PER_MEMBER, FREEZE_SPREAD_STEPS, FREEZE_STEPS,
-    LONE_ITERATIONS, LONE_PIECES, NO_SETTLING_USE, ROOMY_SHARE, SOON_MEMBERS, WEIGH_STEPS,
+    CROWDED_USE, DEEP_WEIGH_STEPS, FEW_FOR_THREADS, FOCUS_FINENESS, FOCUS_ROOM_SHARE, FRAGMENTS_PER_MEMBER,
+    FRAGMENTS_PER_STEP_USE, FREEZE_SPREAD_STEPS, FREEZE_STEPS, LIVE_SHARE, LONE_ITERATIONS, LONE_PIECES,
+    NO_SETTLING_USE, ROOMY_SHARE, SOON_MEMBERS, SPLINTER_MEMBERS, WEIGH_STEPS,
 };
 use super::crowds::{Crowd, Crowds};
-use crate::fracture::FractureLimits;
+use super::{Focus, Tier};
+use crate::change::Change;
+use crate::fracture::{FractureLimits, LightLimits};
 use crate::pieces::{Detail, Origin, Rubble};
 use crate::settle::SettleSearch;
 use crate::steps;
@@ -24,12 +27,16 @@ pub struct Allowance {
     /// The step that it is for.
     step: u64,
     crowds: Crowds,
+    focus: Focus,
+    /// How many more pieces the safety limit has room for.
+    room: usize,
 }
 
 impl Allowance {
     /// Works out what `tier` allows in `step`, while `rubble` is as it is.
-    pub fn renew(&mut self, rubble: &Rubble, tier: &Tier, step: u64) {
-        (self.tier, self.step) = (*tier, step);
+    pub fn renew(&mut self, rubble: &Rubble, tier: &Tier, focus: &Focus, step: u64) {
+        (self.tier, self.focus, self.step) = (*tier, *focus, step);
+        self.room = (tier.live_pieces as usize).saturating_sub(rubble.live());
         self.crowds.count(rubble);
     }
 
@@ -93,9 +100,33 @@ impl Allowance {
         waiting.div_ceil(steps_left as usize).max(self.tier.freezes_per_step as usize)
     }
 
-    /// How fine the fragments of a break at `point` may be.
-    pub fn fracture_limits(&self, point: Vec3) -> FractureLimits {
-        self.limits(self.crowds.near(point))
+    /// How fine the fragments of a break at `point` may be, if `batch` members of its building break in this step.
+    pub fn fracture_limits(&self, point: Vec3, batch: usize) -> FractureLimits {
+        let (crowd, tier) = (self.crowds.near(point), &self.tier);
+        let room = self.room.saturating_sub(crowd.members) as f32 / (FOCUS_ROOM_SHARE * tier.live_pieces as f32);
+        let finer = if self.focus.wants_fragments(point) { 1.0 + (FOCUS_FINENESS - 1.0) * room.min(1.0) } else { 1.0 };
+        let light = (crowd.busy() + batch > most_bodies(tier)).then(|| LightLimits {
+            per_building: finer * LIVE_SHARE * tier.live_pieces as f32,
+            per_member: (finer * tier.fragments_per_break as f32) as u32,
+            per_break: finer * FRAGMENTS_PER_STEP_USE * tier.awake_pieces as f32 / batch as f32,
+        });
+        FractureLimits { light, ..self.limits(crowd) }
+    }
+
+    /// Where rubble is light, has the small groups that `changes` break off sections fall as single members.
+    pub fn split_splinters(&self, rubble: &Rubble, changes: &mut Vec<Change>) {
+        let is_light = |row: usize| self.crowds.near(rubble.center[row]).busy() > most_bodies(&self.tier);
+        for change in std::mem::take(changes) {
+            match change {
+                Change::Detach { building, members, from: Some(from) }
+                    if members.len() <= SPLINTER_MEMBERS && rubble.row(from).is_some_and(is_light) =>
+                {
+                    let alone = |member: u32| Change::Detach { building, members: vec![member], from: Some(from) };
+                    changes.extend(members.into_iter().map(alone));
+                }
+                other => changes.push(other),
+            }
+        }
     }
 
     fn limits(&self, crowd: Crowd) -> FractureLimits {
@@ -106,6 +137,7 @@ impl Allowance {
             fragment_m,
             fragments_per_break,
             fineness,
+            light: None,
             bars_per_plate: if room < soon { bars_per_plate } else { 0 },
         }
     }

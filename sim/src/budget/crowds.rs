@@ -13,14 +13,25 @@ pub(super) struct Crowd {
     pub(super) awake: usize,
     /// The members of their sections, which have yet to break.
     pub(super) members: usize,
+    /// How many of them were frozen before.
+    pub(super) thawed: usize,
+    /// The light pieces that are on the move there.
+    pub(super) light: usize,
     /// The mass of the heaviest that is not calm.
     pub(super) heaviest_kg: f32,
 }
 
 impl Crowd {
+    /// How many bodies there would soon be if no piece were light.
+    pub(super) fn busy(&self) -> usize {
+        self.awake + self.members + self.light
+    }
+
     fn join(&mut self, other: Self) {
         self.awake += other.awake;
         self.members += other.members;
+        self.light += other.light;
+        self.thawed += other.thawed;
         self.heaviest_kg = self.heaviest_kg.max(other.heaviest_kg);
     }
 }
@@ -44,14 +55,28 @@ impl Crowds {
         for row in 0..rubble.loose() {
             let members = rubble.member_count[row] as usize;
             let awake = 1 + (members.saturating_sub(1) / 2).min(SECTION_PIECES);
-            let own =
-                Crowd { awake, members, heaviest_kg: if rubble.is_calm(row) { 0.0 } else { rubble.mass_kg[row] } };
-            let index = square(rubble.center[row]);
-            match self.find(index) {
-                Ok(at) => self.squares[at].1.join(own),
-                Err(at) => self.squares.insert(at, (index, own)),
-            }
+            let heaviest_kg = if rubble.is_calm(row) { 0.0 } else { rubble.mass_kg[row] };
+            self.add(
+                rubble.center[row],
+                Crowd { awake, members, thawed: rubble.has_thawed[row].into(), light: 0, heaviest_kg },
+            );
         }
+        // Light pieces are many, and most follow one of their own square.
+        for run in rubble.center[rubble.loose()..rubble.moving()].chunk_by(|&a, &b| square(a) == square(b)) {
+            self.add(run[0], Crowd { light: run.len(), ..Crowd::default() });
+        }
+        self.sum();
+    }
+
+    /// Adds to the square that a point is in. Call [`Self::sum`] before asking again.
+    pub(super) fn add(&mut self, point: Vec3, own: Crowd) {
+        match self.find(square(point)) {
+            Ok(at) => self.squares[at].1.join(own),
+            Err(at) => self.squares.insert(at, (square(point), own)),
+        }
+    }
+
+    pub(super) fn sum(&mut self) {
         let mut around = std::mem::take(&mut self.around);
         around.clear();
         around.extend(self.squares.iter().map(|&(index, _)| self.sum_around(index)));

@@ -4,11 +4,15 @@
 //! only cuts detail: nothing here can make anything wait, stand longer or grow harder.
 
 mod allowance;
+mod bodies;
 mod constants;
 mod crowds;
+mod focus;
 mod tier;
 
 pub use allowance::{Allowance, is_worth_threads};
+pub use bodies::Placer;
+pub use focus::Focus;
 use serde::Serialize;
 pub use tier::Tier;
 

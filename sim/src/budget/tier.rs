@@ -15,8 +15,8 @@ pub struct Tier {
     pub freeze_after_s: f32,
     /// The safety limit. Past it, the oldest resting pieces that nothing rests on are retired.
     pub live_pieces: u32,
-    /// The loose pieces that a collapse aims to stay near, counted within about 50 m of each place. Fragments get coarser
-    /// as it fills, and from three tenths of it rubble freezes early. It is no hard limit.
+    /// The bodies that PhysX can afford to move, counted within about 50 m of each place. From 15% of it new fragments
+    /// are light, and from 30% rubble freezes early. It is no hard limit.
     pub awake_pieces: u32,
     /// Has no effect: whatever fails breaks in the same step.
     pub breaks_per_step: u32,

@@ -21,6 +21,15 @@ pub(super) const CRUSHED_LENGTH_M: f32 = 0.3;
 /// A bar loses at most this share of its length to dust.
 pub(super) const MAX_PULVERISED_SHARE: f32 = 0.3;
 
+// The sizes of light fragments.
+
+/// At most this share of a member's light fragments come from cracks right through it. The rest are chips.
+pub(super) const BLOCK_SHARE: f32 = 0.6;
+/// The number of chips that are longer than some length falls with this power of it, as in blasted rock and concrete.
+pub(super) const CHIP_EXPONENT: f32 = 1.6;
+/// The smallest chip is cut this many times `Rules::dust_m` deep, which leaves it just more volume than dust.
+pub(super) const MIN_CHIP_DUSTS: f32 = 1.25;
+
 // Explosions.
 
 /// A blast that throws at this speed just destroys a member of `REFERENCE_THICKNESS_M` at its centre.

@@ -57,7 +57,7 @@ impl Explosive {
 
     /// Lists the changes that thaw and throw the pieces in reach.
     pub fn throw_pieces(&self, structure: &Structure, rubble: &Rubble, changes: &mut Vec<Change>) {
-        let mut rows: Vec<usize> = (0..rubble.loose()).collect();
+        let mut rows: Vec<usize> = (0..rubble.moving()).collect();
         rubble.frozen_near(&BoxCast::around(self.center, Vec3::splat(self.reach_m)), &mut |row| rows.push(row));
         rows.sort_unstable();
         for (id, motion) in

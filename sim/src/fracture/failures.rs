@@ -2,12 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use glam::Vec3;
+
 use super::FractureRequest;
 use crate::change::{Change, Notice};
 use crate::impact::Break;
 use crate::statics::Failure;
 use crate::structure::Structure;
-use crate::{MemberId, Place, ShapeKey};
+use crate::{MemberId, PieceId, Place, ShapeKey};
 
 /// The breaks that are due. It is empty between steps, unless it came from a save of a release in which breaks waited.
 #[derive(Debug, Default)]
@@ -26,6 +28,12 @@ impl Failures {
     /// Adds what a step's hits broke.
     pub fn add_hits(&mut self, breaks: &[Break], structure: &Structure, changes: &mut Vec<Change>) {
         breaks.iter().for_each(|broken| self.add(FractureRequest::struck(broken), true, structure, changes));
+    }
+
+    /// Takes the light members that have landed hard, each with the place of its hit.
+    pub fn add_landings(&mut self, landings: &mut Vec<(PieceId, Vec3)>) {
+        let request = |(id, at)| (ShapeKey::Piece(id), FractureRequest::plain(ShapeKey::Piece(id), at, 0.0, 1.0));
+        self.0.extend(landings.drain(..).map(request));
     }
 
     /// Takes the members that a building's load wave has failed, and adds those that have not moved since.

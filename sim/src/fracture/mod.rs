@@ -8,4 +8,4 @@ mod plan;
 
 pub use explosion::{Explosive, damage};
 pub use failures::Failures;
-pub use plan::{FractureContext, FractureLimits, FractureRequest};
+pub use plan::{FractureContext, FractureLimits, FractureRequest, LightLimits};

@@ -3,7 +3,8 @@
 use glam::Vec3;
 
 use super::constants::{
-    CHIP_DEPTH, CRACK_STRAY, MAX_CHIPPED_SHARE, MAX_CHIPPED_VERTICES, MAX_FRAY_SLOPE, MAX_FRAYED_SHARE,
+    CHIP_DEPTH, CHIP_EXPONENT, CRACK_STRAY, MAX_CHIPPED_SHARE, MAX_CHIPPED_VERTICES, MAX_FRAY_SLOPE, MAX_FRAYED_SHARE,
+    MIN_CHIP_DUSTS,
 };
 use crate::geometry::{Plane, Polytope, scatter};
 
@@ -14,6 +15,8 @@ pub(super) struct Pattern {
     pub focus: Vec3,
     /// How many fragments to make, dust included.
     pub fragments: u32,
+    /// How many chips to knock off their corners and keep. With none, each loses one corner as dust.
+    pub chips: Option<u32>,
     /// Everything within this distance of the focus, along the solid's longest axis, becomes dust.
     pub pulverised_m: f32,
     /// The least volume of a fragment.
@@ -45,11 +48,29 @@ pub(super) fn fracture(whole: &Polytope, pattern: &Pattern, random: &mut fastran
             parts.push(b);
         }
     }
+    match pattern.chips {
+        Some(chips) => spall(&mut parts, chips, pattern.dust_m3.cbrt(), random),
+        None => parts = parts.into_iter().map(|part| chip(part, random)).collect(),
+    }
+    parts.retain(|part| part.mass_properties().volume >= pattern.dust_m3);
     parts
-        .into_iter()
-        .map(|part| chip(part, random))
-        .filter(|part| part.mass_properties().volume >= pattern.dust_m3)
-        .collect()
+}
+
+/// Knocks corners off the parts in turn, and adds them to the parts. Their sizes follow a power law from `dust_m` up.
+fn spall(parts: &mut Vec<Polytope>, chips: u32, dust_m: f32, random: &mut fastrand::Rng) {
+    for index in (0..parts.len()).cycle().take(chips as usize) {
+        let (part, size) = (&parts[index], parts[index].size());
+        let middle = part.vertices().iter().sum::<Vec3>() / part.vertices().len() as f32;
+        let corner = part.vertices()[random.usize(..part.vertices().len())];
+        let normal = (((corner - middle) / size).normalize_or(Vec3::X) + scatter(random) * 0.3).normalize();
+        let (low, high) = part.span(normal);
+        let depth_m = MIN_CHIP_DUSTS * dust_m * (1.0 - random.f32()).powf(-CHIP_EXPONENT.recip());
+        let plane = Plane { normal, offset: high - depth_m.min((high - low) / 3.0) };
+        if let [Some(rest), Some(chip)] = [plane, plane.flipped()].map(|side| part.clip(side)) {
+            parts[index] = rest;
+            parts.push(chip);
+        }
+    }
 }
 
 /// The ends that are left when a slanted length is taken out round the focus.
@@ -111,7 +132,8 @@ fn chip(part: Polytope, random: &mut fastrand::Rng) -> Polytope {
 mod tests {
     use super::*;
 
-    const PATTERN: Pattern = Pattern { focus: Vec3::ZERO, fragments: 8, pulverised_m: 0.0, dust_m3: 0.004 };
+    const PATTERN: Pattern =
+        Pattern { focus: Vec3::ZERO, fragments: 8, chips: None, pulverised_m: 0.0, dust_m3: 0.004 };
 
     #[test]
     fn fragments_fill_the_solid_without_overlap() {

@@ -1,12 +1,12 @@
 //! Decides which fragments each break makes, and cooks them in parallel.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use glam::Vec3;
 use rubble_jobs::{Gathered, Pool};
 use rubble_rigid::{Motion, Pose};
 
-use super::constants::{CRACK_M, CRUSHED_LENGTH_M, MAX_PULVERISED_SHARE, SHATTERING_SEVERITY};
+use super::constants::{BLOCK_SHARE, CRACK_M, CRUSHED_LENGTH_M, MAX_PULVERISED_SHARE, SHATTERING_SEVERITY};
 use super::pattern::{Pattern, fracture, natural_count};
 use crate::change::{Change, Fracture, Inheritance, NewPiece};
 use crate::geometry::Polytope;
@@ -65,6 +65,19 @@ pub struct FractureLimits {
     pub fineness: f32,
     /// How many bars may go with a plate that breaks off a section; zero if members are not to be merged.
     pub bars_per_plate: u32,
+    /// The limits that hold instead of `fineness` and `bars_per_plate`, if the fragments are to be light.
+    pub light: Option<LightLimits>,
+}
+
+/// How many light fragments a member may make.
+#[derive(Clone, Copy, Debug)]
+pub struct LightLimits {
+    /// The most from all the members of a building.
+    pub per_building: f32,
+    /// The most from one member.
+    pub per_member: u32,
+    /// The most from one break in this step.
+    pub per_break: f32,
 }
 
 /// What breaks are planned against.
@@ -76,8 +89,8 @@ pub struct FractureContext<'a> {
     pub rubble: &'a Rubble,
     /// The simulation's thresholds.
     pub rules: &'a Rules,
-    /// The step's budget at a place.
-    pub limits: &'a dyn Fn(Vec3) -> FractureLimits,
+    /// The step's budget at a place, for so many breaks of one building.
+    pub limits: &'a dyn Fn(Vec3, usize) -> FractureLimits,
     /// The world's seed.
     pub seed: u64,
 }
@@ -109,8 +122,9 @@ impl Plan {
         let cook = |part: Polytope| {
             let (own, shrink) = (part.mass_properties(), (1.0 - CRACK_M / part.size()).max(Vec3::splat(0.9)));
             let shrunk = part.map(|point| own.center + (point - own.center) * shrink);
-            // A sliver that cannot be cooked is dust.
-            FragmentDef::new(shrunk, Collider::Hull, self.material, kg_m3 * f64::from(own.volume), true).ok()
+            let def = FragmentDef::uncooked(shrunk, Collider::Hull, self.material, kg_m3 * f64::from(own.volume), true);
+            // A sliver that needs a body and cannot be cooked is dust.
+            (self.inheritance.light || def.solid.hull().is_some()).then_some(def)
         };
         parts.into_iter().filter_map(cook).collect()
     }
@@ -152,15 +166,26 @@ impl FractureContext<'_> {
     /// coarser.
     pub fn fracture(&self, requests: &[FractureRequest], pool: &Pool, changes: &mut Vec<Change>) -> u64 {
         let (mut plans, mut planned) = (Vec::new(), HashSet::new());
+        // Members that fell whole count with the others from buildings of their size.
+        let family = |request: &FractureRequest| match request.key {
+            ShapeKey::Piece(id) => {
+                self.rubble.row(id).map(|row| (true, self.rubble.whole_of[row])).filter(|own| own.1 > 0)
+            }
+            key => key.member().map(|member| (false, member.building)),
+        };
+        let mut batches = HashMap::<_, usize>::new();
+        requests.iter().filter_map(family).for_each(|family| *batches.entry(family).or_default() += 1);
         for request in requests {
+            let batch = family(request).map_or(1, |family| batches[&family]);
             let taken = |id: MemberId| planned.contains(&id);
             if !request.key.member().is_some_and(taken)
-                && let Some(mut plan) = self.plan_bay(request.key, taken).or_else(|| self.plan(request))
+                && let Some(mut plan) = self.plan_bay(request.key, batch, taken).or_else(|| self.plan(request, batch))
             {
                 let row = self.structure.body_ref(request.key, self.rubble).and_then(BodyRef::row);
                 plan.inheritance = Inheritance {
                     intruding: request.shift.is_some() || row.is_some_and(|row| self.rubble.intruding[row]),
                     thrown_step: row.map_or(0, |row| self.rubble.thrown_step[row]),
+                    ..plan.inheritance
                 };
                 plan.pose.position += request.shift.unwrap_or_default();
                 planned.extend(plan.bay.iter().copied().chain(plan.key.member()));
@@ -176,12 +201,12 @@ impl FractureContext<'_> {
     }
 
     /// When there is no room for even one piece from each member, a section's plates break off with their bars.
-    fn plan_bay(&self, key: ShapeKey, taken: impl Fn(MemberId) -> bool) -> Option<Plan> {
+    fn plan_bay(&self, key: ShapeKey, batch: usize, taken: impl Fn(MemberId) -> bool) -> Option<Plan> {
         let MemberId { building: index, index: member } = key.member()?;
         let (row, building) = (self.structure.body_ref(key, self.rubble)?.row()?, &self.structure.buildings[index]);
         let id = |member: u32| MemberId { building: index, index: member };
-        let bars = Some((self.limits)(self.structure.center(id(member), self.rubble)).bars_per_plate)
-            .filter(|&bars| bars > 0)?;
+        let limits = (self.limits)(self.structure.center(id(member), self.rubble), batch);
+        let bars = Some(limits.bars_per_plate).filter(|&bars| bars > 0 && limits.light.is_none())?;
         let bay = building.bay(member, bars as usize, |member| taken(id(member)))?;
         let pose = self.rubble.pose[row] * bay.shape.pose;
         Some(Plan {
@@ -191,7 +216,7 @@ impl FractureContext<'_> {
             whole: Polytope::cuboid(bay.shape.half),
             material: building.members[member as usize].material,
             kg: building.mass_of(&bay.members).0,
-            pattern: Pattern { focus: Vec3::ZERO, fragments: 1, pulverised_m: 0.0, dust_m3: 0.0 },
+            pattern: Pattern { focus: Vec3::ZERO, fragments: 1, chips: None, pulverised_m: 0.0, dust_m3: 0.0 },
             pose,
             motion: self.rubble.motion_at(row, pose.position),
             is_coarse: true,
@@ -200,7 +225,8 @@ impl FractureContext<'_> {
         })
     }
 
-    fn plan(&self, &FractureRequest { key, at, pulverised_m, severity, burst, .. }: &FractureRequest) -> Option<Plan> {
+    fn plan(&self, request: &FractureRequest, batch: usize) -> Option<Plan> {
+        let &FractureRequest { key, at, pulverised_m, severity, burst, .. } = request;
         let Self { structure, rubble, .. } = *self;
         let row = structure.body_ref(key, rubble)?.row();
         let (whole, material, kg, pose, fewest) = match key {
@@ -213,7 +239,7 @@ impl FractureContext<'_> {
                 (piece.solid()?.polytope.clone(), piece.solid()?.material, piece.kg, pose, 2)
             }
         };
-        let (size, limits) = (whole.size(), (self.limits)(pose.position));
+        let (size, limits) = (whole.size(), (self.limits)(pose.position, batch));
         let natural = natural_count(size, limits.fragment_m);
         let wanted = natural.min(2.0_f32.mul_add(severity, 0.5) as u32).clamp(2, limits.fragments_per_break);
 
@@ -222,14 +248,31 @@ impl FractureContext<'_> {
         // Rounded by chance, so that a little room gives a few members a second fragment.
         let afforded = 1 + ((natural.max(2) - 1) as f32 * limits.fineness + chance) as u32;
         let fragments = wanted.min(afforded).max(fewest);
-        let is_coarse = fragments < wanted;
+        let mut is_coarse = fragments < wanted;
 
         let length = size.max_element();
         let is_bar = length > size.element_sum() - length;
         let pulverised_m = if is_bar { pulverised_m.min(length * MAX_PULVERISED_SHARE / 2.0) } else { 0.0 };
         // A bar that is crushed in its middle leaves two ends, unless there is so little room that members are merged.
         let fragments = if pulverised_m > 0.0 && limits.bars_per_plate == 0 { fragments.max(2) } else { fragments };
-        let pattern = Pattern { focus: at, fragments, pulverised_m, dust_m3: self.rules.dust_m.powi(3) };
+        let mut pattern =
+            Pattern { focus: at, fragments, chips: None, pulverised_m, dust_m3: self.rules.dust_m.powi(3) };
+        let mut inheritance = Inheritance { light: limits.light.is_some(), ..Inheritance::default() };
+        let whole_of = match key {
+            ShapeKey::Member(id) => structure.buildings[id.building].members.len() as u32,
+            _ => rubble.whole_of[row?],
+        };
+        if let Some(light) = limits.light.filter(|_| whole_of > 0) {
+            let due = ((light.per_building / whole_of as f32 + chance) as u32).clamp(1, light.per_member);
+            let count = due.min((light.per_break + chance) as u32).max(1);
+            if count < fewest && severity < SHATTERING_SEVERITY {
+                return None;
+            }
+            pattern.fragments = ((BLOCK_SHARE * count as f32).ceil() as u32).min(natural.max(2)).max(fewest);
+            pattern.chips = Some(count.saturating_sub(pattern.fragments));
+            inheritance.whole_of = if pattern.fragments == 1 && due > 1 { whole_of } else { 0 };
+            is_coarse = count < wanted;
+        }
         let motion = row.map_or(Motion::default(), |row| rubble.motion_at(row, pose.position));
         Some(Plan {
             key,
@@ -243,7 +286,7 @@ impl FractureContext<'_> {
             motion,
             is_coarse,
             burst,
-            inheritance: Inheritance::default(),
+            inheritance,
         })
     }
 }

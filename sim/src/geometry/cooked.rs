@@ -5,7 +5,7 @@ use glam::{Vec2, Vec3};
 use rubble_physx::{Error, Geometry, Hull, Placed, Surface};
 use rubble_rigid::Pose;
 
-use super::{Cuboid, MOST_VERTICES, Polytope};
+use super::{Cuboid, HalfSpaces, MOST_VERTICES, Polytope};
 
 /// A convex hull in the physics engine's own form.
 #[derive(Debug)]
@@ -31,6 +31,8 @@ pub struct Convex {
     pub polytope: Polytope,
     /// The polytope, cooked for PhysX.
     pub hull: CookedHull,
+    /// The planes of its faces.
+    pub half_spaces: HalfSpaces,
     /// The half extents of the box about the origin that holds it.
     pub half: Vec3,
 }
@@ -39,7 +41,7 @@ impl Convex {
     /// Cooks `polytope`.
     pub fn new(polytope: Polytope) -> Result<Self, String> {
         let half = polytope.vertices().iter().fold(Vec3::ZERO, |half, vertex| half.max(vertex.abs()));
-        Ok(Self { hull: CookedHull::new(&polytope)?, polytope, half })
+        Ok(Self { hull: CookedHull::new(&polytope)?, half_spaces: HalfSpaces::new(&polytope), polytope, half })
     }
 }
 

@@ -3,6 +3,7 @@
 mod convex;
 mod cooked;
 mod cuboid;
+mod half_spaces;
 mod polytope;
 mod shape;
 mod tree;
@@ -10,6 +11,7 @@ mod tree;
 pub use convex::MOST_VERTICES;
 pub use cooked::{Convex, CookedHull, Terrain};
 pub use cuboid::Cuboid;
+pub use half_spaces::{Crossing, HalfSpaces, box_planes, crossing, nearest_face};
 pub use polytope::{MassProperties, Plane, Polytope};
 pub use shape::CollisionShape;
 pub use tree::{BoxCast, Leaf, Tree};

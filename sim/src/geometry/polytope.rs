@@ -15,6 +15,12 @@ pub struct Plane {
 }
 
 impl Plane {
+    /// How high it is at a point of the ground plan. It must not be upright.
+    #[inline]
+    pub fn y_at(&self, point: glam::Vec2) -> f32 {
+        (self.offset - self.normal.x * point.x - self.normal.z * point.y) / self.normal.y
+    }
+
     /// The plane through `point`.
     pub fn through(point: Vec3, normal: Vec3) -> Self {
         Self { normal, offset: normal.dot(point) }
@@ -26,6 +32,7 @@ impl Plane {
     }
 
     /// How far outside it `point` is.
+    #[inline]
     pub fn height(&self, point: Vec3) -> f32 {
         self.normal.dot(point) - self.offset
     }

@@ -2,9 +2,13 @@
 
 use std::cell::Cell;
 
-use glam::Vec3;
+use glam::{Vec3, Vec3A};
 
 const NONE: u32 = u32::MAX;
+/// The two sides of a fork differ in height by no more than this. A stricter balance leaves the boxes far larger.
+const MAX_IMBALANCE: u32 = 8;
+/// With that balance, no tree that fits in memory is higher than this.
+const MAX_HEIGHT: usize = 128;
 
 /// The space that an unturned box passes through on a straight path.
 #[derive(Clone, Debug)]
@@ -17,19 +21,24 @@ pub struct BoxCast {
     pub half: Vec3,
     /// How far it goes. Whoever wants only the first thing shortens it at each find.
     pub length_m: Cell<f32>,
-    per_m: Vec3,
+    per_m: Vec3A,
 }
 
 impl BoxCast {
     /// A box on its way.
     pub fn new(origin: Vec3, direction: Vec3, half: Vec3, length_m: f32) -> Self {
         let per_m = direction.map(|part| part.abs().max(1e-20).copysign(part).recip());
-        Self { origin, direction, half, length_m: length_m.into(), per_m }
+        Self { origin, direction, half, length_m: length_m.into(), per_m: per_m.into() }
     }
 
     /// A box that stays where it is.
     pub fn around(center: Vec3, half: Vec3) -> Self {
         Self::new(center, Vec3::X, half, 0.0)
+    }
+
+    /// The box between two corners, which stays where it is.
+    pub fn between(low: Vec3, high: Vec3) -> Self {
+        Self::around((low + high) / 2.0, (high - low) / 2.0)
     }
 
     /// How far it has come when it meets the unturned box round `center`, if it does.
@@ -38,9 +47,12 @@ impl BoxCast {
         self.meets_between(center - half, center + half)
     }
 
+    /// As [`Self::meets`], for the box between two corners.
     #[inline]
-    fn meets_between(&self, low: Vec3, high: Vec3) -> Option<f32> {
-        let [a, b] = [low - self.half, high + self.half].map(|corner| (corner - self.origin) * self.per_m);
+    pub fn meets_between(&self, low: Vec3, high: Vec3) -> Option<f32> {
+        let (origin, half) = (Vec3A::from(self.origin), Vec3A::from(self.half));
+        let (a, b) =
+            ((Vec3A::from(low) - half - origin) * self.per_m, (Vec3A::from(high) + half - origin) * self.per_m);
         let enter = a.min(b).max_element().max(0.0);
         (enter <= a.max(b).min_element().min(self.length_m.get())).then_some(enter)
     }
@@ -85,6 +97,17 @@ impl Tree {
     /// Makes room for so many entries in all.
     pub fn reserve(&mut self, entries: usize) {
         self.nodes.reserve((2 * entries).saturating_sub(self.nodes.len()));
+    }
+
+    /// Takes every entry out.
+    pub fn clear(&mut self) {
+        self.nodes.clear();
+        (self.root, self.free) = (NONE, NONE);
+    }
+
+    /// Whether it has no entry.
+    pub fn is_empty(&self) -> bool {
+        self.root == NONE
     }
 
     /// Enters the unturned box round `center`.
@@ -134,23 +157,46 @@ impl Tree {
         }
     }
 
-    fn descend(&self, at: u32, path: &BoxCast, visit: &mut dyn FnMut(u64)) {
-        if self.nodes[at as usize].height == 0 {
-            return visit(self.nodes[at as usize].tag);
-        }
-        let entry = |child: u32| {
-            (
-                path.meets_between(self.nodes[child as usize].low, self.nodes[child as usize].high)
-                    .unwrap_or(f32::INFINITY),
-                child,
-            )
-        };
-        let [a, b] = self.nodes[at as usize].children.map(entry);
-        for (distance_m, child) in if a.0 <= b.0 { [a, b] } else { [b, a] } {
-            if distance_m <= path.length_m.get() {
-                self.descend(child, path, visit);
+    /// Visits the tags whose boxes overlap the one between two corners, each with the corners of its own.
+    #[inline]
+    pub fn overlap(&self, low: Vec3, high: Vec3, mut visit: impl FnMut(u64, [Vec3; 2])) {
+        let (low, high) = (Vec3A::from(low), Vec3A::from(high));
+        let (mut stack, mut count) = ([self.root; MAX_HEIGHT], usize::from(self.root != NONE));
+        while count > 0 {
+            count -= 1;
+            let node = &self.nodes[stack[count] as usize];
+            if !(low.cmple(node.high.into()) & high.cmpge(node.low.into())).all() {
+            } else if node.height == 0 {
+                visit(node.tag, [node.low, node.high]);
+            } else {
+                [stack[count], stack[count + 1]] = node.children;
+                count += 2;
             }
         }
+    }
+
+    fn descend(&self, mut at: u32, path: &BoxCast, visit: &mut dyn FnMut(u64)) {
+        while self.nodes[at as usize].height > 0 {
+            let entry = |child: u32| {
+                let node = &self.nodes[child as usize];
+                (path.meets_between(node.low, node.high).unwrap_or(f32::INFINITY), child)
+            };
+            let [a, b] = self.nodes[at as usize].children;
+            let (a, b) = (entry(a), entry(b));
+            let (near, far) = if a.0 <= b.0 { (a, b) } else { (b, a) };
+            if near.0 == f32::INFINITY {
+                return;
+            }
+            at = near.1;
+            if far.0 < f32::INFINITY {
+                self.descend(near.1, path, visit);
+                if far.0 > path.length_m.get() {
+                    return;
+                }
+                at = far.1;
+            }
+        }
+        visit(self.nodes[at as usize].tag);
     }
 
     fn take(&mut self, node: Node) -> u32 {
@@ -183,20 +229,43 @@ impl Tree {
         if self.nodes[a as usize].height <= self.nodes[b as usize].height { [a, b] } else { [b, a] }
     }
 
-    /// Refits the forks from `fork` up. Where one side is two levels deeper, its deeper half changes places with the
-    /// other side.
+    /// Refits the forks from `fork` up. At each, one side may change places with half of the other: to keep the balance,
+    /// or else to make the boxes smaller.
     fn mend(&mut self, mut fork: u32) {
         while fork != NONE {
             let [short, tall] = self.by_height(fork);
-            if self.nodes[tall as usize].height > self.nodes[short as usize].height + 1 {
-                let deepest = self.by_height(tall)[1];
-                self.hang(deepest, fork, short);
-                self.hang(short, tall, deepest);
-                self.refit(tall);
+            let rotation = if self.nodes[tall as usize].height > self.nodes[short as usize].height + MAX_IMBALANCE {
+                Some([short, tall, self.by_height(tall)[1]])
+            } else {
+                self.best_rotation(short, tall)
+            };
+            if let Some([side, other, half]) = rotation {
+                self.hang(half, fork, side);
+                self.hang(side, other, half);
+                self.refit(other);
             }
             self.refit(fork);
             fork = self.nodes[fork as usize].parent;
         }
+    }
+
+    /// Of two siblings, the one to move down, the other, and the half of that to move up, if that saves any area.
+    fn best_rotation(&self, a: u32, b: u32) -> Option<[u32; 3]> {
+        let (node, mut best, mut most_saved) = (|at: u32| &self.nodes[at as usize], None, 0.0);
+        for (side, other) in [(a, b), (b, a)].into_iter().filter(|&(_, other)| node(other).height > 0) {
+            let [left, right] = node(other).children;
+            for (half, kept) in [(left, right), (right, left)] {
+                let (down, up, stays) = (node(side), node(half), node(kept));
+                let saved =
+                    area(node(other).low, node(other).high) - area(down.low.min(stays.low), down.high.max(stays.high));
+                let imbalance =
+                    down.height.abs_diff(stays.height).max(up.height.abs_diff(1 + down.height.max(stays.height)));
+                if saved > most_saved && imbalance <= MAX_IMBALANCE {
+                    (best, most_saved) = (Some([side, other, half]), saved);
+                }
+            }
+        }
+        best
     }
 
     fn refit(&mut self, fork: u32) {
@@ -235,7 +304,7 @@ mod tests {
             total += found.len();
         }
         assert!(
-            total > 1_000 && tree.nodes[tree.root as usize].height < 20,
+            total > 1_000 && tree.nodes[tree.root as usize].height < 25,
             "{total}, {}",
             tree.nodes[tree.root as usize].height
         );

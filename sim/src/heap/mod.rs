@@ -28,6 +28,8 @@ pub struct HeapDef {
     pub breakable: bool,
     /// Whether they may appear inside each other and inside what is there.
     pub overlap: bool,
+    /// Whether they are light.
+    pub light: bool,
 }
 
 impl HeapDef {
@@ -50,7 +52,11 @@ impl HeapDef {
                 let mut random = fastrand::Rng::with_seed(seed);
                 let shape = lump(piece_m.x + random.f32() * (piece_m.y - piece_m.x), &mut random);
                 let kg = f64::from(shape.mass_properties().volume * material.density_kg_m3);
-                FragmentDef::new(shape, Collider::Hull, material, kg, breakable)
+                if self.light {
+                    Ok(FragmentDef::uncooked(shape, Collider::Hull, material, kg, breakable))
+                } else {
+                    FragmentDef::new(shape, Collider::Hull, material, kg, breakable)
+                }
             }));
         });
         let mut space = self.make_room(count, query, changes);
@@ -63,7 +69,8 @@ impl HeapDef {
                 space.take(radius_m, random, |center| query.is_off_the_ground(center, radius_m))
             };
             let pose = Pose { position, rotation: any_rotation(random) };
-            changes.push(Change::Spawn(Box::new(NewPiece { def, pose, motion: Motion::default() })));
+            let new = Box::new(NewPiece { def, pose, motion: Motion::default() });
+            changes.push(if self.light { Change::SpawnLight(new) } else { Change::Spawn(new) });
         }
         Ok(())
     }
@@ -75,7 +82,7 @@ impl HeapDef {
         if self.overlap {
             // Pieces that are pressed into a pile push it apart, and would be trapped in one that stayed frozen.
             let near = |&row: &usize| region.distance(rubble.center[row]) < rubble.radius_m[row] + largest_m;
-            changes.extend((rubble.loose()..rubble.live()).filter(near).map(|row| Change::QueueThaw(rubble.id[row])));
+            changes.extend((rubble.moving()..rubble.live()).filter(near).map(|row| Change::QueueThaw(rubble.id[row])));
             return FreeSpace::new(region, largest_m, 0);
         }
         let mut space = FreeSpace::new(region, largest_m, count + rubble.live());

@@ -10,7 +10,7 @@ use glam::Vec3;
 use rubble_rigid::{ContactPoint, Manifold};
 
 use super::check::{CheckResult, most_utilization};
-use super::constants::{SURE_UTILIZATION, YIELDED_SHARE};
+use super::constants::{LAID_OVERLAP_M, SURE_UTILIZATION, YIELDED_SHARE};
 use super::hit::{FailureCheck, Hit, HitForce, Pair};
 use super::{ImpactContext, ghosts};
 use crate::structure::BodyRef;
@@ -29,6 +29,8 @@ pub(super) struct Cap {
     pub(super) severity: f32,
     /// The gap as the step began.
     pub(super) separation_m: f32,
+    /// Whether a section is being driven into it at speed.
+    pub(super) is_driven: bool,
 }
 
 /// The caps of one step.
@@ -52,6 +54,11 @@ impl Caps {
     /// Any number of threads may call this at once.
     pub fn modify(&self, mut manifold: Manifold<'_>, context: &ImpactContext<'_>) {
         let Some(pair) = Pair::new(manifold.tags, context) else { return };
+        // A light piece may have frozen partly inside a body. It holds that up, but does not push it out.
+        if pair.body_refs.iter().filter_map(|body| body.row()).any(|row| context.rubble.light[row]) {
+            let deep = manifold.points.iter_mut().filter(|point| point.separation_m < -LAID_OVERLAP_M);
+            deep.for_each(|point| point.separation_m = 0.0);
+        }
         let moves = |row: usize| !context.rubble.is_calm(row);
         let is_rubble = pair.body_refs.iter().all(|&body| body != BodyRef::Fixed);
         if is_rubble && !pair.rows.into_iter().flatten().any(moves) {
@@ -68,7 +75,10 @@ impl Caps {
         // A foot on which it stands or topples goes nowhere, and bears a resting load, which its load waves judge.
         let moves_in = |row: usize| {
             let own_at = pair.velocity_at(context, |other| other == row);
-            manifold.points.iter().any(|point| -own_at(point.position).dot(point.normal) > context.rules.hit_m_s)
+            let moves_in = |point: &ContactPoint| -own_at(point.position).dot(point.normal) > context.rules.hit_m_s;
+            // What it scrapes past can wedge it, and then stop it by friction.
+            let scrapes = |point: &ContactPoint| own_at(point.position).length() > context.rules.fracture_m_s;
+            manifold.points.iter().any(|point| moves_in(point) || scrapes(point))
         };
         let is_pressed = pair.rows.into_iter().flatten().any(|row| presses(row) && moves_in(row));
         let pressing_at = pair.velocity_at(context, presses);
@@ -99,15 +109,16 @@ impl Caps {
         }
         let separation_m = met().map(|point| point.separation_m).fold(f32::MAX, f32::min);
         // No contact can push harder than this, so nothing stronger needs a cap.
-        let pressed_m_s =
-            most_closing_m_s(point, normal).max(0.0) + GRAVITY_M_S2 * STEP_S - separation_m.min(0.0) / STEP_S;
+        let pressed_m_s = most_closing_m_s(point, normal).max(pressing_at(point).length()) + GRAVITY_M_S2 * STEP_S
+            - separation_m.min(0.0) / STEP_S;
         let most_n_s = pair.heaviest_near_kg(context) * if is_pressed { pressed_m_s } else { hit.closing_m_s };
         let Some((impulse_n_s, weakest, side)) = weakest(&hit, most_n_s, context) else { return };
         for point in manifold.points.iter_mut() {
             point.max_impulse_n_s = point.max_impulse_n_s.min(impulse_n_s / count);
         }
         let severity = (hit.stopping_n_s(pair.rows, context) / impulse_n_s).max(1.0);
-        let cap = Cap { tags: manifold.tags, impulse_n_s, weakest, side, severity, separation_m };
+        let is_driven = -pressing_at(point).dot(normal) > context.rules.fracture_m_s;
+        let cap = Cap { is_driven, tags: manifold.tags, impulse_n_s, weakest, side, severity, separation_m };
         self.0.lock().unwrap_or_else(PoisonError::into_inner).push(cap);
     }
 }

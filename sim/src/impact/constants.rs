@@ -11,6 +11,9 @@ pub(super) const IN_THE_WAY_SHARE: f32 = 0.2;
 /// A speculative point is turned to the face that will really be met if the cosine between the two is below this.
 pub(super) const SAME_FACE_COSINE: f32 = 0.95;
 
+/// A body is pushed out of a frozen light piece only if it is less deep in that than this.
+pub(super) const LAID_OVERLAP_M: f32 = 0.02;
+
 // Yielding.
 
 /// A contact has yielded if it took this share of its cap. The cap is split evenly among its points, which seldom all
@@ -34,6 +37,6 @@ pub(super) const FREE_BENDING: f32 = 1.0 / 8.0;
 /// A piece that lands flat is still not borne evenly, and bends by at least this share of `FREE_BENDING`.
 pub(super) const FLAT_LANDING: f32 = 0.4;
 /// A piece that the game added breaks down to this many times `Rules::dust_m`, under any budget.
-pub(super) const SHORTEST_PLACED_DUSTS: f32 = 3.0;
+pub(super) const SHORTEST_PLACED_DUSTS: f32 = 4.8;
 /// The outermost fragments of a piece that shatters fly sideways at this share of the speed of its hit.
 pub(super) const BURST_SHARE: f32 = 0.2;

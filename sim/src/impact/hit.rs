@@ -15,7 +15,7 @@ use crate::{MemberId, PieceId, STEP_S, ShapeKey};
 pub(super) struct Pair {
     pub(super) keys: [ShapeKey; 2],
     pub(super) body_refs: [BodyRef; 2],
-    /// The rows of those that are loose.
+    /// The rows of those that are loose or light.
     pub(super) rows: [Option<usize>; 2],
 }
 
@@ -68,7 +68,7 @@ impl Pair {
     pub(super) fn new(tags: [u64; 2], context: &ImpactContext<'_>) -> Option<Self> {
         let (rubble, keys) = (context.rubble, tags.map(ShapeKey::from_tag));
         let body_refs = [context.structure.body_ref(keys[0], rubble)?, context.structure.body_ref(keys[1], rubble)?];
-        Some(Self { keys, body_refs, rows: body_refs.map(|body| body.row().filter(|&row| row < rubble.loose())) })
+        Some(Self { keys, body_refs, rows: body_refs.map(|body| body.row().filter(|&row| row < rubble.moving())) })
     }
 
     /// The velocity of the first thing past the second at a point. Pieces for which `moves` is false count as still.
@@ -126,6 +126,10 @@ impl Hit {
         let (rubble, Pair { keys, body_refs, rows }) = (context.rubble, self.pair);
         let member = keys[side].member().filter(|&id| context.bears(id)).map(FailureCheck::Member);
         let BodyRef::Piece(id, row) = body_refs[side] else { return [member, None, None, None].into_iter().flatten() };
+        // A light piece loads members, and does nothing to other pieces.
+        if rows.into_iter().flatten().any(|row| row >= rubble.loose()) {
+            return [member, None, None, None].into_iter().flatten();
+        }
         let piece = &rubble.piece[row];
         let may_break = self.closing_m_s > context.rules.fracture_m_s && piece.breakable && {
             let shortest_m = match rows[side].or(rows[1 - side]).filter(|_| piece.origin == Origin::Debris) {

@@ -49,6 +49,10 @@ pub struct Outcome {
     pub crushes: Vec<PieceId>,
     /// Frozen pieces that are knocked loose, each with the motion that the hit gave it.
     pub dislodged: Vec<(PieceId, Motion)>,
+    /// Light pieces that went on through what they broke, each with the motion that it keeps.
+    pub kept: Vec<(PieceId, Motion)>,
+    /// Members of sections that are being driven into something, each with the damage that it now has.
+    pub worn: Vec<(MemberId, f32)>,
     /// Resting pieces that a body has gone into, because the floor under them gave way.
     pub intruded: Vec<PieceId>,
     /// Forces for the next load wave, each with its building.
@@ -64,6 +68,8 @@ struct Solved {
     impulse_n_s: f32,
     /// Its cap, if it reached that.
     yielded: Option<Cap>,
+    /// Whether a section is being driven into it at speed.
+    is_driven: bool,
 }
 
 /// A force of the hit with this index, and the share of the hit that it is: less than all if it came through a pile.
@@ -97,15 +103,16 @@ impl Solved {
         let yielded = cap.filter(|cap| contact.impulse_n_s >= YIELDED_SHARE * cap.impulse_n_s);
         let closing_m_s = -pair.velocity_at(context, |row| !context.rubble.is_calm(row))(point).dot(normal);
         let hit = Hit { pair, point, normal, closing_m_s, spread_m: (contact.high - contact.low).max_element() };
-        if yielded.is_some() {
-            return Some(Self { hit, impulse_n_s: contact.impulse_n_s, yielded });
+        let is_driven = cap.is_some_and(|cap| cap.is_driven);
+        if yielded.is_some() || is_driven {
+            return Some(Self { hit, impulse_n_s: contact.impulse_n_s, yielded, is_driven });
         }
         // The solver's impulse says how a body's hits shared its momentum. It also holds this step's weight, which is
         // counted as resting load, and depenetration, which the closing speed bounds.
         let heavier_kg = pair.rows.into_iter().flatten().map(|row| context.rubble.mass_kg[row]).fold(0.0, f32::max);
         let of_motion = closing_m_s / (closing_m_s + GRAVITY_M_S2 * STEP_S * normal.y.abs());
         let impulse_n_s = (contact.impulse_n_s * of_motion).min(heavier_kg * closing_m_s);
-        (closing_m_s > context.rules.hit_m_s).then_some(Self { hit, impulse_n_s, yielded })
+        (closing_m_s > context.rules.hit_m_s).then_some(Self { hit, impulse_n_s, yielded, is_driven })
     }
 
     /// Gives `bear` the force on everything that took the hit, with the share of the hit that it is.
@@ -116,7 +123,7 @@ impl Solved {
         stack: &mut Vec<(PieceId, f32)>,
         mut bear: impl FnMut(HitForce, f32),
     ) {
-        let (Self { hit, impulse_n_s, yielded }, rubble) = (*self, context.rubble);
+        let (Self { hit, impulse_n_s, yielded, .. }, rubble) = (*self, context.rubble);
         let mut unseen = yielded.map(|cap| cap.weakest);
         let mut bear_seen = |hit_force: HitForce, share: f32| {
             unseen.take_if(|weakest| weakest.check == hit_force.check);
@@ -264,6 +271,11 @@ impl Impacts {
                     .push((id, carried * hit_forces.iter().map(|hit_force| -hit_force.force_n.y).sum::<f32>()));
                 if let Some((result, load)) = failed.zip(hardest.on_member(id, context)) {
                     outcome.breaks.push(broken(ShapeKey::Member(id), load.at, result));
+                    // A light piece's landing has no cap, so it keeps what the member did not carry.
+                    let hits = self.borne[run.clone()].iter();
+                    let kept =
+                        hits.filter_map(|&((_, hit, share), _)| self.hits[hit].taken(share * (1.0 - carried), context));
+                    outcome.kept.extend(kept.filter(|&(id, _)| rubble.light_row(id).is_some()));
                     let passed =
                         result.passed.iter().map(|&load| PointLoad { force_n: load.force_n * carried, ..load });
                     outcome.impact_loads.extend(passed.map(|load| impact_load(load, None)));
@@ -271,6 +283,12 @@ impl Impacts {
                         .intruded
                         .extend(yielded.and_then(|(solved, cap)| solved.hit.pair.body_refs[cap.side].piece()));
                 } else if most_of_member(hit_forces, context).is_some_and(|most| most > NEGLIGIBLE_UTILIZATION) {
+                    // A loose pile gives way, and so spreads one hit over many steps. Their shares add up.
+                    let is_driven = self.borne[run.clone()].iter().any(|&((_, hit, _), _)| self.hits[hit].is_driven);
+                    if let Some(result) = result.filter(|_| is_driven && place != Place::Standing) {
+                        let damage = context.structure.member(id).damage;
+                        outcome.worn.push((id, damage + (1.0 - damage) * result.utilization.min(1.0)));
+                    }
                     outcome.impact_loads.extend(self.borne[run.clone()].iter().filter_map(
                         |&((hit_force, hit, share), _)| {
                             let source = self.hits[hit].taken(share, context).filter(|_| place == Place::Standing);
@@ -329,6 +347,8 @@ impl Outcome {
         for &(id, motion) in &self.dislodged {
             changes.extend([Change::Thaw(id), Change::Push(id, motion), Change::Intrude(id)]);
         }
+        changes.extend(self.kept.iter().map(|&(id, motion)| Change::Push(id, motion)));
+        changes.extend(self.worn.iter().map(|&(id, damage)| Change::SetDamage(id, damage)));
         changes.extend(self.intruded.iter().copied().map(Change::Intrude));
     }
 
@@ -338,6 +358,8 @@ impl Outcome {
         self.crushes.clear();
         self.dislodged.clear();
         self.intruded.clear();
+        self.kept.clear();
+        self.worn.clear();
         self.impact_loads.clear();
         self.downward_n.clear();
     }

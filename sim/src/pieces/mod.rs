@@ -1,20 +1,27 @@
 //! The pieces, as a structure of arrays, and the ledgers that account for them.
 
 mod crushing;
+mod flight;
+mod frozen;
+mod heights;
 pub mod ledger;
 pub(crate) mod rest;
 mod shape;
 mod surroundings;
 
 pub(crate) use crushing::{bearing_n, crushable, crushing_force_n};
+pub use flight::Flight;
+pub use heights::Heights;
 pub use shape::{Collider, FragmentDef, Origin, Piece, PieceDef, Shape, Solid};
 pub use surroundings::{Bedding, Detail, Floor};
 
-use glam::{Mat3, Vec3};
+use glam::{Mat3, Mat3A, Vec3, Vec3A};
 use rubble_rigid::{BodyId, Mass, Motion, Pose};
 
+use self::frozen::Frozen;
+use self::heights::Footprint;
 use self::rest::{BEDDED_STEPS, CALM_STEPS};
-use crate::geometry::{BoxCast, Leaf, Tree};
+use crate::geometry::Leaf;
 use crate::{MemberId, PieceId, ShapeKey};
 
 /// No collision cell has fewer members, so a smaller section holds no closed cell.
@@ -24,19 +31,23 @@ const FREE: u32 = u32::MAX;
 
 macro_rules! columns {
     ($($(#[$doc:meta])+ $name:ident: $kind:ty,)*) => {
-        /// Every live piece, one to a row. The loose come first, so a step never walks the frozen.
+        /// Every live piece, one to a row. The loose come first and then the light, so a step never walks the frozen.
         ///
         /// Rows move when pieces come, go, freeze or thaw: keep a [`PieceId`], and ask for its row.
         #[derive(Debug, Default)]
         pub struct Rubble {
             $($(#[$doc])+ pub $name: Vec<$kind>,)*
+            /// Solid pieces that have begun to move, and wait among the light to be told whether they get bodies.
+            pub unplaced: Vec<PieceId>,
+            /// Light pieces that should have bodies if there is room.
+            pub body_requests: Vec<PieceId>,
+            /// Bodies that touched a frozen light piece in the last step.
+            pub mingling: Vec<PieceId>,
             loose: usize,
+            moving: usize,
             slots: Vec<Slot>,
             free: Vec<u32>,
-            /// The frozen pieces. The second tree has the sections that are large enough to hold a closed cell.
-            frozen: [Tree; 2],
-            /// An upper bound on the pieces of that second kind, loose or frozen, for reserving its tree.
-            hiding: usize,
+            frozen: Frozen,
         }
 
         struct Row {
@@ -48,11 +59,20 @@ macro_rules! columns {
                 $(self.$name.push(row.$name);)*
             }
 
+            /// Makes room for so many more pieces.
+            pub fn reserve(&mut self, pieces: usize) {
+                $(self.$name.reserve_exact(pieces);)*
+                self.frozen.reserve(self.live() + pieces);
+            }
+
             fn pop(&mut self) -> Option<Row> {
                 Some(Row { $($name: self.$name.pop()?,)* })
             }
 
             fn swap(&mut self, a: usize, b: usize) {
+                if a == b {
+                    return self.slots[self.id[a].slot as usize].row = a as u32;
+                }
                 $(self.$name.swap(a, b);)*
                 for row in [a, b] {
                     self.slots[self.id[row].slot as usize].row = row as u32;
@@ -65,7 +85,7 @@ macro_rules! columns {
 columns! {
     /// The id of the piece in the row.
     id: PieceId,
-    /// Its body in PhysX.
+    /// Its body in PhysX. A light piece has none, nor has a frozen one until something comes near it.
     body: BodyId,
     /// Where its frame is.
     pose: Pose,
@@ -95,16 +115,26 @@ columns! {
     thrown_step: u64,
     /// For how many steps in a row it has gained speed.
     gaining_steps: u8,
+    /// Whether our own kernel moves it, or laid it where it is frozen. Such a piece may overlap others.
+    light: bool,
+    /// Whether it has ever thawed.
+    has_thawed: bool,
+    /// While it is light, what is round it.
+    flight: Flight,
+    /// If it is a member that has yet to break into fragments, how many members its building has; else zero.
+    whole_of: u32,
     /// How it lay when it was last weighed.
     bedding: Bedding,
     /// How finely it is simulated while it is loose.
     detail: Detail,
     /// For how many steps in a row it has been backed and has hardly moved.
     calm_steps: u8,
-    /// How many steps PhysX has moved it since it was created or thawed.
+    /// How many steps it has moved since it was created or thawed.
     loose_steps: u32,
     /// While it is frozen, its entry in the tree of those.
     leaf: Leaf,
+    /// While it is frozen, its entry in the heights of the piles.
+    footprint: Footprint,
     /// Its mass, as the solver has it.
     mass_kg: f32,
     /// Its centre of mass, in its own frame.
@@ -137,9 +167,14 @@ impl Rubble {
         self.id.len()
     }
 
-    /// How many are loose: they have the rows below this number.
+    /// How many PhysX moves: they have the rows below this number.
     pub fn loose(&self) -> usize {
         self.loose
+    }
+
+    /// How many are loose or light. The light have the rows from [`Self::loose`] up to this, and the frozen the rest.
+    pub fn moving(&self) -> usize {
+        self.moving
     }
 
     /// One more than the highest slot that has been used.
@@ -160,10 +195,22 @@ impl Rubble {
         self.row(id).filter(|&row| row < self.loose)
     }
 
+    /// The row of a piece, if it is light and not frozen.
+    #[inline]
+    pub fn light_row(&self, id: PieceId) -> Option<usize> {
+        self.row(id).filter(|row| (self.loose..self.moving).contains(row))
+    }
+
+    /// The row of a piece, if it is loose or light.
+    #[inline]
+    pub fn moving_row(&self, id: PieceId) -> Option<usize> {
+        self.row(id).filter(|&row| row < self.moving)
+    }
+
     /// The row of a piece, if it is frozen.
     #[inline]
     pub fn frozen_row(&self, id: PieceId) -> Option<usize> {
-        self.row(id).filter(|&row| row >= self.loose)
+        self.row(id).filter(|&row| row >= self.moving)
     }
 
     /// The id that the next [`Self::add`] will give.
@@ -174,7 +221,7 @@ impl Rubble {
         }
     }
 
-    /// Adds a loose piece.
+    /// Adds a loose piece, or with no body a light one.
     pub fn add(&mut self, def: PieceDef, serial: u64, body: BodyId, pose: Pose, motion: Motion) -> PieceId {
         let PieceDef { piece, mass, radius_m, thickness_m, rolling_radius_m } = def;
         let (id, row) = (self.next_id(), self.live());
@@ -197,11 +244,16 @@ impl Rubble {
             intruding: false,
             thrown_step: 0,
             gaining_steps: 0,
+            light: body == BodyId::NONE,
+            flight: Flight::default(),
+            whole_of: 0,
+            has_thawed: false,
             bedding: Bedding::default(),
             detail: Detail::default(),
             calm_steps: 0,
             loose_steps: 0,
             leaf: Leaf::default(),
+            footprint: Footprint::NONE,
             mass_kg: mass.kg,
             local_center: mass.center,
             inertia: mass.inertia,
@@ -212,11 +264,12 @@ impl Rubble {
             serial,
             piece,
         });
-        self.hiding = (self.hiding + self.tree_of(row)).min(row + 1);
-        self.frozen[0].reserve(row + 1);
-        self.frozen[1].reserve(self.hiding);
-        self.swap(row, self.loose);
-        self.loose += 1;
+        self.reserve_frozen(row);
+        self.unplaced.reserve((row + 1).saturating_sub(self.unplaced.len()));
+        let row = self.join_the_light(row);
+        if body != BodyId::NONE {
+            self.join_the_loose(row);
+        }
         id
     }
 
@@ -245,10 +298,10 @@ impl Rubble {
 
     /// Takes out the piece in `row`.
     pub fn remove(&mut self, row: usize) -> Piece {
-        let row = if row < self.loose {
-            self.leave_the_loose(row)
+        let row = if row < self.moving {
+            self.leave_the_moving(row)
         } else {
-            self.frozen[self.tree_of(row)].remove(self.leaf[row]);
+            self.unlist_frozen(row);
             row
         };
         self.swap(row, self.live() - 1);
@@ -258,53 +311,63 @@ impl Rubble {
         piece
     }
 
-    /// Moves a loose piece among the frozen, at rest. Returns its new row.
+    /// Moves a loose or light piece among the frozen, at rest. Returns its new row.
     pub fn freeze(&mut self, row: usize) -> usize {
         self.intruding[row] = false;
         self.set_motion(row, Motion::default());
         (self.last_motion[row], self.last_pose[row]) = (Motion::default(), self.pose[row]);
         (self.backed[row], self.grounded[row]) = (true, true);
-        let (reach, tag) = (Vec3::splat(self.radius_m[row]), ShapeKey::Piece(self.id[row]).tag());
-        self.leaf[row] = self.frozen[self.tree_of(row)].insert(self.center[row], reach, tag);
-        self.leave_the_loose(row)
+        self.list_frozen(row);
+        self.leave_the_moving(row)
     }
 
-    fn leave_the_loose(&mut self, row: usize) -> usize {
+    fn leave_the_moving(&mut self, row: usize) -> usize {
+        let row = if row < self.loose { self.leave_the_loose(row) } else { row };
+        self.moving -= 1;
+        self.swap(row, self.moving);
+        self.moving
+    }
+
+    fn join_the_light(&mut self, row: usize) -> usize {
+        self.swap(row, self.moving);
+        self.moving += 1;
+        self.moving - 1
+    }
+
+    /// Moves a loose piece among the light. Returns its new row.
+    pub fn leave_the_loose(&mut self, row: usize) -> usize {
         self.loose -= 1;
         self.swap(row, self.loose);
         self.loose
     }
 
-    /// Moves a frozen piece among the loose. Returns its new row.
-    pub fn thaw(&mut self, row: usize) -> usize {
-        // It is as bedded in as when it froze, or it would slip before anything had moved it.
-        (self.loose_steps[row], self.calm_steps[row]) = (0, BEDDED_STEPS);
-        self.frozen[self.tree_of(row)].remove(self.leaf[row]);
+    /// Moves a light piece among the loose. Returns its new row.
+    pub fn join_the_loose(&mut self, row: usize) -> usize {
         self.swap(row, self.loose);
         self.loose += 1;
         self.loose - 1
     }
 
-    /// Visits the rows of the frozen pieces that `path` may meet.
-    pub fn frozen_near(&self, path: &BoxCast, visit: &mut dyn FnMut(usize)) {
-        self.frozen.iter().for_each(|tree| self.search(tree, path, visit));
+    /// Moves a frozen piece among the light. Returns its new row.
+    pub fn thaw(&mut self, row: usize) -> usize {
+        // It is as bedded in as when it froze, or it would slip before anything had moved it.
+        (self.loose_steps[row], self.calm_steps[row], self.flight[row]) = (0, BEDDED_STEPS, Flight::default());
+        self.has_thawed[row] = true;
+        self.unlist_frozen(row);
+        self.join_the_light(row)
     }
 
-    /// Visits the rows of the frozen sections that `path` may meet, and that are large enough to hold a closed cell.
-    pub fn frozen_hiding_near(&self, path: &BoxCast, visit: &mut dyn FnMut(usize)) {
-        self.search(&self.frozen[1], path, visit);
-    }
-
-    fn tree_of(&self, row: usize) -> usize {
-        (self.member_count[row] as usize >= MIN_CELL_MEMBERS).into()
-    }
-
-    fn search(&self, tree: &Tree, path: &BoxCast, visit: &mut dyn FnMut(usize)) {
-        tree.search(path, &mut |tag| {
-            if let ShapeKey::Piece(id) = ShapeKey::from_tag(tag) {
-                visit(self.slots[id.slot as usize].row as usize);
-            }
-        });
+    /// The centre and the half extents of an unturned box round the piece in `row`.
+    pub fn bounds(&self, row: usize) -> (Vec3, Vec3) {
+        let Some(solid) = self.piece[row].solid().filter(|solid| !matches!(solid.collider, Collider::Capsule(..)))
+        else {
+            // A capsule's polytope is just inside it.
+            return (self.center[row], Vec3::splat(self.radius_m[row]));
+        };
+        let axes = Mat3A::from_quat(self.pose[row].rotation);
+        let corners = solid.polytope.vertices().iter().map(|&corner| axes * Vec3A::from(corner));
+        let (low, high) = corners.fold((Vec3A::MAX, Vec3A::MIN), |(low, high), at| (low.min(at), high.max(at)));
+        (self.center[row] + Vec3::from(low + high) / 2.0, Vec3::from(high - low) / 2.0)
     }
 
     /// One of the shapes of the piece in `row`: the piece itself, or else its members in turn.
@@ -357,7 +420,7 @@ impl Rubble {
     pub fn put(&mut self, row: usize, pose: Pose) {
         (self.pose[row], self.last_pose[row], self.center[row]) = (pose, pose, pose.to_outer(self.local_center[row]));
         (self.loose_steps[row], self.calm_steps[row], self.backed[row], self.grounded[row]) = (0, 0, false, false);
-        self.last_motion[row] = Motion::default();
+        (self.last_motion[row], self.flight[row]) = (Motion::default(), Flight::default());
         self.set_motion(row, Motion::default());
     }
 

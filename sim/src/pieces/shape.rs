@@ -1,10 +1,12 @@
 //! What a piece is made of, and the description from which one is added.
 
+use std::sync::OnceLock;
+
 use glam::{Mat3, Vec3};
 use rubble_rigid::Mass;
 
 use crate::Material;
-use crate::geometry::{CookedHull, Polytope};
+use crate::geometry::{CookedHull, HalfSpaces, Polytope};
 
 /// The kind of collision shape that a solid has.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -18,7 +20,7 @@ pub enum Collider {
 }
 
 /// One convex lump of one material, with its centre of mass at the origin.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Solid {
     /// Its surface.
     pub polytope: Polytope,
@@ -28,6 +30,9 @@ pub struct Solid {
     pub material: Material,
     /// Its kind of collision shape.
     pub collider: Collider,
+    /// The planes of its faces.
+    pub half_spaces: HalfSpaces,
+    hull: OnceLock<Option<CookedHull>>,
 }
 
 impl Solid {
@@ -38,7 +43,24 @@ impl Solid {
         let mut size = bounds * (mass_properties.volume / bounds.element_product()).sqrt();
         size[bounds.min_position()] = bounds.min_element();
         let polytope = polytope.map(|point| point - mass_properties.center);
-        (Self { polytope, size, material, collider }, mass_properties.center, mass_properties.inertia)
+        let (half_spaces, hull) = (HalfSpaces::new(&polytope), OnceLock::new());
+        (
+            Self { polytope, size, material, collider, half_spaces, hull },
+            mass_properties.center,
+            mass_properties.inertia,
+        )
+    }
+
+    /// Its hull, which is cooked when it is first asked for. None if its collider is no hull, or if it is a sliver that
+    /// cannot be cooked.
+    pub fn hull(&self) -> Option<&CookedHull> {
+        let cook = || (self.collider == Collider::Hull).then(|| CookedHull::new(&self.polytope).ok()).flatten();
+        self.hull.get_or_init(cook).as_ref()
+    }
+
+    /// Frees its hull, until that is next asked for.
+    pub fn drop_hull(&mut self) {
+        self.hull.take();
     }
 
     /// Its volume.
@@ -48,7 +70,7 @@ impl Solid {
 }
 
 /// What a piece is.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub enum Shape {
     /// A fragment, a member that fell whole, or something spawned.
     Solid(Solid),
@@ -73,7 +95,7 @@ pub enum Origin {
 }
 
 /// The cold part of a piece: what is read only when it is hit, broken, drawn or saved.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Piece {
     /// What it is.
     pub shape: Shape,
@@ -104,7 +126,7 @@ impl Piece {
 }
 
 /// All the columns of a piece that change only when it breaks.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct PieceDef {
     /// Its cold part.
     pub piece: Piece,
@@ -125,8 +147,7 @@ pub struct FragmentDef {
     pub solid: Solid,
     /// Where its centre is in the frame that its shape was given in.
     pub center: Vec3,
-    /// Its cooked shape, if its collider is a hull.
-    pub hull: Option<CookedHull>,
+
     /// Its exact mass.
     pub kg: f64,
     /// Whether it can be broken or crushed.
@@ -146,9 +167,15 @@ impl FragmentDef {
         kg: f64,
         breakable: bool,
     ) -> Result<Self, String> {
+        let mut def = Self::uncooked(polytope, collider, material, kg, breakable);
+        def.solid.hull = (collider == Collider::Hull).then(|| CookedHull::new(&def.solid.polytope)).transpose()?.into();
+        Ok(def)
+    }
+
+    /// Centres a shape, and leaves it to be cooked if it ever needs an actor.
+    pub fn uncooked(polytope: Polytope, collider: Collider, material: Material, kg: f64, breakable: bool) -> Self {
         let (solid, center, inertia) = Solid::new(polytope, material, collider);
-        let hull = (collider == Collider::Hull).then(|| CookedHull::new(&solid.polytope)).transpose()?;
-        Ok(Self { solid, center, inertia, hull, kg, breakable, origin: Origin::Debris })
+        Self { solid, center, inertia, kg, breakable, origin: Origin::Debris }
     }
 
     /// Its mass, as the solver takes it.

@@ -11,10 +11,10 @@ use crate::pieces::ledger::Fate;
 use crate::query::SceneQuery;
 use crate::{MemberId, Rules, ShapeKey};
 
-/// Lists the end of each loose piece that has left the world or turned non-finite.
+/// Lists the end of each loose or light piece that has left the world or turned non-finite.
 pub fn end_lost(rubble: &Rubble, rules: &Rules, changes: &mut Vec<Change>) {
     let is_lost = |&row: &usize| !rubble.is_finite(row) || rubble.center[row].abs().max_element() > rules.world_m;
-    changes.extend((0..rubble.loose()).rev().filter(is_lost).map(|row| Change::End(rubble.id[row], Fate::Lost)));
+    changes.extend((0..rubble.moving()).rev().filter(is_lost).map(|row| Change::End(rubble.id[row], Fate::Lost)));
 }
 
 /// Terrain is only a skin. A piece that appears under it, or is pressed through it, freezes there in the earth if it has
@@ -36,7 +36,7 @@ pub fn freeze_under_terrain(query: &SceneQuery<'_>, changes: &mut Vec<Change>) {
         let reach_m = rubble.radius_m[row] + (-rubble.rise[row]).max(0.0) * STEP_S * TERRAIN_TEST_STEPS as f32;
         narrow_phase.raycast(ShapeKey::Fixture(terrain), rubble.center[row], Vec3::Y, reach_m).is_some()
     };
-    for row in (0..rubble.loose()).rev().filter(is_due) {
+    for row in (0..rubble.moving()).rev().filter(is_due) {
         if let Some(terrain) = structure.fixtures.covering(rubble.center[row])
             && rubble.keys(row).filter_map(ShapeKey::member).all(is_under)
             && (rubble.loose_steps[row] <= 1 || came_through(row, terrain))

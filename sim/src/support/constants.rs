@@ -28,6 +28,13 @@ pub(super) const IDLE_SHARE: f32 = 0.03;
 /// A piece left with less than this share of its support is falling, and takes its own dependents along at once.
 pub(super) const FALLING_SHARE: f32 = 0.5;
 
+// How light pieces lie.
+
+/// Each contact of a light piece is taken to reach this share of the piece's radius each way.
+pub(super) const LAID_CONTACT_RADII: f32 = 0.5;
+/// The overhang that a light piece is taken to bear, which is more than any load can have.
+pub(super) const LAID_OVERHANG_M: f32 = 1_000.0;
+
 // Where a mover puts its weight.
 
 /// A box's wheels are this share of the way from its middle to its corners.

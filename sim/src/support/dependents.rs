@@ -187,7 +187,7 @@ impl Supports {
             grounded[id.slot as usize] = true;
             reached.append(&mut above[id.slot as usize]);
         }
-        rubble.id[rubble.loose()..].iter().copied().find(|id| !grounded[id.slot as usize])
+        rubble.id[rubble.moving()..].iter().copied().find(|id| !grounded[id.slot as usize])
     }
 
     /// Releases a member or a fixture that is gone from where it was, and forgets it.

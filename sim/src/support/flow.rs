@@ -146,7 +146,7 @@ impl Supports {
         node.load_n = load_n as f32;
         node.overhang_m = share_out(&mut contacts, (center + offset).as_vec2());
         let jammed = node.jammed && !node.dependents.is_empty();
-        if row >= rubble.loose() && !jammed && node.overhang_m > node.frozen_overhang_m + TIPPING_M {
+        if row >= rubble.moving() && !jammed && node.overhang_m > node.frozen_overhang_m + TIPPING_M {
             node.last_tip = Some((rubble.center[row], node.overhang_m));
             self.tipped.push(id);
         }
@@ -166,6 +166,9 @@ impl Supports {
             self.deliver(contact, &sent, 1.0);
             contact.sent = Some(sent);
             if let BodyRef::Piece(under, under_row) = below
+                // Light pieces pass their loads through a few points that stand for many.
+                && !rubble.light[row]
+                && !rubble.light[under_row]
                 && crushing_force_n(rubble, row, under_row, Vec3::Y, scene.rules).is_some_and(|most_n| force_n > most_n)
             {
                 self.crushed.push(under);

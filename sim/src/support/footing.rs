@@ -8,7 +8,7 @@ use crate::pieces::Rubble;
 use crate::pieces::rest::FALLING_M_S;
 use crate::structure::{BodyRef, Structure};
 
-/// Keeps the columns `backed`, `grounded`, `wedged`, `sunk_m` and `intruding`.
+/// Keeps the columns `backed`, `grounded`, `wedged`, `sunk_m` and `intruding`, and the list `mingling`.
 #[derive(Debug, Default)]
 pub struct Footings {
     /// The rows of loose pieces, each with that of a loose solid piece that pushes it up, or none for a fixed thing.
@@ -33,11 +33,15 @@ impl Footings {
         rubble.sunk_m[..loose].fill(0.0);
         self.stacked.clear();
         self.pressed.clear();
+        rubble.mingling.clear();
         for contact in contacts.iter().filter(|contact| contact.impulse_n_s > 0.0) {
             let side = usize::from(contact.normal.y < 0.0);
             let keys = [side, 1 - side].map(|side| ShapeKey::from_tag(contact.tags[side]));
-            let rows =
-                keys.map(|key| structure.body_ref(key, rubble).and_then(BodyRef::row).filter(|&row| row < loose));
+            let all = keys.map(|key| structure.body_ref(key, rubble).and_then(BodyRef::row));
+            let rows = all.map(|row| row.filter(|&row| row < loose));
+            if all.into_iter().flatten().any(|row| rubble.light[row]) {
+                rubble.mingling.extend(rows.into_iter().flatten().map(|row| rubble.id[row]));
+            }
             if contact.depth_m > INTRUDING_M {
                 // The solver cannot keep a far heavier body out of a piece, so that overlap too stands for crushing.
                 let is_pressed = |row: usize| {

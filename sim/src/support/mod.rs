@@ -110,7 +110,12 @@ pub struct Supports {
 }
 
 impl Supports {
-    /// Makes room for a new piece.
+    /// Makes room for so many more pieces.
+    pub fn reserve(&mut self, pieces: usize) {
+        self.nodes.reserve_exact(pieces);
+    }
+
+    /// Takes in a new piece.
     pub fn admit(&mut self, id: PieceId) {
         let slot = id.slot as usize;
         if self.nodes.len() <= slot {
@@ -122,7 +127,7 @@ impl Supports {
         let Node { mut contacts, mut dependents, .. } = std::mem::take(&mut self.nodes[slot]);
         contacts.clear();
         // Now, so that neither its landing nor another's on it allocates.
-        contacts.reserve(1);
+        contacts.reserve_exact(3);
         dependents.reserve(1);
         dependents.clear();
         self.nodes[slot] = Node { id: Some(id), contacts, dependents, ..Node::default() };

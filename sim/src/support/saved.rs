@@ -1,9 +1,12 @@
 //! What a save keeps of the support graph. Shares and loads follow from it in the next weighing.
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
+use rubble_rigid::slope;
 
 use super::Supports;
+use super::constants::{LAID_CONTACT_RADII, LAID_OVERHANG_M};
 use super::contact::SupportContact;
+use crate::change::Landing;
 use crate::pieces::Rubble;
 use crate::structure::{BodyRef, Structure};
 use crate::{MemberId, PieceId, ShapeKey};
@@ -77,6 +80,33 @@ impl Supports {
         let plan = [-radius_m, radius_m].map(|reach_m| center.xz() + reach_m);
         let contact = SavedContact { on, own: None, point: center, plan, upward: 1.0, impulse_n_s: 1.0, lift_n_s: 1.0 };
         self.node_mut(id).contacts.push(SupportContact { share: 1.0, ..contact.contact(BodyRef::Fixed) });
+    }
+
+    /// Has a light piece that is about to freeze rest on what it has landed on. No load tips it: it has no true
+    /// contacts to tip over. False if any of that is gone, or is in the air.
+    pub fn lay(&mut self, id: PieceId, landing: &Landing, structure: &Structure, rubble: &Rubble) -> bool {
+        let reach_m = rubble.row(id).map_or(0.0, |row| LAID_CONTACT_RADII * rubble.radius_m[row]);
+        let share = (landing.rests.iter().flatten().count() as f32).recip();
+        self.lift(id);
+        for &(on, point) in landing.rests.iter().flatten() {
+            let held = |&below: &BodyRef| match below {
+                BodyRef::Piece(below, row) if row < rubble.moving() => self.is_grounded(below, structure, rubble),
+                _ => true,
+            };
+            let Some(body_ref) = structure.body_ref(on, rubble).into_iter().find(held) else {
+                self.lift(id);
+                return false;
+            };
+            // The lever rule is worth its cost only where it shares a load among members.
+            let upward = if on.member().is_some() { 1.0 } else { slope::ON_TOP };
+            let plan = [-reach_m, reach_m].map(|reach_m| point.xz() + reach_m);
+            let contact = SavedContact { on, own: None, point, plan, upward, impulse_n_s: 1.0, lift_n_s: 1.0 };
+            self.node_mut(id).contacts.push(SupportContact { share, ..contact.contact(body_ref) });
+        }
+        self.freeze(id, structure, rubble);
+        self.node_mut(id).frozen_overhang_m = LAID_OVERHANG_M;
+        self.mark_stale(id);
+        true
     }
 
     /// Has a piece held so again, once all are back. Support contacts on what is not there are left out.

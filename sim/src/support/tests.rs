@@ -101,7 +101,8 @@ fn a_piece_that_was_thawed_to_tip_and_did_not_move_is_not_thawed_for_the_same_lo
             bench.weigh();
             let row = bench.row(plank);
             bench.supports.thaw(plank, bench.rubble.pose[row]);
-            bench.rubble.thaw(row);
+            let row = bench.rubble.thaw(row);
+            bench.rubble.join_the_loose(row);
             bench.rubble.loose_steps.fill(1);
             bench.contacts.clear();
             bench.supports.tipped.pop() == Some(plank)

@@ -14,6 +14,7 @@ pub(crate) struct Save {
     pub(crate) buildings: Vec<Additions>,
     /// One for each of its pieces.
     pub(crate) pieces: Vec<PieceTraits>,
+    pub(crate) focus: Vec<Vec3>,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -22,6 +23,10 @@ pub(crate) struct PieceTraits {
     pub(crate) placed: bool,
     pub(crate) intruding: bool,
     pub(crate) thrown_step: u64,
+    /// Whether it is light, or froze as a light piece.
+    pub(crate) light: bool,
+    /// If it is a member that has yet to break, how many members its building has.
+    pub(crate) whole_of: u32,
 }
 
 /// What a saved building has besides.
@@ -52,6 +57,7 @@ pub(crate) struct Replay {
 pub(crate) enum Input {
     Base(v1::inputs::Input),
     Building(Box<Building>),
+    Focus(Vec<Vec3>),
 }
 
 /// A building that is yet to be added. It is also all that a cooked file holds.
@@ -101,6 +107,7 @@ impl From<v1::save::Save> for Save {
         Self {
             buildings: base.buildings.iter().map(additions).collect(),
             pieces: vec![PieceTraits::default(); base.pieces.len()],
+            focus: Vec::new(),
             base,
         }
     }
