@@ -15,6 +15,9 @@ use crate::mass_scaling::{Footing, scale_masses};
 use crate::query::sweep;
 use crate::{ContactModifier, Touch};
 
+/// No two bodies close this gap in a step.
+const OUT_OF_REACH_M: f32 = 1e3;
+
 #[repr(C)]
 struct Vtable {
     on_contact_modify: unsafe extern "C" fn(&ModifyCallback, *mut PxContactModifyPair, u32),
@@ -59,6 +62,7 @@ unsafe extern "C" fn on_contact_modify(callback: &ModifyCallback, pairs: *mut Px
             }
             if let [Some(a), Some(b)] = pair.actor.map(|actor| callback.footings.get((*actor).userData.addr())) {
                 scale_masses(&raw mut pair.contacts, a, b);
+                keep_a_constraint(pair);
             }
         }
     }
@@ -103,6 +107,26 @@ unsafe fn modify(pair: &mut PxContactModifyPair, points: &mut [ContactPoint], mo
             if before.max_impulse_n_s != point.max_impulse_n_s {
                 PxContactSet_setMaxImpulse_mut(contacts, index, point.max_impulse_n_s);
             }
+        }
+    }
+}
+
+/// Leaves a pair of moving bodies whose points were all dropped with one that does nothing. PhysX's TGS solver divides by
+/// zero if the first 64 pairs of one body are all empty, and a later one is not.
+///
+/// # Safety
+/// PhysX has lent `pair`, which has a point, to this thread alone.
+unsafe fn keep_a_constraint(pair: &mut PxContactModifyPair) {
+    let contacts = &raw mut pair.contacts;
+    // SAFETY: the caller's promise.
+    unsafe {
+        let is_dropped = |index: u32| PxContactSet_getMaxImpulse(contacts, index) == 0.0;
+        let moves =
+            |actor: *const PxRigidActor| PxBase_getConcreteType(actor.cast()) == PxConcreteType::RigidDynamic as u16;
+        if (0..PxContactSet_size(contacts)).all(is_dropped) && pair.actor.into_iter().all(moves) {
+            PxContactSet_setMaxImpulse_mut(contacts, 0, f32::MIN_POSITIVE);
+            (0..PxContactSet_size(contacts))
+                .for_each(|index| PxContactSet_setSeparation_mut(contacts, index, OUT_OF_REACH_M));
         }
     }
 }

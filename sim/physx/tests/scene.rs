@@ -123,3 +123,21 @@ fn a_slight_change_of_mass_weighs_at_once_and_moves_the_centre_within_a_tenth_of
         run(&mut scene, 10, &pool);
     }
 }
+
+#[test]
+fn all_but_one_of_a_bodys_many_contacts_can_be_dropped() {
+    for kept in 1..=70 {
+        let (mut scene, mut contacts) = (ground(), Vec::new());
+        cube(&mut scene, Vec3::Y * 50.0, 20.0, 1000.0, 99);
+        for tag in 1..=70 {
+            cube(&mut scene, Vec3::new(0.25 * tag as f32 - 9.0, 60.09, 0.0), 0.2, 1.0, tag);
+        }
+        let drop_others = |manifold: rubble_rigid::Manifold<'_>| {
+            let dropped = manifold.points.iter_mut().filter(|_| manifold.tags[0] != kept);
+            dropped.for_each(|point| point.max_impulse_n_s = 0.0);
+        };
+        scene.step_modifying(STEP, &Pool::new(1).unwrap(), &drop_others).unwrap();
+        scene.contacts(&mut contacts);
+        assert_eq!(contacts.iter().map(|contact| contact.tags).collect::<Vec<_>>(), [[kept, 99]]);
+    }
+}
