@@ -174,3 +174,18 @@ fn rubble_is_finest_at_a_point_of_focus_which_is_recorded_and_saved() {
         assert!(loaded.set_focus(bad).unwrap_err().is_bad_input() && loaded.focus() == focus);
     }
 }
+
+#[test]
+fn buildings_that_fall_together_share_the_safety_limit() {
+    let mut tier = Tier::LOW;
+    tier.live_pieces = 3_000;
+    let mut run = Run::with("", one_thread().tier(tier));
+    for at in (0..6_u8).map(|plot| Vec3::X * 30.0 * f32::from(plot)) {
+        run.0.add_building(&rubble::Building::frame([2, 2], [6.0; 2], 8, 3.5).design_utilization(0.35).at(at)).unwrap();
+        for [x, z] in (0..9_u8).map(|foot| [foot / 3, foot % 3].map(f32::from)) {
+            run.0.charge(at + Vec3::new(6.0 * x, 1.5, 6.0 * z), 1.0, 5.0, 0.0).unwrap();
+        }
+    }
+    let report = hurry(&mut run.0, 10.0);
+    assert!(report.ledger.live > 2_000 && report.mass_kg.live > 0.85 * report.mass_kg.created, "{:?}", report.mass_kg);
+}

@@ -30,6 +30,8 @@ pub struct Allowance {
     focus: Focus,
     /// How many more pieces the safety limit has room for.
     room: usize,
+    /// The most members that were falling unbroken at once, since no section or light piece last moved.
+    falling: u32,
 }
 
 impl Allowance {
@@ -38,6 +40,9 @@ impl Allowance {
         (self.tier, self.focus, self.step) = (*tier, *focus, step);
         self.room = (tier.live_pieces as usize).saturating_sub(rubble.live());
         self.crowds.count(rubble);
+        let whole = rubble.whole_of[rubble.loose()..rubble.moving()].iter().filter(|&&members| members > 0).count();
+        let members = rubble.member_count[..rubble.loose()].iter().sum::<u32>() + whole as u32;
+        self.falling = if members == 0 && rubble.moving() == rubble.loose() { 0 } else { self.falling.max(members) };
     }
 
     /// The share of the budget of awake pieces that the busiest neighbourhood uses. It is only reported.
@@ -107,6 +112,7 @@ impl Allowance {
         let finer = if self.focus.wants_fragments(point) { 1.0 + (FOCUS_FINENESS - 1.0) * room.min(1.0) } else { 1.0 };
         let light = (crowd.busy() + batch > most_bodies(tier)).then(|| LightLimits {
             per_building: finer * LIVE_SHARE * tier.live_pieces as f32,
+            falling: self.falling,
             per_member: (finer * tier.fragments_per_break as f32) as u32,
             per_break: finer * FRAGMENTS_PER_STEP_USE * tier.awake_pieces as f32 / batch as f32,
         });

@@ -74,6 +74,8 @@ pub struct FractureLimits {
 pub struct LightLimits {
     /// The most from all the members of a building.
     pub per_building: f32,
+    /// How many members are coming down together. Where that is more than a building has, they all share `per_building`.
+    pub falling: u32,
     /// The most from one member.
     pub per_member: u32,
     /// The most from one break in this step.
@@ -263,7 +265,8 @@ impl FractureContext<'_> {
             _ => rubble.whole_of[row?],
         };
         if let Some(light) = limits.light.filter(|_| whole_of > 0) {
-            let due = ((light.per_building / whole_of as f32 + chance) as u32).clamp(1, light.per_member);
+            let due =
+                ((light.per_building / whole_of.max(light.falling) as f32 + chance) as u32).clamp(1, light.per_member);
             let count = due.min((light.per_break + chance) as u32).max(1);
             if count < fewest && severity < SHATTERING_SEVERITY {
                 return None;
