@@ -22,9 +22,10 @@ const SCENES: [(&str, &str, f64); 7] = [
     ("plough", include_str!("../scenes/abuses/plough.toml"), 30.0),
     ("floor", include_str!("../scenes/abuses/floor.toml"), 25.0),
     ("charge", include_str!("../scenes/abuses/charge.toml"), 1.0),
-    ("column", include_str!("../scenes/abuses/column.toml"), 1.0),
     ("pour", include_str!("../scenes/abuses/pour.toml"), 0.0),
     ("point", include_str!("../scenes/abuses/point.toml"), 1.0),
+    // Last, because the allocator gives its gigabyte back in some step of whatever follows.
+    ("column", include_str!("../scenes/abuses/column.toml"), 1.0),
 ];
 
 /// A hundred houses of two storeys, 20 m apart, whose six columns are all cut in the next step.
@@ -80,6 +81,11 @@ fn rays(world: &World, bench: &mut Bench<'_>) -> Outcome<()> {
 }
 
 pub fn run(bench: &mut Bench<'_>) -> Outcome<()> {
+    for &tier in bench.tiers {
+        let mut world = bench.world(tier).empty()?;
+        houses(&mut world)?;
+        time("houses", &mut world, HOUSES_S, bench)?;
+    }
     for (name, text, start_s) in SCENES {
         let scene = Scene::parse(text, name)?;
         for &tier in bench.tiers {
@@ -90,11 +96,6 @@ pub fn run(bench: &mut Bench<'_>) -> Outcome<()> {
             }
             time(name, &mut world, scene.seconds(), bench)?;
         }
-    }
-    for &tier in bench.tiers {
-        let mut world = bench.world(tier).empty()?;
-        houses(&mut world)?;
-        time("houses", &mut world, HOUSES_S, bench)?;
     }
     Ok(())
 }

@@ -189,3 +189,12 @@ fn buildings_that_fall_together_share_the_safety_limit() {
     let report = hurry(&mut run.0, 10.0);
     assert!(report.ledger.live > 2_000 && report.mass_kg.live > 0.85 * report.mass_kg.created, "{:?}", report.mass_kg);
 }
+
+#[test]
+fn the_brick_that_is_poured_beside_a_collapse_brings_the_annex_down_at_every_tier() {
+    for tier in Tier::ALL {
+        let mut world = one_thread().tier(tier).build(&rubble::Scene::builtin("partial-collapse").unwrap()).unwrap();
+        let weight_n = hurry(&mut world, 6.0).buildings["annex"].weight_n;
+        assert!(weight_n > 90e3 && hurry(&mut world, 24.0).buildings["annex"].weight_n < 0.8 * weight_n, "{tier:?}");
+    }
+}
