@@ -37,7 +37,8 @@ impl CommandsJob {
         while let Some(command) = schedule.next_due(config.step) {
             let (bodies, dust_kg) = (applier.rubble.loose(), applier.journal.totals.ledgers.mass.dust);
             execute(command, applier, entities, schedule, allowance, pool)?;
-            // Or each of many charges would find the room that there was before the first.
+            // A command that made dust has broken something. Its new bodies are counted now, so that the next of many
+            // charges in one step finds only the room that is left.
             if applier.rubble.loose() > bodies && applier.journal.totals.ledgers.mass.dust != dust_kg {
                 allowance.renew(applier.rubble, &config.tier, &config.focus, config.step);
             }
