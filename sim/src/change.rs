@@ -18,6 +18,8 @@ pub enum Change {
     AddFragment(Box<NewPiece>, Inheritance),
     /// Adds to the motion of a loose or a light piece.
     Push(PieceId, Motion),
+    /// Moves a loose or a light piece on, as it would move in so many seconds.
+    Advance(PieceId, f32),
     /// Marks a piece as overlapping what gave way to it, or what it gave way to.
     Intrude(PieceId),
     /// Freezes a loose piece where it is.

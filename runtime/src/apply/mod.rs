@@ -75,6 +75,7 @@ impl<'a> Applier<'a> {
             }
             Change::Intrude(id) => self.rubble.row(id).into_iter().for_each(|row| self.rubble.intruding[row] = true),
             Change::Push(id, motion) => self.push(id, motion),
+            Change::Advance(id, seconds) => self.advance(id, seconds),
             Change::Freeze(id, cause) => self.freeze(id, cause)?,
             Change::Lay(id, landing) => self.lay(id, &landing),
             Change::Relaunch(id, flight) => {

@@ -1,5 +1,6 @@
 //! The life of a piece: its making, freezing, thawing and end.
 
+use glam::Quat;
 use rubble_rigid::{BodyId, Motion, Pose};
 use rubble_sim::change::{FreezeCause, NewPiece};
 use rubble_sim::pieces::ledger::Fate;
@@ -60,6 +61,18 @@ impl Applier<'_> {
             if row < self.rubble.loose() {
                 self.physics.scene.set_motion(self.rubble.body[row], motion);
             }
+        }
+    }
+
+    pub(super) fn advance(&mut self, id: PieceId, seconds: f32) {
+        let Some(row) = self.rubble.moving_row(id) else { return };
+        let rubble = &mut *self.rubble;
+        let Motion { velocity, spin } = rubble.motion[row].scaled(seconds);
+        let rotation = (Quat::from_scaled_axis(spin) * rubble.pose[row].rotation).normalize();
+        rubble.center[row] += velocity;
+        rubble.pose[row] = Pose { position: rubble.center[row] - rotation * rubble.local_center[row], rotation };
+        if row < rubble.loose() {
+            self.physics.scene.teleport(rubble.body[row], rubble.pose[row]);
         }
     }
 

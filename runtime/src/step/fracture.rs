@@ -46,5 +46,9 @@ pub(super) fn run(
     loads.rest_idle(applier.structure, &applier.supports.applied_loads);
     applier.supports.list_overloads(applier.changes);
     break_all(&failures.take(), applier, allowance, pool)?;
+    for kick in &outcome.kicks {
+        kick.list_changes(applier.structure, applier.rubble, applier.changes);
+        applier.apply_listed()?;
+    }
     applier.flush()
 }

@@ -149,7 +149,7 @@ impl State {
             force_n: impact_load.load.force_n,
             place: place(impact_load.place),
             step: impact_load.step,
-            source: impact_load.source.map(|(piece, lost)| (ObjectId::piece(piece), motion(lost))),
+            source: None,
         });
         saved::Building {
             index,

@@ -320,7 +320,6 @@ fn restore_loads(saved: &saved::Building, applier: &mut Applier<'_>, loads: &mut
             load: PointLoad { member: impact_load.member, at: impact_load.at, force_n: impact_load.force_n },
             place: place(impact_load.place)?,
             step: impact_load.step,
-            source: impact_load.source.map(|(id, lost)| piece_id(id).map(|id| (id, motion(lost)))).transpose()?,
         });
     }
     Ok(())

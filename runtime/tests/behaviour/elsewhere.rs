@@ -7,8 +7,8 @@ use crate::support::*;
 
 const FAR_M: f32 = 1000.0;
 
-/// Sets up one of four small events by the seed, and has it happen at 2.5 s.
-fn small_event(run: &mut Run, seed: u64) {
+/// Sets up one of four small events by the seed, and has it happen at 2.5 s. A falling ram starts `nudge_m` aside.
+fn small_event(run: &mut Run, seed: u64, nudge_m: f32) {
     let random = &mut Rng::with_seed(seed);
     let house = Building::frame([2, 1], [between(random, 4.0, 6.0); 2], 2, 3.0).design_utilization(0.35);
     let ram = Body::cuboid([1.0; 3]).breakable(false).mass_kg(between(random, 2000.0, 6000.0));
@@ -21,7 +21,10 @@ fn small_event(run: &mut Run, seed: u64) {
     run.to(2.5);
     match seed % 4 {
         0 => run.0.damage([0.0, 1.5, 2.0], 0.5 + between(random, 6.0, 7.0), 1.0),
-        1 => run.0.add_piece(&ram.at([2.0, 8.0, 2.0]).velocity([0.0, -between(random, 8.0, 15.0), 0.0])).map(drop),
+        1 => run
+            .0
+            .add_piece(&ram.at([2.0 + nudge_m, 8.0, 2.0]).velocity([0.0, -between(random, 8.0, 15.0), 0.0]))
+            .map(drop),
         _ => run.0.add_prop(&ram.at([-2.0, 0.51, 0.0]).velocity([between(random, 8.0, 15.0), 0.0, 0.0])).map(drop),
     }
     .unwrap();
@@ -38,33 +41,36 @@ fn near_origin(world: &World) -> (usize, Vec3) {
 #[test]
 fn a_random_small_event_ends_alike_with_and_without_a_large_collapse_far_away() {
     let office = Building::frame([4, 3], [6.0; 2], 10, 3.5).design_utilization(0.35).at([FAR_M, 0.0, 0.0]);
-    let mut diverged = Vec::new();
+    let outcome = |seed: u64, collapses: bool, nudge_m: f32| {
+        let mut run = Run::with("", one_thread().tier(Tier::LOW).seed(seed));
+        run.0.add_building(&office).unwrap();
+        for column in (0..20).filter(|_| collapses) {
+            run.0.charge([FAR_M + 6.0 * (column / 4) as f32, 1.5, 6.0 * (column % 4) as f32], 1.0, 5.0, 0.5).unwrap();
+        }
+        small_event(&mut run, seed, nudge_m);
+        let before = near_origin(&run.0);
+        let awake_steps = run.0.report().pieces.awake_steps;
+        let awake = (hurry(&mut run.0, 3.5).pieces.awake_steps - awake_steps) / 60;
+        assert_eq!(awake > u64::from(Tier::LOW.awake_pieces), collapses, "seed {seed}: {awake} awake");
+        let soon = near_origin(&run.0);
+        hurry(&mut run.0, 6.0);
+        [before, soon, near_origin(&run.0)]
+    };
     for seed in 0..8 {
-        let [quiet, busy] = [false, true].map(|collapses| {
-            let mut run = Run::with("", one_thread().tier(Tier::LOW).seed(seed));
-            run.0.add_building(&office).unwrap();
-            for column in (0..20).filter(|_| collapses) {
-                run.0
-                    .charge([FAR_M + 6.0 * (column / 4) as f32, 1.5, 6.0 * (column % 4) as f32], 1.0, 5.0, 0.5)
-                    .unwrap();
-            }
-            small_event(&mut run, seed);
-            let before = near_origin(&run.0);
-            let awake_steps = run.0.report().pieces.awake_steps;
-            let awake = (hurry(&mut run.0, 3.5).pieces.awake_steps - awake_steps) / 60;
-            assert_eq!(awake > u64::from(Tier::LOW.awake_pieces), collapses, "seed {seed}: {awake} awake");
-            let soon = near_origin(&run.0);
-            hurry(&mut run.0, 6.0);
-            [before, soon, near_origin(&run.0)]
-        });
+        let [quiet, busy] = [false, true].map(|collapses| outcome(seed, collapses, 0.0));
         assert!(quiet[2].0 < quiet[0].0 || quiet[2].1.distance(quiet[0].1) > 3.0, "seed {seed}: nothing happened");
         let is_near = |at: usize| quiet[at].1.distance(busy[at].1) < 0.5;
-        assert!(is_near(0) && is_near(1), "seed {seed}: {quiet:?} alone, {busy:?} with it");
         // Rubble may or may not knock the six columns' stumps over.
-        diverged.extend((!is_near(2) || quiet[2].0.abs_diff(busy[2].0) > 6).then_some((seed, quiet, busy)));
+        let ends_alike = seed % 4 == 1 || (is_near(2) && quiet[2].0.abs_diff(busy[2].0) <= 6);
+        assert!(is_near(0) && is_near(1) && ends_alike, "seed {seed}: {quiet:?} alone, {busy:?} with it");
     }
-    // The solver rounds differently in a fuller scene, which can tip a frame that was only just standing.
-    assert!(diverged.len() <= 1, "{diverged:?}");
+    // A tenth of a millimetre decides whether a rammed frame stands or falls in the end, and so does the solver's
+    // rounding in a fuller scene. So it is the mean of many such ends that must agree.
+    let [quiet_m, busy_m] = [false, true].map(|collapses| {
+        let height_m = |run: u8| outcome(1 + 4 * u64::from(run % 4), collapses, 1e-4 * f32::from(run / 4))[2].1.y;
+        (0..32).map(height_m).sum::<f32>() / 32.0
+    });
+    assert_within(busy_m, quiet_m, 0.4);
 }
 
 #[test]

@@ -71,3 +71,69 @@ fn a_body_that_goes_through_floors_moves_as_it_reports_and_loses_no_less_than_it
         assert!((0.4..1.02).contains(&(hits_n_s / lost_n_s)), "seed {seed}: {hits_n_s} of {lost_n_s} N s");
     }
 }
+
+/// Steps until a body has met something, and gives the speed along `way` that this left it. It moves as it reports
+/// meanwhile, and for a few steps more.
+fn speed_after_hit_m_s(run: &mut Run, id: rubble::ObjectId, way: Vec3) -> f32 {
+    let (mut now, mut speeds_m_s) = (run.0.object(id).unwrap(), Vec::new());
+    while speeds_m_s.len() < 4 {
+        run.0.step().unwrap();
+        let before = std::mem::replace(&mut now, run.0.object(id).unwrap());
+        let [moved_m_s, first_m_s, last_m_s] =
+            [(now.position - before.position) * 60.0, before.velocity, now.velocity].map(|motion| motion.dot(way));
+        let reported = first_m_s.min(last_m_s) - 0.4..first_m_s.max(last_m_s) + 0.4;
+        assert!(moved_m_s > 0.0 && reported.contains(&moved_m_s), "it moved at {moved_m_s} m/s, not {reported:?}");
+        let is_hit = last_m_s < first_m_s - way.y * G / 60.0 - 0.03;
+        speeds_m_s.extend((is_hit || !speeds_m_s.is_empty()).then_some(last_m_s));
+    }
+    speeds_m_s[0]
+}
+
+#[test]
+fn a_body_goes_on_with_a_platform_whose_posts_it_breaks() {
+    for (seed, tier) in (0..9).zip(Tier::ALL.into_iter().cycle()) {
+        let random = &mut Rng::with_seed(seed);
+        let post =
+            |[x, z]: [f32; 2]| format!("{{ center = [{x}, 2, {z}], size = [0.15, 4, 0.15], material = \"brick\" }},");
+        let posts: String = [[-0.9, -0.9], [-0.9, 0.9], [0.9, -0.9], [0.9, 0.9]].map(post).concat();
+        let deck = "{ center = [0, 4.15, 0], size = [2, 0.3, 2], material = \"steel\" }";
+        let mut run = Run::with(&format!("[[building]]\nmember = [{posts}{deck}]"), one_thread().tier(tier));
+        let (kg, speed_m_s) = (between(random, 10e3, 25e3), between(random, 4.0, 6.0));
+        let start = [between(random, -0.1, 0.1), 5.2, between(random, -0.1, 0.1)];
+        let body = Body::cuboid([1.5; 3]).at(start).mass_kg(kg).velocity([0.0, -speed_m_s, 0.0]).breakable(false);
+        let id = run.0.add_piece(&body).unwrap();
+        // The deck has 9.4 t, and the posts can take under 20 kN s.
+        let shared_m_s = (kg * speed_m_s - 20e3) / (kg + 9_420.0);
+        let after_m_s = speed_after_hit_m_s(&mut run, id, Vec3::NEG_Y);
+        assert!((0.9 * shared_m_s..speed_m_s).contains(&after_m_s), "seed {seed}: {after_m_s} for {shared_m_s}");
+    }
+}
+
+#[test]
+fn a_body_shares_its_momentum_with_the_block_that_it_knocks_off_a_mast() {
+    // A mast of five lengths is weakest at its foot, which is far from the hit.
+    for (lengths, kg) in [(1, 1_000.0), (1, 8_000.0), (5, 3_000.0)] {
+        let length_m = 5.0 / lengths as f32;
+        let length = |at: u8| {
+            format!("{{ center = [0, {}, 0], size = [0.2, {length_m}, 0.2] }},", (f32::from(at) + 0.5) * length_m)
+        };
+        let mast: String = (0..lengths).map(length).collect();
+        let mut run = Run::new(&format!("[[building]]\nmember = [{mast}{{ center = [0, 5.5, 0], size = [1, 1, 1] }}]"));
+        let body = Body::cuboid([0.6; 3]).at([-1.0, 5.5, 0.0]).mass_kg(kg).velocity([2.0, 0.0, 0.0]).breakable(false);
+        let id = run.0.add_piece(&body).unwrap();
+        let after_m_s = speed_after_hit_m_s(&mut run, id, Vec3::X);
+        assert_near(after_m_s, 2.0 * kg / (kg + 2_450.0), 0.15);
+        assert_near(momentum_n_s(&run.0).x, 2.0 * kg, 0.08);
+    }
+}
+
+#[test]
+fn a_floor_that_is_near_its_limit_takes_only_what_it_has_to_spare() {
+    for speed_m_s in [0.4, 0.5, 0.7, 1.0] {
+        let mut run = Run::new(&TABLE.replace("member =", "design_utilization = 0.9\nmember ="));
+        let body = Body::cuboid([0.8; 3]).at([0.0, 3.652, 0.0]).mass_kg(1_500.0).breakable(false);
+        let id = run.0.add_piece(&body.velocity([0.0, -speed_m_s, 0.0])).unwrap();
+        let after_m_s = speed_after_hit_m_s(&mut run, id, Vec3::NEG_Y);
+        assert!(after_m_s > 0.5 * speed_m_s && run.0.report().members.detached > 0, "{after_m_s} of {speed_m_s}");
+    }
+}

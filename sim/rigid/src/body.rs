@@ -31,6 +31,15 @@ pub struct Mass {
     pub inertia: Mat3,
 }
 
+impl Mass {
+    /// The mass that the body, if it is free, shows to a push along `normal` at `point`, both in its own frame.
+    #[inline]
+    pub fn effective_kg(&self, point: Vec3, normal: Vec3) -> f32 {
+        let lever = (point - self.center).cross(normal);
+        self.kg / (1.0 + lever.dot((self.inertia / self.kg).inverse() * lever).max(0.0))
+    }
+}
+
 /// A body's velocities, in world axes.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Motion {

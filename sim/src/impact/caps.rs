@@ -9,6 +9,7 @@ use std::sync::{Mutex, PoisonError};
 use glam::Vec3;
 use rubble_rigid::{ContactPoint, Manifold};
 
+use super::breakaway::Breakaway;
 use super::check::{CheckResult, most_utilization};
 use super::constants::{LAID_OVERLAP_M, SURE_UTILIZATION, YIELDED_SHARE};
 use super::hit::{FailureCheck, Hit, HitForce, Pair};
@@ -35,17 +36,22 @@ pub(super) struct Cap {
 
 /// The caps of one step.
 #[derive(Debug, Default)]
-pub struct Caps(Mutex<Vec<Cap>>);
+pub struct Caps(Mutex<(Vec<Cap>, Vec<Breakaway>)>);
 
 impl Caps {
     /// Forgets the last step's.
     pub fn clear(&mut self) {
-        self.0.get_mut().unwrap_or_else(PoisonError::into_inner).clear();
+        let (caps, breakaways) = self.0.get_mut().unwrap_or_else(PoisonError::into_inner);
+        caps.clear();
+        breakaways.clear();
     }
 
-    /// Replaces `caps` with these, in the order of their tags.
-    pub(super) fn copy_to(&self, caps: &mut Vec<Cap>) {
-        caps.clone_from(&self.0.lock().unwrap_or_else(PoisonError::into_inner));
+    /// Replaces `caps` and `breakaways` with these, in the order of their tags.
+    pub(super) fn copy_to(&self, caps: &mut Vec<Cap>, breakaways: &mut Vec<Breakaway>) {
+        let own = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        caps.clone_from(&own.0);
+        breakaways.clone_from(&own.1);
+        breakaways.sort_unstable_by_key(|breakaway| breakaway.tags);
         caps.sort_unstable_by_key(|cap| cap.tags);
     }
 
@@ -112,42 +118,76 @@ impl Caps {
         let pressed_m_s = most_closing_m_s(point, normal).max(pressing_at(point).length()) + GRAVITY_M_S2 * STEP_S
             - separation_m.min(0.0) / STEP_S;
         let most_n_s = pair.heaviest_near_kg(context) * if is_pressed { pressed_m_s } else { hit.closing_m_s };
-        let Some((impulse_n_s, weakest, side)) = weakest(&hit, most_n_s, context) else { return };
-        for point in manifold.points.iter_mut() {
-            point.max_impulse_n_s = point.max_impulse_n_s.min(impulse_n_s / count);
+        let weakest = weakest(&hit, most_n_s, context);
+        let mut limit = |impulse_n_s: f32| {
+            manifold
+                .points
+                .iter_mut()
+                .for_each(|point| point.max_impulse_n_s = point.max_impulse_n_s.min(impulse_n_s / count));
+        };
+        if let Some(breakaway) = breakaway(&hit, weakest, separation_m, context) {
+            limit(breakaway.cap_n_s);
+            return self.0.lock().unwrap_or_else(PoisonError::into_inner).1.push(breakaway);
         }
+        let Some((impulse_n_s, weakest, side)) = weakest else { return };
+        limit(impulse_n_s);
         let severity = (hit.stopping_n_s(pair.rows, context) / impulse_n_s).max(1.0);
         let is_driven = -pressing_at(point).dot(normal) > context.rules.fracture_m_s;
         let cap = Cap { is_driven, tags: manifold.tags, impulse_n_s, weakest, side, severity, separation_m };
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).push(cap);
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).0.push(cap);
     }
 }
 
 /// The least impulse at which something gives way under a hit, the force of a unit impulse on that, and its side.
 fn weakest(hit: &Hit, most_n_s: f32, context: &ImpactContext<'_>) -> Option<(f32, HitForce, usize)> {
-    let rubble = context.rubble;
     let (mut least_n_s, mut found) = (most_n_s, None);
     let applies = |unit: &HitForce, side: usize| {
         let is_loose_member =
             hit.pair.rows[side].is_some() && hit.pair.keys[side].member().map(FailureCheck::Member) == Some(unit.check);
         hit.closing_m_s > context.rules.hit_m_s || is_loose_member || matches!(unit.check, FailureCheck::Crush(_))
     };
-    for side in 0..2 {
+    for (unit, side) in unit_forces(hit, context).filter(|(unit, side)| applies(unit, *side)) {
+        if let Some(cap_n_s) = cap_n_s(hit, &unit, least_n_s, context).filter(|&cap_n_s| cap_n_s < least_n_s) {
+            (least_n_s, found) = (cap_n_s, Some((cap_n_s, unit, side)));
+        }
+    }
+    found
+}
+
+/// What gives way round a standing member under a hit, if that is weaker than the `weakest` thing that is hit.
+fn breakaway(
+    hit: &Hit,
+    weakest: Option<(f32, HitForce, usize)>,
+    separation_m: f32,
+    context: &ImpactContext<'_>,
+) -> Option<Breakaway> {
+    let cap_n_s = weakest.map_or(f32::MAX, |weakest| weakest.0);
+    let breaks_member = || {
+        weakest.is_some_and(|weakest| matches!(weakest.1.check, FailureCheck::Member(_)))
+            && hit.stopping_n_s(hit.pair.rows, context) > SURE_UTILIZATION * cap_n_s
+    };
+    if hit.closing_m_s <= context.rules.hit_m_s || breaks_member() {
+        return None;
+    }
+    unit_forces(hit, context)
+        .find_map(|unit| Breakaway::new(hit, unit, cap_n_s, separation_m, context))
+        .filter(|breakaway| breakaway.cap_n_s < cap_n_s)
+}
+
+/// The force of a unit impulse of a hit on each thing that must bear it, with the side that the thing is on or under.
+fn unit_forces(hit: &Hit, context: &ImpactContext<'_>) -> impl Iterator<Item = (HitForce, usize)> {
+    (0..2).flat_map(move |side| {
         // A piece at rest passes the hit down to the floor that it lies on.
+        let rubble = context.rubble;
         let resting = hit.pair.body_refs[side].row().filter(|&row| row >= rubble.loose() || rubble.is_calm(row));
         let floor = resting.and_then(|row| rubble.bedding[row].floor);
         let on_floor = floor.map(|floor| {
             let direct = hit.force(side, FailureCheck::Member(floor.member), floor.share);
             HitForce { point: floor.point, force_n: Vec3::Y * direct.force_n.y, ..direct }
         });
-        let direct = hit.checks(side, context).map(|check| hit.force(side, check, 1.0));
-        for unit in direct.chain(on_floor.filter(|unit| unit.force_n.y < 0.0)).filter(|unit| applies(unit, side)) {
-            if let Some(cap_n_s) = cap_n_s(hit, &unit, least_n_s, context).filter(|&cap_n_s| cap_n_s < least_n_s) {
-                (least_n_s, found) = (cap_n_s, Some((cap_n_s, unit, side)));
-            }
-        }
-    }
-    found
+        let direct = hit.checks(side, context).map(move |check| hit.force(side, check, 1.0));
+        direct.chain(on_floor.filter(|unit| unit.force_n.y < 0.0)).map(move |unit| (unit, side))
+    })
 }
 
 /// The most impulse that one check lets a hit have, unless that is sure to be more than `most_n_s`.

@@ -3,11 +3,11 @@
 use glam::{Vec3, Vec3Swizzles};
 
 use super::ImpactContext;
-use super::constants::MIN_SPARE_SHARE;
+
 use super::hit::{FailureCheck, HitForce};
 use super::strength::{bending, shatter_m_s};
 use crate::pieces::bearing_n;
-use crate::statics::{Mode, PointLoad};
+use crate::statics::{MIN_SPARE_SHARE, Mode, PointLoad};
 use crate::structure::{BodyRef, Member};
 use crate::{MemberId, PieceId, STEP_S, ShapeKey};
 
@@ -47,9 +47,6 @@ impl CheckResult {
         let pull = loose.map_or(Vec3::ZERO, |row| total_n / -context.rubble.mass_kg[row]);
         let (forces, mut passed) = local.strike(building, &loads, pull)?;
         let resting = if body_ref == BodyRef::Fixed { local.resting[id.index as usize] } else { 0.0 };
-        // In a section the same force slows every member alike, and would break all at once where a real one's
-        // stress wave is spent on the first.
-        passed.retain(|_| body_ref == BodyRef::Fixed);
         // Neighbours that cannot move are also thrust sideways, as real ones are not: only what is along the hit goes on.
         let along = (building.members[id.index as usize].shape.pose.rotation * total_n).normalize_or_zero();
         for load in &mut passed {

@@ -22,13 +22,13 @@ pub(super) const YIELDED_SHARE: f32 = 0.9;
 
 // Members.
 
-/// A struck member is first solved alone, which is rough, so it breaks at once only past this utilization. Closer
-/// calls go to the next load wave.
+/// A hit is first solved in the members near it, which is rough, so it breaks them at once only if it is this many times
+/// too hard. Closer calls go to the next load wave.
 pub(super) const SURE_UTILIZATION: f32 = 1.25;
 /// Hits that could not add this much utilization to a member start no load wave.
 pub(super) const NEGLIGIBLE_UTILIZATION: f32 = 0.01;
-/// However hard a member works under its resting loads, it has this share of its capacity left for a hit.
-pub(super) const MIN_SPARE_SHARE: f32 = 0.05;
+/// A member with this many times the mass of what hits it stops that, whether it is held or not.
+pub(super) const IMMOVABLE_MASS_RATIO: f32 = 10.0;
 
 // Pieces.
 

@@ -117,6 +117,14 @@ impl Hit {
         self.closing_m_s / rows.into_iter().flatten().map(lightness).sum::<f32>()
     }
 
+    /// How far the two things went into each other in the step that has been solved, across a gap of `separation_m`.
+    pub(super) fn intrusion_m(&self, separation_m: f32, context: &ImpactContext<'_>) -> f32 {
+        let moved =
+            |row: usize| context.rubble.pose[row].to_outer(context.poses[row].to_inner(self.point)) - self.point;
+        let [a, b] = self.pair.rows.map(|row| row.map_or(Vec3::ZERO, moved));
+        ((b - a).dot(self.normal) - separation_m.max(0.0)).max(0.0)
+    }
+
     /// The ways in which one side of the hit may give way itself.
     pub(super) fn checks(
         &self,

@@ -7,6 +7,7 @@ use rubble_jobs::{Gathered, Pool};
 use rubble_rigid::{Contact, Motion};
 
 use super::ImpactContext;
+use super::breakaway::{Breakaway, Kick};
 use super::caps::{Cap, Caps};
 use super::check::{CheckResult, hardest, most_utilization};
 use super::constants::{BURST_SHARE, NEGLIGIBLE_UTILIZATION, SURE_UTILIZATION, YIELDED_SHARE};
@@ -55,6 +56,8 @@ pub struct Outcome {
     pub worn: Vec<(MemberId, f32)>,
     /// Resting pieces that a body has gone into, because the floor under them gave way.
     pub intruded: Vec<PieceId>,
+    /// What is left of the hits that tore members away, for those members once they have detached.
+    pub kicks: Vec<Kick>,
     /// Forces for the next load wave, each with its building.
     pub impact_loads: Vec<(u32, ImpactLoad)>,
     /// The downward force that each struck member took.
@@ -79,6 +82,7 @@ type Borne = (HitForce, usize, f32);
 #[derive(Debug, Default)]
 pub struct Impacts {
     caps: Vec<Cap>,
+    breakaways: Vec<Breakaway>,
     found: Gathered<Solved>,
     hits: Vec<Solved>,
     /// Sorted by their failure checks, each with its place before the sort.
@@ -153,15 +157,6 @@ impl Solved {
         }
     }
 
-    /// How far the two things went into each other in the step, if the hit yielded.
-    fn intrusion_m(&self, context: &ImpactContext<'_>) -> f32 {
-        let Some(cap) = self.yielded else { return 0.0 };
-        let Hit { pair, point, normal, .. } = self.hit;
-        let moved = |row: usize| context.rubble.pose[row].to_outer(context.poses[row].to_inner(point)) - point;
-        let [a, b] = pair.rows.map(|row| row.map_or(Vec3::ZERO, moved));
-        ((b - a).dot(normal) - cap.separation_m.max(0.0)).max(0.0)
-    }
-
     /// The loose piece that the hit slowed most, and the motion that a `share` of the hit took from it.
     fn taken(&self, share: f32, context: &ImpactContext<'_>) -> Option<(PieceId, Motion)> {
         let (rubble, Hit { pair, point, normal, .. }) = (context.rubble, self.hit);
@@ -184,7 +179,7 @@ impl Impacts {
         context: &ImpactContext<'_>,
         pool: &Pool,
     ) {
-        caps.copy_to(&mut self.caps);
+        caps.copy_to(&mut self.caps, &mut self.breakaways);
         pool.gather(contacts.len(), CONTACTS_PER_CHUNK, &mut self.found, |range, hits| {
             hits.extend(contacts[range].iter().filter_map(|contact| Solved::new(contact, &self.caps, context)));
         });
@@ -225,7 +220,24 @@ impl Impacts {
         for (run, result) in self.runs.iter().zip(results.iter()) {
             self.conclude(run, result.as_ref(), context, &mut outcome);
         }
+        self.break_away(contacts, context, &mut outcome);
         (self.results, self.outcome) = (results, outcome);
+    }
+
+    /// Carries out the breakaways whose strengths their hits reached.
+    fn break_away(&self, contacts: &[Contact], context: &ImpactContext<'_>, outcome: &mut Outcome) {
+        for breakaway in &self.breakaways {
+            let impulse_n_s: f32 = contacts
+                .iter()
+                .filter(|contact| contact.tags == breakaway.tags)
+                .map(|contact| contact.impulse_n_s)
+                .sum();
+            if impulse_n_s >= breakaway.strength_n_s {
+                outcome.breaks.extend(breakaway.breaks());
+                outcome.kicks.extend(breakaway.kick(impulse_n_s, context));
+                outcome.intruded.extend(breakaway.resting_piece());
+            }
+        }
     }
 
     /// The most severe hit of a run that was capped by that run's own check, and reached the cap.
@@ -252,7 +264,7 @@ impl Impacts {
                 solved.hit.pair.keys[cap.side] == key && solved.hit.pair.rows[cap.side].is_some()
             });
             let shift = own.map_or(Vec3::ZERO, |(solved, cap)| {
-                cap.weakest.force_n.normalize_or_zero() * solved.intrusion_m(context)
+                cap.weakest.force_n.normalize_or_zero() * solved.hit.intrusion_m(cap.separation_m, context)
             });
             let severity = yielded.map_or(0.0, |(_, cap)| cap.severity).max(result.utilization / result.spare);
             let burst =
@@ -262,8 +274,7 @@ impl Impacts {
         match (check, failed) {
             (FailureCheck::Member(id), _) => {
                 let place = context.structure.member(id).place;
-                let impact_load =
-                    |load: PointLoad, source| (id.building, ImpactLoad { load, place, step: context.step, source });
+                let impact_load = |load: PointLoad| (id.building, ImpactLoad { load, place, step: context.step });
                 // Several hits in one step may each have had the whole cap, but it carried no more than it could.
                 let carried = failed.map_or(1.0, |result| (result.spare / result.utilization).min(1.0));
                 outcome
@@ -278,7 +289,7 @@ impl Impacts {
                     outcome.kept.extend(kept.filter(|&(id, _)| rubble.light_row(id).is_some()));
                     let passed =
                         result.passed.iter().map(|&load| PointLoad { force_n: load.force_n * carried, ..load });
-                    outcome.impact_loads.extend(passed.map(|load| impact_load(load, None)));
+                    outcome.impact_loads.extend(passed.map(impact_load));
                     outcome
                         .intruded
                         .extend(yielded.and_then(|(solved, cap)| solved.hit.pair.body_refs[cap.side].piece()));
@@ -289,12 +300,8 @@ impl Impacts {
                         let damage = context.structure.member(id).damage;
                         outcome.worn.push((id, damage + (1.0 - damage) * result.utilization.min(1.0)));
                     }
-                    outcome.impact_loads.extend(self.borne[run.clone()].iter().filter_map(
-                        |&((hit_force, hit, share), _)| {
-                            let source = self.hits[hit].taken(share, context).filter(|_| place == Place::Standing);
-                            Some(impact_load(hit_force.on_member(id, context)?, source))
-                        },
-                    ));
+                    let loads = hit_forces.iter().filter_map(|hit_force| hit_force.on_member(id, context));
+                    outcome.impact_loads.extend(loads.map(impact_load));
                 }
             }
             (FailureCheck::Break(id), Some(result)) => {
@@ -340,7 +347,7 @@ impl Outcome {
         }
     }
 
-    /// Lists all that the hits change, but for the breaks.
+    /// Lists all that the hits change, but for the breaks and the kicks.
     pub fn list_changes(&self, changes: &mut Vec<Change>) {
         changes.extend(self.impacts.iter().map(|&impact| Change::Notify(Notice::Impact(impact))));
         changes.extend(self.crushes.iter().copied().map(Change::Crush));
@@ -359,6 +366,7 @@ impl Outcome {
         self.dislodged.clear();
         self.intruded.clear();
         self.kept.clear();
+        self.kicks.clear();
         self.worn.clear();
         self.impact_loads.clear();
         self.downward_n.clear();

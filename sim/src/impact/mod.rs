@@ -2,9 +2,11 @@
 //!
 //! PhysX stops a body dead against anything fixed or far heavier. So before its solver runs, `ghosts` takes out the
 //! contacts that are not real, and `caps` limits each hit to what the weakest thing under it can carry: a member, a
-//! piece, or the friction under a frozen piece. After the solver, `judge` breaks what reached its cap, and what several
+//! piece, the friction under a frozen piece, or in a `breakaway` the members that hold the struck one.
+//! After the solver, `judge` breaks what reached its cap, and what several
 //! hits overload together.
 
+mod breakaway;
 mod caps;
 mod check;
 mod constants;
@@ -15,6 +17,7 @@ mod strength;
 #[cfg(test)]
 mod tests;
 
+pub use breakaway::Kick;
 pub use caps::Caps;
 pub use judge::{Break, Impacts, Outcome};
 use rubble_rigid::{Motion, Pose};

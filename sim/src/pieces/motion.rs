@@ -22,9 +22,7 @@ impl Rubble {
 
     /// The mass that the piece in `row`, if it is at `pose` and free, shows to a push along `normal` at `point`.
     pub fn effective_mass_kg(&self, row: usize, pose: Pose, point: Vec3, normal: Vec3) -> f32 {
-        let lever = (pose.to_inner(point) - self.local_center[row]).cross(pose.rotation.conjugate() * normal);
-        let turning = lever.dot((self.inertia[row] / self.mass_kg[row]).inverse() * lever);
-        self.mass_kg[row] / (1.0 + turning.max(0.0))
+        self.mass(row).effective_kg(pose.to_inner(point), pose.rotation.conjugate() * normal)
     }
 
     /// Changes how the piece in `row` moves.

@@ -1,12 +1,11 @@
 //! The loads of one wave, copied when it begins so that it can take several steps.
 
 use glam::{DMat3, DVec3, Quat, Vec3};
-use rubble_rigid::Motion;
 
 use super::LoadContext;
 use super::stress::Applied;
 use crate::structure::Building;
-use crate::{GRAVITY_M_S2, MemberId, PieceId, Place};
+use crate::{GRAVITY_M_S2, MemberId, Place};
 
 /// A force on a member, in the member's frame.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -28,8 +27,6 @@ pub struct ImpactLoad {
     pub place: Place,
     /// The step in which it came.
     pub step: u64,
-    /// The piece that it slowed, and the motion that it took from it.
-    pub source: Option<(PieceId, Motion)>,
 }
 
 impl ImpactLoad {
@@ -65,7 +62,7 @@ pub(super) struct LoadCase {
     pub(super) islands: Vec<Island>,
     pub(super) impact_loads: Vec<ImpactLoad>,
     /// Sorted by member.
-    loads: Vec<PointLoad>,
+    pub(super) loads: Vec<PointLoad>,
     totals: Vec<Totals>,
 }
 

@@ -7,10 +7,19 @@
 pub(super) const FAILURE_BAND: f32 = 0.8;
 /// Of two bonded members only the more overloaded fails, unless the other has this share of its utilization.
 pub(super) const NEIGHBOUR_TIE: f32 = 0.99;
-/// A wave that ends more than this many steps after a hit gives no momentum back: the piece that hit has moved on.
-pub(super) const REFUND_STEPS: u64 = 4;
 /// A member creaks again only after its utilization has been this far below `Rules::creak_utilization`.
 pub(super) const CREAK_HYSTERESIS: f32 = 0.05;
+
+// Hits that are answered within their step.
+
+/// However hard a member works under its resting loads, it has this share of its capacity left for a hit.
+pub(crate) const MIN_SPARE_SHARE: f32 = 0.05;
+/// The most members in a pushover. In a frame, that reaches the columns under a slab.
+pub(super) const PUSHOVER_MEMBERS: usize = 32;
+/// The most nodes in a pushover, which is room for a floor and its walls.
+pub(super) const PUSHOVER_NODES: usize = 200;
+/// A pushover is given up if its member is still held after so many rounds of failures.
+pub(super) const PUSHOVER_ROUNDS: usize = 6;
 
 // How strong members are made.
 

@@ -50,7 +50,7 @@ impl LoadGraphs {
     pub fn share(&mut self, locals: &mut LocalModels) {
         self.removed.drain(..).for_each(|building| _ = locals.remove(&building));
         for &building in &self.busy {
-            let graph = &self.graphs[building];
+            let graph = &mut self.graphs[building];
             locals.entry(building).or_insert_with(|| LocalModel::new(graph)).refresh(graph);
         }
     }
@@ -81,7 +81,7 @@ impl LoadGraphs {
         self.waited = waited.into_inner();
     }
 
-    /// Turns a building's verdict into changes: creaks, refunds of momentum, and what topples on its hinges. Its
+    /// Turns a building's verdict into changes: creaks, and what topples on its hinges. Its
     /// failures stay in it, to be queued as breaks.
     pub fn take_verdict(&mut self, building: u32, structure: &Structure, rubble: &Rubble, changes: &mut Vec<Change>) {
         let graph = &mut self.graphs[building];
@@ -98,7 +98,7 @@ impl LoadGraphs {
         }
         let verdict = &mut graph.verdict;
         verdict.creaks.clear();
-        changes.extend(verdict.refunds.drain(..).map(|(id, motion)| Change::Push(id, motion)));
+
         verdict.hinges.retain(stands);
         if !verdict.hinges.is_empty() {
             let groups = structure.buildings[building].hinged_on(&std::mem::take(&mut verdict.hinges));

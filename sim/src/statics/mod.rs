@@ -4,7 +4,7 @@
 //! `patch` of a bond for each. `applied` sums the rubble's weight on each member. `solver` keeps `forces` in balance
 //! with the `sparse` factorisation. `checks` has `stress` find the utilizations of the members that may have changed,
 //! and `verdict` decides which fail. One such pass is a *load wave*: `wave` runs it a slice in each step, `graphs`
-//! does so for every building, and `local` answers a hard hit at once.
+//! does so for every building, and `local` and `pushover` answer a hard hit at once, from a `substructure`.
 
 mod applied;
 mod arm;
@@ -21,11 +21,13 @@ mod grid;
 mod local;
 mod model;
 mod patch;
+mod pushover;
 mod route;
 mod sizing;
 mod solver;
 mod sparse;
 mod stress;
+mod substructure;
 #[cfg(test)]
 mod tests;
 mod verdict;
@@ -34,9 +36,11 @@ mod wave;
 pub use applied::AppliedLoads;
 pub(crate) use applied::Side;
 pub use case::{ImpactLoad, PointLoad};
+pub(crate) use constants::MIN_SPARE_SHARE;
 pub use equations::Equations;
 pub use graphs::LoadGraphs;
 pub use local::{LocalModel, LocalModels};
+pub use pushover::Pushover;
 pub use stress::{MemberForces, Mode};
 pub use verdict::{Failure, Verdict};
 pub use wave::{LoadContext, LoadGraph};

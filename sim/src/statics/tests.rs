@@ -91,7 +91,7 @@ fn the_middle_prop_of_two_equal_spans_takes_five_eighths() {
 fn a_hit_at_mid_span_bends_by_an_eighth_and_reaches_both_ends() {
     let mut beam = built_in_beam();
     let load = PointLoad { member: 2, at: Vec3::ZERO, force_n: Vec3::NEG_Y * 1e4 };
-    let (strain, passed) = super::LocalModel::new(&solved(&mut beam)).strike(&beam, &[load], Vec3::ZERO).unwrap();
+    let (strain, passed) = super::LocalModel::new(&mut solved(&mut beam)).strike(&beam, &[load], Vec3::ZERO).unwrap();
     assert_near(strain.moment_nm, 1e4 * 10.0 / 8.0, 0.1);
     assert_eq!(passed.len(), 2);
     passed.iter().for_each(|load| assert_near(load.force_n.y, -5e3, 0.001));

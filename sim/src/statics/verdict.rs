@@ -3,13 +3,11 @@
 //! When the worst fails, the load moves, and the others may be relieved or worse off. So a wave breaks only those that
 //! are about as bad as the worst, and the next wave looks again.
 
-use rubble_rigid::Motion;
-
 use super::case::{Island, LoadCase};
-use super::constants::{CREAK_HYSTERESIS, FAILURE_BAND, NEIGHBOUR_TIE, REFUND_STEPS};
+use super::constants::{CREAK_HYSTERESIS, FAILURE_BAND, NEIGHBOUR_TIE};
 use super::{MemberForces, Mode};
+use crate::Place;
 use crate::structure::{Building, Member};
-use crate::{PieceId, Place};
 
 /// A member that gave way.
 #[derive(Clone, Copy, Debug)]
@@ -29,8 +27,7 @@ pub struct Failure {
 pub struct Verdict {
     /// The members that fail.
     pub failures: Vec<Failure>,
-    /// Motion to give back to pieces, because what they hit could not take it.
-    pub refunds: Vec<(PieceId, Motion)>,
+
     /// Columns that bent at once and left a mechanism. What they carried tips over on them, as one section.
     pub hinges: Vec<u32>,
     /// Standing members that have come near to failing.
@@ -140,35 +137,12 @@ impl Verdict {
         }
     }
 
-    /// Judges the impact loads, which come on top of the `resting` forces.
-    pub(super) fn judge_impact_loads(
-        &mut self,
-        building: &Building,
-        case: &LoadCase,
-        member_forces: &[MemberForces],
-        resting: &[MemberForces],
-        step: u64,
-    ) {
+    /// Judges the impact loads, which come on top of the resting ones.
+    pub(super) fn judge_impact_loads(&mut self, building: &Building, case: &LoadCase, member_forces: &[MemberForces]) {
         let near = |a: u32, b: u32| a == b || building.neighbours(a).any(|other| other == b);
-        let first = self.failures.len();
+
         self.pick(building, case, member_forces, true, |member| {
             case.impact_loads.iter().any(|impact_load| near(impact_load.load.member, member))
         });
-
-        for impact_load in case.impact_loads.iter().filter(|impact_load| step <= impact_load.step + REFUND_STEPS) {
-            let Some((piece, lost)) = impact_load.source else { continue };
-            let caused = self.failures[first..].iter().filter(|failure| {
-                failure.place == impact_load.place
-                    && (impact_load.place != Place::Standing || near(impact_load.load.member, failure.member))
-            });
-            let carried = |failure: &Failure| {
-                let stands = failure.place == Place::Standing;
-                let before = if stands { resting[failure.member as usize].utilization.min(1.0) } else { 0.0 };
-                (1.0 - before) / (failure.forces.utilization - before)
-            };
-            if let Some(share) = caused.map(carried).reduce(f32::min).map(|carried| 1.0 - carried) {
-                self.refunds.push((piece, lost.scaled(share)));
-            }
-        }
     }
 }

@@ -8,8 +8,10 @@ use super::case::{ImpactLoad, LoadCase};
 use super::checks::Checks;
 use super::constants::{GATHERING_STEPS, LONG_WAVE_STEPS, QUIET_STEPS};
 use super::model::Model;
+use super::pushover::RestingForces;
 use super::sizing::{reinforce, size_members};
 use super::solver::{Progress, Solver};
+use super::sparse::wrench::rounded;
 use super::{AppliedLoads, Equations, MemberForces, Verdict};
 use crate::pieces::Rubble;
 use crate::structure::Building;
@@ -68,6 +70,8 @@ pub struct LoadGraph {
     /// Whether the last wave was a quick one, which leaves small errors in members that are far from failing.
     rough: bool,
     resting: Vec<MemberForces>,
+    /// Filled by each wave, and taken by the building's local model.
+    pub(super) resting_forces: RestingForces,
     /// Counts the changes to `resting`.
     pub(super) waves: u64,
     /// What finished waves decided.
@@ -101,6 +105,7 @@ impl LoadGraph {
             waiting: Vec::new(),
             rough: false,
             resting: vec![MemberForces::default(); building.members.len()],
+            resting_forces: RestingForces::default(),
             verdict: Verdict::default(),
             model: Arc::new(model),
             waves: 0,
@@ -236,7 +241,7 @@ impl LoadGraph {
             return Phase::Check;
         }
         if self.impact_loads_in_pass {
-            self.verdict.judge_impact_loads(building, case, &checks.member_forces, &self.resting, around.step);
+            self.verdict.judge_impact_loads(building, case, &checks.member_forces);
             return Phase::Idle;
         }
         if building.breakable {
@@ -244,6 +249,13 @@ impl LoadGraph {
             self.verdict.listen(case, &checks.member_forces, around.rules.creak_utilization);
         }
         self.resting.clone_from(&checks.member_forces);
+        let RestingForces { wrenches, loads } = &mut self.resting_forces;
+        wrenches.clear();
+        loads.clear();
+        if building.breakable && building.stands() {
+            wrenches.extend(solver.forces.wrenches.iter().map(rounded));
+            loads.extend(&case.loads);
+        }
         self.waves += 1;
         self.impact_loads_in_pass = true;
         self.begin_pass(building)

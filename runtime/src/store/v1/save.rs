@@ -107,6 +107,7 @@ pub(crate) struct Knock {
     pub(crate) force_n: Vec3,
     pub(crate) place: Place,
     pub(crate) step: u64,
+    /// The motion that the hit took from a piece. It is no longer read, since no hit takes more than it can bear.
     pub(crate) source: Option<(ObjectId, Motion)>,
 }
 
