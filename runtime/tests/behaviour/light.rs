@@ -44,6 +44,23 @@ fn they_fall_freely_and_heap_up_at_an_angle_of_repose() {
 }
 
 #[test]
+fn a_roof_keeps_as_much_of_them_as_it_would_of_bodies() {
+    let mut unbudgeted = Tier::HIGH;
+    unbudgeted.awake_pieces = 1_000_000;
+    for (count, side_m, longest_m) in [(600, 4.0, 0.35), (700, 6.0, 0.7)] {
+        let (middle_m, spread_m, shortest_m) = (side_m / 2.0, 0.6 * side_m, 0.7 * longest_m);
+        let body = format!(
+            "heap = [{{ count = {count}, center = [{middle_m}, 5, {middle_m}], size = [{spread_m}, 0.4, {spread_m}], \
+             piece_m = [{shortest_m}, {longest_m}], over_s = 12 }}]\n[[building]]\nname = \"shed\"\nbreakable = false\n\
+             frame = {{ bays = [1, 1], bay_m = [{side_m}, {side_m}], storeys = 1, storey_m = 3 }}"
+        );
+        let [light_n, bodies_n] = [light(), one_thread().tier(unbudgeted)]
+            .map(|builder| hurry(&mut Run::with(&body, builder).0, 16.0).buildings["shed"].outside_load_n);
+        assert_near(light_n, bodies_n, 0.2);
+    }
+}
+
+#[test]
 fn they_press_on_a_floor_with_their_weight_and_fall_when_it_goes() {
     let body = format!("{}\nremove = [{{ at_s = 12, name = \"slab\" }}]\n{TABLE}", pour(300, 6.0, 2.0));
     let mut run = Run::with(&body, light());

@@ -13,6 +13,10 @@ pub(super) const MIN_LOOK_M: f32 = 0.25;
 pub(super) const PILE_LOOK_STEPS: u8 = 4;
 /// A piece finds the slope of a pile from a ring that is this far outside its own radius.
 pub(super) const RING_M: f32 = 0.75;
+/// A piece looks for the floor under a pile that is no deeper than this. No ring on a deeper one comes down to that floor.
+pub(super) const SHALLOW_PILE_M: f32 = 2.5;
+/// That floor may be this far under the pile's lowest piece at one point of the grid.
+pub(super) const UNDER_PILE_M: f32 = 0.5;
 /// The way down that a piece has taken counts as this share steeper, or it would dither on a ridge.
 pub(super) const HEADING_SHARE: f32 = 0.4;
 /// A piece feels for its floor this share of the way from its centre to its ends and its sides.
@@ -30,8 +34,13 @@ pub(super) const FALLING_BODY_M_S: f32 = 2.0;
 
 // Moving.
 
-/// On a pile a piece tumbles as well as slides, and so has this share of its friction. This sets the angle of repose.
-pub(super) const PILE_FRICTION_SHARE: f32 = 0.7;
+/// On a deep pile a piece tumbles as well as slides, and so has this share of its friction. With the next two, this sets
+/// the angle of repose. All three are fitted to the piles that bodies make.
+pub(super) const PILE_FRICTION_SHARE: f32 = 0.5;
+/// A thin layer of grains stands more steeply than a deep one (Pouliquen, 1999). The thinnest has this share more.
+pub(super) const THIN_PILE_FRICTION_SHARE: f32 = 2.5;
+/// Half of that is left on a pile that is so many grains deep.
+pub(super) const THIN_PILE_GRAINS: f32 = 1.5;
 /// A piece that has slid for this many steps has twice its friction, and more from there on, so that every slide ends.
 pub(super) const SLIDE_STEPS: f32 = 360.0;
 /// A piece that others have frozen into rises out of them at this speed. That gives it no velocity.
@@ -61,7 +70,7 @@ pub(super) const FLAT_SINE: f32 = 0.15;
 pub(super) const CORNER_SHARE: f32 = 0.85;
 /// Its corners may sink into other rubble by this share of its radius. That stands for the shuffling and the crumbling
 /// by which real rubble packs, and sets how dense a pile is.
-pub(super) const SINK_RADII: f32 = 0.3;
+pub(super) const SINK_RADII: f32 = 0.5;
 /// No piece's centre comes closer than this to the surface of another.
 pub(super) const CENTER_CLEARANCE_M: f32 = 0.01;
 /// A piece that should lie more than this much lower falls there. One that is closer is moved there.

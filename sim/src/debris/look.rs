@@ -6,11 +6,11 @@
 use glam::{Mat3, Vec2, Vec3, Vec3Swizzles};
 
 use super::constants::{
-    FEELER_SHARE, FLOOR_UPWARD, LOOK_RADII, MAX_LOOK_STEPS, MAX_SLOPE, MAX_TILT, MIN_LOOK_M, PILE_FRICTION_SHARE,
-    PILE_LOOK_STEPS, SLIDE_STEPS, STOPPED_M_S,
+    FEELER_SHARE, FLOOR_UPWARD, LOOK_RADII, MAX_LOOK_STEPS, MAX_SLOPE, MAX_TILT, MIN_LOOK_M, PILE_LOOK_STEPS,
+    SHALLOW_PILE_M, SLIDE_STEPS, STOPPED_M_S, UNDER_PILE_M,
 };
 use super::flight::Flyer;
-use super::pile::way_down;
+use super::pile::{friction_share, way_down};
 use super::surfaces::{Neighbour, Surfaces};
 use crate::geometry::{BoxCast, Cuboid, Plane, crossing, nearest_face};
 use crate::pieces::{Flight, Origin};
@@ -41,14 +41,17 @@ pub(super) fn look(flyer: &mut Flyer, row: usize, surfaces: &Surfaces<'_>) {
     // Since its last look it may have fallen past the top of something that has only just stopped.
     let from_y = center.y.max(flyer.flight.probed_y);
     let (low, high) = (center.min(center + travel) - bounds - Vec3::Y * below_m, center.max(center + travel) + bounds);
-    let space = BoxCast::between(low, high.with_y(high.y.max(from_y)));
+    // The slope of a shallow pile ends at the floor that it lies on, so that must be found too.
+    let bottom_y = rubble.heights().bottom(center.xz(), from_y) - UNDER_PILE_M;
+    let lowest_y = if bottom_y > low.y - SHALLOW_PILE_M { bottom_y.min(low.y) } else { low.y };
+    let space = BoxCast::between(low.with_y(lowest_y), high.with_y(high.y.max(from_y)));
     let path = BoxCast::new(center, direction, Vec3::splat(half.min_element()), travel_m);
 
     let (mut tops, mut wall, mut wants_body, mut is_near) = ([surfaces.ground(); 5], None::<Wall>, false, false);
     surfaces.firm_near(&space, |neighbour| {
         is_near = true;
         for (top, feeler) in tops.iter_mut().zip(feelers) {
-            surfaces.raise(top, neighbour, feeler.extend(from_y).xzy(), from_y - low.y);
+            surfaces.raise(top, neighbour, feeler.extend(from_y).xzy(), from_y - lowest_y);
         }
         let found = wall_of(neighbour, &path, surfaces);
         wall = wall.take().into_iter().chain(found).min_by(|a, b| a.distance_m.total_cmp(&b.distance_m));
@@ -64,13 +67,14 @@ pub(super) fn look(flyer: &mut Flyer, row: usize, surfaces: &Surfaces<'_>) {
     let all_y = std::array::from_fn(|feeler| firm_y[feeler].max(pile_y[feeler]));
     let is_on_pile = base_y(all_y) > base_y(firm_y);
     let mut floor = floor_plane(all_y, center.xz(), arms, face.filter(|_| !is_on_pile).map(|top| top.normal));
-    let mut lie = floor.normal;
+    let (mut lie, mut share) = (floor.normal, 1.0);
     if is_on_pile {
         let point = center.with_y(floor.y_at(center.xz()));
         lie = (lie.xz() / lie.y).clamp_length_max(MAX_TILT).extend(1.0).xzy().normalize();
-        floor = Plane::through(point, Vec3::Y);
+        (floor, share) = (Plane::through(point, Vec3::Y), friction_share(point.y - firm.y_at(center.xz()), solid));
         if point.y > low.y {
             let heading = flyer.flight.floor.normal.xz().normalize_or_zero();
+
             (floor, is_near) = (way_down(rubble.heights(), point, radius_m, heading, firm), true);
         }
     }
@@ -83,7 +87,6 @@ pub(super) fn look(flyer: &mut Flyer, row: usize, surfaces: &Surfaces<'_>) {
     let mut in_reach = tops.iter().flatten().filter(|top| !is_on_pile && top.y > low.y);
     let floor_velocity = in_reach.find_map(|top| surfaces.velocity(top.key, top.row, center));
     let tiredness = f32::from(flyer.flight.sliding_steps) / SLIDE_STEPS;
-    let share = if is_on_pile { PILE_FRICTION_SHARE } else { 1.0 };
     let sideways_s = if is_near { (LOOK_RADII * radius_m).max(MIN_LOOK_M) / velocity.xz().length() } else { most_s };
     let fewest_steps = if is_on_pile { PILE_LOOK_STEPS } else { 1 };
     flyer.wants_body = wants_body;

@@ -160,12 +160,23 @@ impl Heights {
         }
     }
 
+    /// The point of the grid that is nearest to one of the ground plan.
+    #[inline]
+    pub fn snap(point: Vec2) -> Vec2 {
+        nearest_cell(point).as_vec2() * CELL_M
+    }
+
+    #[inline]
+    fn line(&self, point: Vec2) -> Line {
+        let cell = nearest_cell(point);
+        let tile = self.tiles.get(&(cell >> TILE_BITS));
+        tile.map_or(Line::EMPTY, |tile| self.lines[(tile + place_in_tile(cell)) as usize])
+    }
+
     /// The top of the pile that a point is in or over, or the least float if there is none.
     #[inline]
     pub fn top(&self, point: Vec2, y: f32) -> f32 {
-        let cell = nearest_cell(point);
-        let tile = self.tiles.get(&(cell >> TILE_BITS));
-        let line = tile.map_or(Line::EMPTY, |tile| self.lines[(tile + place_in_tile(cell)) as usize]);
+        let line = self.line(point);
         if line.bottom <= y {
             return line.top;
         }
@@ -180,6 +191,19 @@ impl Heights {
             }
         }
         f32::MIN
+    }
+
+    /// The bottom of that pile, where it lies on a floor or on the ground.
+    pub fn bottom(&self, point: Vec2, y: f32) -> f32 {
+        let line = self.line(point);
+        if line.bottom <= y {
+            return line.bottom;
+        }
+        let (mut bottom, mut index) = (f32::MAX, line.highest);
+        while let Some(span) = self.spans.get(index as usize).filter(|span| bottom > y || span.high >= bottom - GAP_M) {
+            (bottom, index) = (bottom.min(span.low), span.below);
+        }
+        if bottom <= y { bottom } else { f32::MIN }
     }
 }
 
@@ -199,6 +223,7 @@ mod tests {
         add(Vec3::new(7.2, 0.0625, 7.2), Vec3::splat(0.0625));
         let tops = |heights: &Heights| [9.0, 3.0, 0.1, -1.0].map(|y| heights.top(Vec2::new(-4.9, -0.9), y));
         assert_eq!(tops(&heights), [4.5, 1.0, 1.0, f32::MIN]);
+        assert_eq!([9.0, 3.0, -1.0].map(|y| heights.bottom(Vec2::new(-4.9, -0.9), y)), [4.0, 0.0, f32::MIN]);
         assert_eq!([7.1, 7.4].map(|x| heights.top(Vec2::splat(x), 1.0)), [0.125, f32::MIN]);
         heights.remove(second);
         assert_eq!(tops(&heights), [4.5, 0.5, 0.5, f32::MIN]);
