@@ -6,8 +6,8 @@
 use std::cell::RefCell;
 use std::ops::Range;
 
-use super::dense::{DenseScratch, Remainder, Singular};
-use super::front::{Front, Scratch};
+use super::dense::{Remainder, Singular};
+use super::front::{Elimination, FactorContext, Front, Scratch};
 use super::layout::Layout;
 use super::link::{GROUND, Link};
 use super::panel::RANK;
@@ -22,7 +22,7 @@ const MOST_KEPT_BYTES: usize = 8 << 20;
 /// Where a thread factorises blocks.
 #[derive(Default)]
 struct Workspace {
-    dense: DenseScratch,
+    elimination: Elimination,
     /// A stack of the remainders within a block, with room above its top.
     remainders: Vec<Remainder>,
 }
@@ -43,6 +43,8 @@ pub(super) struct Block {
     pub(super) level: usize,
     /// Whether links have come or gone in it or below it since it was factorised. Its remainder is then out of date.
     pub(super) stale: bool,
+    /// The factorisation of its one front, if that is under way.
+    pub(super) paused: Option<Box<Elimination>>,
     pub(super) singular: bool,
     pub(super) due: Due,
     /// The work of its last task.
@@ -50,6 +52,8 @@ pub(super) struct Block {
     /// Its own links that are to be taken out, and how many that makes with those below it.
     pub(super) lost_links: Vec<u32>,
     pub(super) losses: usize,
+    /// How many of those have been taken out.
+    downdated: usize,
     remainder: Remainder,
     /// For each of its own nodes and then its edge: the loads after the forward sweep, and the motions after the
     /// backward one. Empty if all are zero.
@@ -87,7 +91,7 @@ impl Block {
     /// About the work of what is due.
     pub(super) fn work(&self) -> i64 {
         match self.due {
-            Due::Downdate => self.downdate_work() * self.losses as i64,
+            Due::Downdate => self.downdate_work() * (self.losses - self.downdated) as i64,
             Due::Forward | Due::Backward => self.fronts.iter().map(Front::sweep_work).sum::<usize>() as i64,
             Due::Nothing => 0,
         }
@@ -101,39 +105,54 @@ impl Block {
         slot(&self.own, &self.remainder, rank)
     }
 
-    /// `lower` holds its children.
-    pub(super) fn factor(&mut self, links: &[Link], layout: &Layout, lower: &[Block]) {
-        self.spent = self.factor_work();
-        WORKSPACE.with_borrow_mut(|workspace| {
-            (self.stale, self.singular) = (false, self.eliminate(links, layout, lower, workspace).is_err());
-            if workspace.dense.bytes() > MOST_KEPT_BYTES {
-                *workspace = Workspace::default();
+    /// The budget that a task keeps to. A branch of several fronts is small, and is worked on whole.
+    fn allowance(&self, budget: i64) -> i64 {
+        if self.children.is_empty() { i64::MAX } else { budget }
+    }
+
+    /// Factorises it while `budget` lasts. `lower` holds its children.
+    pub(super) fn factor(&mut self, context: &FactorContext<'_>, lower: &[Block], budget: i64) {
+        let mut left = self.allowance(budget);
+        let outcome = WORKSPACE.with_borrow_mut(|Workspace { elimination, remainders }| {
+            let mut paused = self.paused.take();
+            let outcome =
+                self.eliminate(context, lower, paused.as_deref_mut().unwrap_or(elimination), remainders, &mut left);
+            if matches!(outcome, Ok(false)) {
+                self.paused = paused.or_else(|| Some(Box::new(std::mem::take(elimination))));
             }
+            if elimination.matrix.bytes() > MOST_KEPT_BYTES {
+                (*elimination, *remainders) = Default::default();
+            }
+            outcome
         });
-        if self.singular {
-            self.remainder = Remainder::default();
+        self.spent = self.allowance(budget) - left;
+        if self.paused.is_none() {
+            (self.stale, self.singular) = (false, outcome.is_err());
+            if self.singular {
+                self.remainder = Remainder::default();
+            }
+            self.fronts.iter_mut().for_each(|front| front.place(|rank| slot(&self.own, &self.remainder, rank)));
         }
-        self.fronts.iter_mut().for_each(|front| front.place(|rank| slot(&self.own, &self.remainder, rank)));
     }
 
     fn eliminate(
         &mut self,
-        links: &[Link],
-        layout: &Layout,
+        context: &FactorContext<'_>,
         lower: &[Block],
-        workspace: &mut Workspace,
-    ) -> Result<(), Singular> {
-        let (Workspace { dense, remainders }, mut top) = (workspace, 0);
-        let (trunk, branches) = self.fronts.split_last_mut().expect("a block has a front");
+        elimination: &mut Elimination,
+        remainders: &mut Vec<Remainder>,
+        budget: &mut i64,
+    ) -> Result<bool, Singular> {
+        let ((trunk, branches), mut top) = (self.fronts.split_last_mut().expect("a block has a front"), 0);
         for front in branches {
             remainders.resize_with(remainders.len().max(top + 1), Remainder::default);
             let (first, (below, above)) = (top - front.branches, remainders.split_at_mut(top));
-            front.factor(links, layout, below[first..].iter(), dense, &mut above[0])?;
+            front.factor(context, below[first..].iter(), &mut above[0], elimination, budget)?;
             remainders.swap(first, top);
             top = first + 1;
         }
         let below = remainders[..top].iter().chain(self.children.iter().map(|&child| &lower[child].remainder));
-        trunk.factor(links, layout, below, dense, &mut self.remainder)
+        trunk.factor(context, below, &mut self.remainder, elimination, budget)
     }
 
     /// Adds what a `child` has left on the edge of each of its `passed` vectors to as many of this block's `vectors`.
@@ -146,13 +165,34 @@ impl Block {
         }
     }
 
-    /// Takes the lost links out of its part of the factor.
-    pub(super) fn downdate(&mut self, links: &[Link], layout: &Layout, lower: &[Block]) {
+    /// Takes the lost links out of its part of the factor, while `budget` lasts.
+    pub(super) fn downdate(&mut self, links: &[Link], layout: &Layout, lower: &[Block], budget: i64) {
         // The root over two parts that share no link has no nodes.
         if self.width() == 0 {
             (self.spent, self.due) = (0, Due::Nothing);
             return;
         }
+        if self.downdated == 0 {
+            self.gather_losses(links, layout, lower);
+        }
+        let count = (self.allowance(budget) / self.downdate_work().max(1)).max(1) as usize;
+        let width = self.width();
+        for front in &mut self.fronts {
+            for loss in self.lost.chunks_mut(RANK * width).skip(self.downdated).take(count) {
+                match front.downdate(loss, &mut self.scratch) {
+                    Ok(work) => self.spent += work as i64,
+                    Err(Singular) => self.singular = true,
+                }
+            }
+        }
+        self.downdated = self.downdated.saturating_add(count);
+        if self.downdated >= self.losses {
+            (self.downdated, self.due) = (0, Due::Nothing);
+        }
+    }
+
+    /// Sets out the vectors of its own lost links and of those below it.
+    fn gather_losses(&mut self, links: &[Link], layout: &Layout, lower: &[Block]) {
         let (width, mut lost) = (self.width(), std::mem::take(&mut self.lost));
         lost.clear();
         lost.resize(self.losses * RANK * width, SixF32::default());
@@ -169,16 +209,7 @@ impl Block {
                 }
             }
         }
-        self.spent = (PASS_WORK * lost.len()) as i64;
-        for front in &mut self.fronts {
-            for loss in lost.chunks_mut(RANK * width) {
-                match front.downdate(loss, &mut self.scratch) {
-                    Ok(work) => self.spent += work as i64,
-                    Err(Singular) => self.singular = true,
-                }
-            }
-        }
-        (self.lost, self.due) = (lost, Due::Nothing);
+        (self.spent, self.lost) = ((PASS_WORK * lost.len()) as i64, lost);
     }
 
     /// Sweeps the `loads`, which are by node, toward its parent.

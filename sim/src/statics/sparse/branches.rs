@@ -18,13 +18,13 @@ pub(super) fn blocks_of(tree: Tree) -> (Vec<Block>, Vec<u32>) {
 
 /// Runs a `task` on each block that it is `due` in, from the leaves up, while `budget` lasts. True once none is left.
 ///
-/// `due` gives about the work, and the task is lent the blocks of lower levels.
+/// `due` gives about the work, and the task is lent the blocks of lower levels and told how much of the budget is left.
 pub(super) fn ascend(
     blocks: &mut [Block],
     due: impl Fn(&Block) -> Option<i64> + Sync,
     budget: &mut i64,
     pool: &Pool,
-    task: impl Fn(&mut Block, &[Block]) + Sync,
+    task: impl Fn(&mut Block, &[Block], i64) + Sync,
 ) -> bool {
     while let Some(first) = blocks.iter().position(|block| due(block).is_some()) {
         if *budget <= 0 {
@@ -32,7 +32,7 @@ pub(super) fn ascend(
         }
         let (lower, upper) = blocks.split_at_mut(first);
         let count = affordable(upper.iter(), &due, *budget);
-        *budget -= run(&mut upper[..count], &due, pool, |block| task(block, lower));
+        *budget -= run(&mut upper[..count], &due, *budget, pool, |block, left| task(block, lower, left));
     }
     true
 }
@@ -56,11 +56,17 @@ pub(super) fn affordable<'a>(
 pub(super) fn run(
     blocks: &mut [Block],
     due: impl Fn(&Block) -> Option<i64> + Sync,
+    mut budget: i64,
     pool: &Pool,
-    task: impl Fn(&mut Block) + Sync,
+    task: impl Fn(&mut Block, i64) + Sync,
 ) -> i64 {
     blocks.iter_mut().for_each(|block| block.spent = 0);
-    pool.for_each(blocks.iter_mut().filter(|block| due(block).is_some()), task);
+    let tasks = blocks.iter_mut().filter_map(|block| {
+        let left = budget;
+        budget -= due(block)?;
+        Some((block, left))
+    });
+    pool.for_each(tasks, |(block, left)| task(block, left));
     blocks.iter().map(|block| block.spent).sum()
 }
 

@@ -9,6 +9,7 @@ use rubble_jobs::Pool;
 use super::block::{Block, Due};
 use super::branches::{affordable, ascend, blocks_of, run};
 use super::dissect::Tree;
+use super::front::FactorContext;
 use super::layout::{Layout, MatrixChange, Role};
 use super::link::{GROUND, Link};
 use super::wrench::Six;
@@ -61,7 +62,10 @@ impl Factor {
     }
 
     fn make_stale(&mut self, rank: usize) {
-        self.climb(rank, |block| !std::mem::replace(&mut block.stale, true));
+        self.climb(rank, |block| {
+            block.paused = None;
+            !std::mem::replace(&mut block.stale, true)
+        });
     }
 
     /// Takes note of a change, which [`Self::flush`] is to carry out.
@@ -135,7 +139,7 @@ impl Factor {
 
     /// Brings the factor up to date while `budget` lasts. True once done.
     pub(crate) fn flush(&mut self, links: &[Link], budget: &mut i64, pool: &Pool) -> bool {
-        let task = |block: &mut Block, lower: &[Block]| block.downdate(links, &self.layout, lower);
+        let task = |block: &mut Block, lower: &[Block], left: i64| block.downdate(links, &self.layout, lower, left);
         if !ascend(&mut self.blocks, due(Due::Downdate), budget, pool, task) {
             return false;
         }
@@ -158,7 +162,8 @@ impl Factor {
     /// Factorises the stale blocks while `budget` lasts. True once done. A factor that was of use stays so meanwhile.
     pub(crate) fn refactor_stale(&mut self, links: &[Link], budget: &mut i64, pool: &Pool) -> bool {
         let due = |block: &Block| block.stale.then(|| block.factor_work());
-        ascend(&mut self.blocks, due, budget, pool, |block, lower| block.factor(links, &self.layout, lower))
+        let context = FactorContext { links, layout: &self.layout, pool };
+        ascend(&mut self.blocks, due, budget, pool, |block, lower, left| block.factor(&context, lower, left))
     }
 
     /// Whether the factorisation can be trusted.
@@ -177,7 +182,7 @@ impl Factor {
 
     /// Solves for the `loads`, which are by node, while `budget` lasts. True once done.
     pub(crate) fn sweep(&mut self, loads: &[Six], budget: &mut i64, pool: &Pool) -> bool {
-        let task = |block: &mut Block, lower: &[Block]| block.forward(loads, &self.layout, lower);
+        let task = |block: &mut Block, lower: &[Block], _| block.forward(loads, &self.layout, lower);
         if !ascend(&mut self.blocks, due(Due::Forward), budget, pool, task) {
             return false;
         }
@@ -188,7 +193,7 @@ impl Factor {
             let (lower, upper) = self.blocks.split_at_mut(last + 1);
             let (children, batch) =
                 lower.split_at_mut(last + 1 - affordable(lower.iter().rev(), due(Due::Backward), *budget));
-            *budget -= run(batch, due(Due::Backward), pool, |block| {
+            *budget -= run(batch, due(Due::Backward), *budget, pool, |block, _| {
                 block.backward(block.parent.map(|parent| &upper[parent - last - 1]));
             });
             let reached = batch.iter().filter(|block| block.has_moved()).flat_map(|block| &block.children);

@@ -1,15 +1,16 @@
 //! One dense step of the sparse Cholesky factorisation.
 
-use super::dense::{DenseScratch, Remainder, Singular, Sum};
+use rubble_jobs::Pool;
+
+use super::dense::{DENSE_SPEED, Frontal, Remainder, Singular};
 use super::layout::{Layout, Role};
 use super::link::{GROUND, Link};
-use super::panel::{self, Panel, RANK, Strip, strips};
+use super::panel::{self, LANES, Panel, RANK, Strip, strips};
 use super::wrench::{SixBySix, SixF32};
 
 /// Holds a free group of nodes still. Its loads balance, so the pin carries nothing and its stiffness matters little.
 const PIN_STIFFNESS: f64 = 1e10;
-/// Dense kernels do this many multiply-adds in the time of one unit of work.
-const DENSE_SPEED: usize = 20;
+
 /// The work of a front that does not depend on its size.
 const OVERHEAD: usize = 6_000;
 /// A sweep reads this many entries in the time of one unit of work.
@@ -20,6 +21,34 @@ const SWEEP_SPEED: usize = 3;
 pub(super) struct Scratch {
     values: Vec<Strip>,
     panel: panel::Scratch,
+}
+
+/// The factorisation of one front, which may stop and go on in a later step.
+#[derive(Default)]
+pub(super) struct Elimination {
+    pub(super) matrix: Frontal,
+    stage: Stage,
+    /// The front's new panel. The old one may be in use until this is whole.
+    panel: Panel,
+    scales: Vec<f64>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+enum Stage {
+    #[default]
+    Begin,
+    Assemble,
+    Eliminate,
+    /// With the next strip of the panel.
+    Fill(usize),
+}
+
+/// What a factorisation reads and runs on.
+#[derive(Clone, Copy)]
+pub(super) struct FactorContext<'a> {
+    pub(super) links: &'a [Link],
+    pub(super) layout: &'a Layout,
+    pub(super) pool: &'a Pool,
 }
 
 #[derive(Debug)]
@@ -55,46 +84,108 @@ impl Front {
     /// The work of factorising it, going by the last time.
     pub(super) fn factor_work(&self) -> usize {
         let (rows, columns) = self.panel.shape();
-        if rows == 0 { 0 } else { rows * rows * columns / (2 * DENSE_SPEED) + rows * rows * 2 / 3 + OVERHEAD }
+        let products = (rows.pow(3) - (rows - columns).pow(3)) / 6;
+        if rows == 0 { 0 } else { products / DENSE_SPEED + rows * rows * 2 / 3 + self.panel.entries() + OVERHEAD }
     }
 
-    /// Eliminates its own nodes from its links and the remainders `below` it, and puts what is left in `rest`.
+    /// Eliminates its own nodes from its links and the remainders `below` it, and puts what is left in `rest`. False if
+    /// `budget` ran out first: it then goes on with the same `elimination`.
     pub(super) fn factor<'a>(
         &mut self,
-        all_links: &[Link],
-        layout: &Layout,
+        context: &FactorContext<'_>,
         below: impl Iterator<Item = &'a Remainder> + Clone,
-        dense: &mut DenseScratch,
         rest: &mut Remainder,
-    ) -> Result<(), Singular> {
-        let links =
-            self.links.iter().filter(|&&link| layout.links[link as usize]).map(|&link| &all_links[link as usize]);
-        let rank = |node: u32| (node != GROUND).then(|| layout.ranks[node as usize]);
-        let ranks = &mut self.ranks;
+        elimination: &mut Elimination,
+        budget: &mut i64,
+    ) -> Result<bool, Singular> {
+        let Elimination { matrix, stage, panel, scales } = elimination;
+        while *budget > 0 {
+            *stage = match std::mem::take(stage) {
+                Stage::Begin => {
+                    let own_nodes = self.list_nodes(context, below.clone(), &mut matrix.ranks);
+                    matrix.begin(own_nodes, rest);
+                    *budget -= if matrix.ranks.is_empty() { 0 } else { OVERHEAD as i64 };
+                    Stage::Assemble
+                }
+                Stage::Assemble if matrix.add_tile(budget) => {
+                    self.add_links(context, matrix);
+                    below.clone().for_each(|remainder| matrix.add_remainder(remainder));
+                    Stage::Eliminate
+                }
+                Stage::Assemble => {
+                    let cholesky = matrix.cholesky();
+                    if LANES * strips(cholesky.nrows()) * cholesky.ncols() < *budget as usize {
+                        // The panel will be whole within this call, so it can have the old one's memory.
+                        *panel = std::mem::take(&mut self.panel);
+                    }
+                    panel.begin(cholesky);
+                    scales.clear();
+                    scales.extend((0..cholesky.ncols()).map(|at| cholesky[(at, at)].recip()));
+                    Stage::Fill(0)
+                }
+                Stage::Eliminate if matrix.needs_update() => {
+                    matrix.update(budget, context.pool);
+                    Stage::Eliminate
+                }
+                Stage::Eliminate => {
+                    matrix.eliminate(budget, context.pool)?;
+                    Stage::Assemble
+                }
+                Stage::Fill(strip) if strip < strips(panel.shape().0) => {
+                    *budget -= panel.fill(strip, matrix.cholesky(), scales) as i64;
+                    Stage::Fill(strip + 1)
+                }
+                Stage::Fill(_) => {
+                    self.panel = std::mem::take(panel);
+                    self.ranks.clone_from(&matrix.ranks);
+                    matrix.finish(rest);
+                    return Ok(true);
+                }
+            };
+        }
+        Ok(false)
+    }
+
+    fn live_links<'a>(&self, context: &FactorContext<'a>) -> impl Iterator<Item = (&'a Link, [Option<u32>; 2])> {
+        let FactorContext { links, layout, .. } = *context;
+        let live = self.links.iter().filter(|&&link| layout.links[link as usize]).map(|&link| &links[link as usize]);
+        live.map(|link| (link, link.nodes.map(|node| (node != GROUND).then(|| layout.ranks[node as usize]))))
+    }
+
+    /// Lists the ranks of its live nodes and of the later ones that they touch. Says how many are its own.
+    fn list_nodes<'a>(
+        &self,
+        context: &FactorContext<'_>,
+        below: impl Iterator<Item = &'a Remainder>,
+        ranks: &mut Vec<u32>,
+    ) -> usize {
         ranks.clear();
-        ranks.extend(self.own.clone().filter(|&rank| layout.roles[rank as usize] != Role::Absent));
+        ranks.extend(self.own.clone().filter(|&rank| context.layout.roles[rank as usize] != Role::Absent));
         let own_nodes = ranks.len();
-        ranks.extend(links.clone().flat_map(|link| link.nodes).filter_map(rank));
-        ranks.extend(below.clone().flat_map(|remainder| &remainder.ranks));
+        ranks.extend(self.live_links(context).flat_map(|(_, ends)| ends).flatten());
+        ranks.extend(below.flat_map(|remainder| &remainder.ranks));
         ranks.sort_unstable();
         ranks.dedup();
+        own_nodes
+    }
 
-        let mut sum = Sum::new(ranks, own_nodes, dense, rest);
-        for link in links {
+    /// Adds what its links and pins put in the matrix's newest tile.
+    fn add_links(&self, context: &FactorContext<'_>, matrix: &mut Frontal) {
+        for (link, ends) in self.live_links(context) {
             for (rows, columns) in [(0, 0), (1, 1), (0, 1), (1, 0)] {
-                if let (Some(row), Some(column)) = (rank(link.nodes[rows]), rank(link.nodes[columns]))
+                if let (Some(row), Some(column)) = (ends[rows], ends[columns])
                     && row >= column
+                    && matrix.is_in_tile(column)
                 {
-                    sum.add_block(row, column, &link.block(rows, columns));
+                    matrix.add_block(row, column, &link.block(rows, columns));
                 }
             }
         }
-        for rank in self.own.clone().filter(|&rank| layout.roles[rank as usize] == Role::Pinned) {
-            sum.add_block(rank, rank, &SixBySix::from_diagonal_element(PIN_STIFFNESS));
+        for rank in self.own.clone().filter(|&rank| context.layout.roles[rank as usize] == Role::Pinned) {
+            if matrix.is_in_tile(rank) {
+                matrix.add_block(rank, rank, &SixBySix::from_diagonal_element(PIN_STIFFNESS));
+            }
         }
-        below.for_each(|remainder| sum.add_remainder(remainder));
-        self.panel.fill(sum.eliminate()?);
-        Ok(())
     }
 
     pub(super) fn place(&mut self, slot: impl Fn(u32) -> usize) {
@@ -159,4 +250,10 @@ fn is_zero(values: &[SixF32], slots: &[usize]) -> bool {
 
 fn scatter(local: &[Strip], slots: &[usize], values: &mut [SixF32]) {
     slots.iter().zip(local.as_flattened().as_chunks().0).for_each(|(&slot, &value)| values[slot] = value);
+}
+
+impl std::fmt::Debug for Elimination {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.stage.fmt(f)
+    }
 }

@@ -6,7 +6,7 @@
 use faer::MatRef;
 use pulp::{Arch, Simd, WithSimd};
 
-const LANES: usize = 16;
+pub(super) const LANES: usize = 16;
 /// A link's stiffness is the sum of this many outer products.
 pub(super) const RANK: usize = 6;
 /// Smaller entries are rounding noise, and their products would be subnormal, which some processors are slow at.
@@ -50,29 +50,31 @@ struct Turn {
 }
 
 impl Panel {
-    /// Takes the leading columns of a Cholesky factor.
-    pub(super) fn fill(&mut self, cholesky: MatRef<'_, f64>) {
+    /// Empties it, to be filled from the leading columns of a Cholesky factor.
+    pub(super) fn begin(&mut self, cholesky: MatRef<'_, f64>) {
         self.rows = cholesky.nrows();
         self.pivots.clear();
         self.pivots.extend((0..cholesky.ncols()).map(|at| cholesky[(at, at)].powi(2)));
         let count = (0..strips(self.rows)).map(|strip| self.width(strip)).sum();
         self.columns.clear();
         self.columns.reserve_exact(count);
-        self.columns.resize(count, Column([0.0; LANES]));
-        for (at, column) in cholesky.col_iter().enumerate() {
-            let (source, scale) = (column.try_as_col_major().expect("it is dense").as_slice(), column[at].recip());
-            let mut first = 0;
-            for (strip, source) in source.chunks(LANES).enumerate() {
-                if strip >= at / LANES {
-                    let target = &mut self.columns[first + at].0;
-                    for (target, entry) in target.iter_mut().zip(source.iter().map(|entry| entry * scale)) {
-                        *target = if entry.abs() > NOISE { entry as f32 } else { 0.0 };
-                    }
-                    target[..at.saturating_sub(strip * LANES)].fill(0.0);
-                }
-                first += self.width(strip);
+    }
+
+    /// Takes the next strip of that factor, given one over each entry of its diagonal. Says how many entries that was.
+    pub(super) fn fill(&mut self, strip: usize, cholesky: MatRef<'_, f64>, scales: &[f64]) -> usize {
+        let (first, width) = (strip * LANES, self.width(strip));
+        let rows = cholesky.subrows(first, LANES.min(self.rows - first)).subcols(0, width);
+        self.columns.extend(rows.col_iter().zip(scales).enumerate().map(|(at, (column, scale))| {
+            let (source, mut target) = (column.try_as_col_major().expect("it is dense").as_slice(), [0.0; LANES]);
+            for (target, entry) in target.iter_mut().zip(source.iter().map(|entry| entry * scale)) {
+                *target = if entry.abs() > NOISE { entry as f32 } else { 0.0 };
             }
-        }
+            if at > first {
+                target[..at - first].fill(0.0);
+            }
+            Column(target)
+        }));
+        width * LANES
     }
 
     pub(super) fn shape(&self) -> (usize, usize) {
@@ -264,7 +266,11 @@ mod tests {
 
     fn panel_of(matrix: &Mat<f64>, columns: usize) -> Panel {
         let mut panel = Panel::default();
-        panel.fill(matrix.llt(Side::Lower).unwrap().L().subcols(0, columns));
+        let factor = matrix.llt(Side::Lower).unwrap();
+        let cholesky = factor.L().subcols(0, columns);
+        let scales: Vec<f64> = (0..columns).map(|at| cholesky[(at, at)].recip()).collect();
+        panel.begin(cholesky);
+        (0..strips(matrix.nrows())).for_each(|strip| _ = panel.fill(strip, cholesky, &scales));
         panel
     }
 
