@@ -99,6 +99,21 @@ pub fn nearby(path: &BoxCast, structure: &Structure, rubble: &Rubble, visit: &mu
     (0..rubble.moving()).filter(met).for_each(piece);
 }
 
+/// Visits every member that `path` may meet, and some large pieces, without a walk through the small pieces.
+pub(crate) fn members_near(path: &BoxCast, structure: &Structure, rubble: &Rubble, visit: &mut dyn FnMut(ShapeKey)) {
+    // The box round what stands is no help here: each of many charges in one step would have it found anew.
+    structure.buildings_near(path, &mut |index| {
+        let building = &structure.buildings[index];
+        members(path, (index, building), (Place::Standing, Pose::at(building.origin)), visit);
+    });
+    let mut piece = |row: usize| shapes_of_piece(path, structure, rubble, row, visit);
+    rubble.frozen_large_near(path, &mut piece);
+    let met = |&row: &usize| {
+        rubble.is_section(row) && path.meets(rubble.center[row], Vec3::splat(rubble.radius_m[row])).is_some()
+    };
+    (0..rubble.loose()).filter(met).for_each(piece);
+}
+
 /// Visits the fixtures and the standing members that `path` may meet.
 pub(crate) fn fixed_near(path: &BoxCast, structure: &Structure, visit: &mut dyn FnMut(ShapeKey)) {
     structure.fixtures.near(path, &mut |index| visit(ShapeKey::Fixture(index)));

@@ -64,7 +64,7 @@ pub(crate) fn graph(state: &State, recorder: &Recorder) -> Result<Graph, Error> 
             |((config, rubble, structure, _), locals, physics, caps), pool| {
                 let (moving, context) =
                     (rubble.loose() > 0 || physics.driven, impact_context(config, rubble, structure, locals));
-                caps.clear();
+                caps.begin(config.step);
                 physics.stepped = moving.then(|| {
                     Ok(physics.scene.step_modifying(STEP_S, pool, &|manifold| caps.modify(manifold, &context))?)
                 });

@@ -8,7 +8,7 @@ use super::constants::{DESTROYING_M_S, REFERENCE_THICKNESS_M, SHATTERING_SEVERIT
 use crate::change::Change;
 use crate::geometry::{BoxCast, CollisionShape, Cuboid};
 use crate::pieces::{Rubble, Shape};
-use crate::query::{SceneQuery, nearby};
+use crate::query::{SceneQuery, members_near};
 use crate::structure::{Member, Structure};
 use crate::{MemberId, ShapeKey};
 
@@ -57,7 +57,10 @@ impl Explosive {
 
     /// Lists the changes that thaw and throw the pieces in reach.
     pub fn throw_pieces(&self, structure: &Structure, rubble: &Rubble, changes: &mut Vec<Change>) {
-        let mut rows: Vec<usize> = (0..rubble.moving()).collect();
+        let is_near = |&row: &usize| {
+            rubble.center[row].distance_squared(self.center) <= (self.reach_m + rubble.radius_m[row]).powi(2)
+        };
+        let mut rows: Vec<usize> = (0..rubble.moving()).filter(is_near).collect();
         rubble.frozen_near(&BoxCast::around(self.center, Vec3::splat(self.reach_m)), &mut |row| rows.push(row));
         rows.sort_unstable();
         for (id, motion) in
@@ -140,7 +143,7 @@ fn breakable_members_within(
     rubble: &Rubble,
 ) -> Vec<(MemberId, Cuboid)> {
     let mut reached = Vec::new();
-    nearby(&BoxCast::around(center, Vec3::splat(reach_m)), structure, rubble, &mut |key| {
+    members_near(&BoxCast::around(center, Vec3::splat(reach_m)), structure, rubble, &mut |key| {
         if let Some(id) = key.member().filter(|id| structure.buildings[id.building].is_breakable(id.index)) {
             let outline = structure.outline(id, rubble).filter(|shape| shape.distance(center) <= reach_m);
             reached.extend(outline.map(|outline| (id, outline)));

@@ -52,7 +52,7 @@ pub(super) fn fracture(whole: &Polytope, pattern: &Pattern, random: &mut fastran
         Some(chips) => spall(&mut parts, chips, pattern.dust_m3.cbrt(), random),
         None => parts = parts.into_iter().map(|part| chip(part, random)).collect(),
     }
-    parts.retain(|part| part.mass_properties().volume >= pattern.dust_m3);
+    parts.retain(|part| part.volume() >= pattern.dust_m3);
     parts
 }
 
@@ -106,7 +106,7 @@ fn crack(part: &Polytope, random: &mut fastrand::Rng) -> Plane {
     let size = part.size();
     let axis = Vec3::AXES[size.max_position()];
     let normal = (axis + scatter(random).reject_from_normalized(axis) * CRACK_STRAY).normalize();
-    Plane::through(part.mass_properties().center + axis * size.max_element() * (random.f32() - 0.5) * 0.3, normal)
+    Plane::through(part.volume_and_center().1 + axis * size.max_element() * (random.f32() - 0.5) * 0.3, normal)
 }
 
 /// Knocks off one corner, so that no fragment keeps the look of a box.
@@ -117,15 +117,15 @@ fn chip(part: Polytope, random: &mut fastrand::Rng) -> Polytope {
     let size = part.size();
     let middle = size.element_sum() - size.max_element() - size.min_element();
     let corner = part.vertices()[random.usize(..part.vertices().len())];
-    let outward = ((corner - part.mass_properties().center) / size).normalize_or(Vec3::X);
+    let outward = ((corner - part.volume_and_center().1) / size).normalize_or(Vec3::X);
     let normal = (outward + scatter(random) * 0.3).normalize();
     let depth = middle * CHIP_DEPTH * (0.4 + 0.6 * random.f32());
     // On a thin plate the plane can take a whole face off, which is no chip.
-    let least_m3 = part.mass_properties().volume * (1.0 - MAX_CHIPPED_SHARE);
+    let least_m3 = part.volume() * (1.0 - MAX_CHIPPED_SHARE);
     let mut cuts = [depth, depth / 2.0]
         .into_iter()
         .filter_map(|depth| part.clip(Plane { normal, offset: part.span(normal).1 - depth }));
-    cuts.find(|chipped| chipped.mass_properties().volume >= least_m3).unwrap_or(part)
+    cuts.find(|chipped| chipped.volume() >= least_m3).unwrap_or(part)
 }
 
 #[cfg(test)]
@@ -140,8 +140,7 @@ mod tests {
         for (seed, half) in (0..40).zip([Vec3::new(3.0, 3.0, 0.1), Vec3::new(2.0, 0.2, 0.2), Vec3::ONE].repeat(14)) {
             let mut random = fastrand::Rng::with_seed(seed);
             let parts = fracture(&Polytope::cuboid(half), &PATTERN, &mut random);
-            let filled =
-                parts.iter().map(|part| part.mass_properties().volume).sum::<f32>() / (8.0 * half.element_product());
+            let filled = parts.iter().map(|part| part.volume()).sum::<f32>() / (8.0 * half.element_product());
             assert!(parts.len() >= 7 && (0.95..=1.0).contains(&filled), "{} parts fill {filled}", parts.len());
             assert!(parts.iter().flat_map(Polytope::vertices).all(|at| at.abs().cmple(half + 1e-4).all()));
             for _ in 0..200 {
@@ -160,7 +159,7 @@ mod tests {
                 &Pattern { fragments: 1, ..PATTERN },
                 &mut fastrand::Rng::with_seed(seed),
             );
-            let filled = parts[0].mass_properties().volume / (8.0 * half.element_product());
+            let filled = parts[0].volume() / (8.0 * half.element_product());
             assert!(parts.len() == 1 && parts[0].vertices().len() == 8 && (0.85..0.97).contains(&filled), "{filled}");
         }
     }

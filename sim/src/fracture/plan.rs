@@ -119,12 +119,13 @@ struct Plan {
 
 impl Plan {
     fn fragments(&self, seed: u64) -> Vec<FragmentDef> {
-        let kg_m3 = self.kg / f64::from(self.whole.mass_properties().volume);
+        let kg_m3 = self.kg / f64::from(self.whole.volume());
         let parts = fracture(&self.whole, &self.pattern, &mut random(seed, Purpose::Fracture, self.subject));
         let cook = |part: Polytope| {
-            let (own, shrink) = (part.mass_properties(), (1.0 - CRACK_M / part.size()).max(Vec3::splat(0.9)));
-            let shrunk = part.map(|point| own.center + (point - own.center) * shrink);
-            let def = FragmentDef::uncooked(shrunk, Collider::Hull, self.material, kg_m3 * f64::from(own.volume), true);
+            let ((volume, center), shrink) =
+                (part.volume_and_center(), (1.0 - CRACK_M / part.size()).max(Vec3::splat(0.9)));
+            let shrunk = part.map(|point| center + (point - center) * shrink);
+            let def = FragmentDef::uncooked(shrunk, Collider::Hull, self.material, kg_m3 * f64::from(volume), true);
             // A sliver that needs a body and cannot be cooked is dust.
             (self.inheritance.light || def.solid.hull().is_some()).then_some(def)
         };

@@ -1,5 +1,6 @@
 //! Shapes, and a tree of boxes to find them by.
 
+mod box_cast;
 mod convex;
 mod cooked;
 mod cuboid;
@@ -8,13 +9,14 @@ mod polytope;
 mod shape;
 mod tree;
 
+pub use box_cast::BoxCast;
 pub use convex::MOST_VERTICES;
 pub use cooked::{Convex, CookedHull, Terrain};
 pub use cuboid::Cuboid;
 pub use half_spaces::{Crossing, HalfSpaces, box_planes, crossing, nearest_face};
 pub use polytope::{MassProperties, Plane, Polytope};
 pub use shape::CollisionShape;
-pub use tree::{BoxCast, Leaf, Tree};
+pub use tree::{Leaf, Tree};
 
 use glam::{Mat3, Vec3};
 

@@ -5,6 +5,9 @@ use super::outer;
 /// Vertices this close to a cutting plane lie on it, so that a cut leaves no slivers.
 const ON_PLANE_M: f32 = 2e-4;
 
+/// Indices are bytes.
+const MAX_VERTICES: usize = 255;
+
 /// The points `p` with `normal · p = offset`. Its inside is the side that the normal points away from.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Plane {
@@ -115,7 +118,7 @@ impl Polytope {
             (face, rest) = tail.split_at_checked(count.into()).filter(|_| count >= 3)?;
             face.iter().all(|&corner| usize::from(corner) < vertices.len()).then_some(())?;
         }
-        let sound = (4..=255).contains(&vertices.len()) && vertices.iter().all(|vertex| vertex.is_finite());
+        let sound = (4..=MAX_VERTICES).contains(&vertices.len()) && vertices.iter().all(|vertex| vertex.is_finite());
         sound.then_some(Self { vertices, faces }).filter(|polytope| {
             let MassProperties { volume, inertia, .. } = polytope.mass_properties();
             let moments = Vec3::new(inertia.x_axis.x, inertia.y_axis.y, inertia.z_axis.z);
@@ -175,7 +178,9 @@ impl Polytope {
 
     /// The extents of the unturned box round it.
     pub fn size(&self) -> Vec3 {
-        Vec3::AXES.map(|axis| self.span(axis)).map(|(low, high)| high - low).into()
+        let (low, high) =
+            self.vertices.iter().fold((Vec3::MAX, Vec3::MIN), |(low, high), &at| (low.min(at), high.max(at)));
+        high - low
     }
 
     /// The distance of its furthest vertex from the origin.
@@ -188,59 +193,89 @@ impl Polytope {
         MassProperties::of(self.triangles(), self.vertices[0])
     }
 
+    /// Its volume and its centroid, which are far cheaper than all its mass properties.
+    pub fn volume_and_center(&self) -> (f32, Vec3) {
+        let (apex, mut volume, mut first) = (self.vertices[0], 0.0, Vec3::ZERO);
+        self.triangles().map(|triangle| triangle.map(|corner| corner - apex)).for_each(|[a, b, c]| {
+            let part = a.dot(b.cross(c)) / 6.0;
+            (volume, first) = (volume + part, first + (a + b + c) * (part / 4.0));
+        });
+        let volume = f32::max(volume, f32::MIN_POSITIVE);
+        (volume, apex + first / volume)
+    }
+
+    /// Its volume.
+    pub fn volume(&self) -> f32 {
+        self.volume_and_center().0
+    }
+
     /// What of it lies inside `plane`, if anything.
     pub fn clip(&self, plane: Plane) -> Option<Self> {
         let snap = |height: f32| if height.abs() < ON_PLANE_M { 0.0 } else { height };
-        let heights: Vec<f32> = self.vertices.iter().map(|&vertex| snap(plane.height(vertex))).collect();
+        let mut heights = [0.0; MAX_VERTICES];
+        heights.iter_mut().zip(&self.vertices).for_each(|(height, &vertex)| *height = snap(plane.height(vertex)));
+        let heights = &heights[..self.vertices.len()];
         if heights.iter().all(|&height| height >= 0.0) {
             return None;
         }
         if heights.iter().all(|&height| height <= 0.0) {
             return Some(self.clone());
         }
-        let mut kept = Self { vertices: Vec::new(), faces: Vec::new() };
-        // A kept vertex is known by the edge that it lies on; an old one by the edge from itself to itself.
-        let mut edges: Vec<(u8, u8)> = Vec::new();
-        let mut cap = Vec::new();
+        let (vertices, faces) =
+            (Vec::with_capacity(self.vertices.len() + 4), Vec::with_capacity(self.faces.len() + 16));
+        let mut kept = Self { vertices, faces };
+        // The vertices on the plane, each with the edge that it lies on. An old one has the edge from itself to itself.
+        let (mut cap, mut renumbered) = (Vec::with_capacity(12), [None::<u8>; MAX_VERTICES]);
         for face in self.faces().filter(|face| face.iter().any(|&corner| heights[usize::from(corner)] < 0.0)) {
             let count_at = kept.faces.len();
             kept.faces.push(0);
-            for (&from, &to) in face.iter().zip(face.iter().cycle().skip(1)) {
-                let (here, there) = (heights[usize::from(from)], heights[usize::from(to)]);
-                let stays = (here <= 0.0).then_some((from, from));
-                let crosses = (here * there < 0.0).then_some((from.min(to), from.max(to)));
-                for edge in stays.into_iter().chain(crosses) {
-                    let index = edges.iter().position(|&known| known == edge).unwrap_or_else(|| {
-                        let [a, b] = [edge.0, edge.1].map(usize::from);
-                        if a != b || heights[a] == 0.0 {
-                            cap.push(edges.len() as u8);
-                        }
-                        let along = if a == b { 0.0 } else { heights[a] / (heights[a] - heights[b]) };
-                        kept.vertices.push(self.vertices[a].lerp(self.vertices[b], along));
-                        edges.push(edge);
-                        edges.len() - 1
-                    });
-                    kept.faces.push(index as u8);
-                    kept.faces[count_at] = kept.faces[count_at].checked_add(1)?;
+            for (at, &from) in face.iter().enumerate() {
+                let [from, to] = [from, *face.get(at + 1).unwrap_or(&face[0])].map(usize::from);
+                if heights[from] <= 0.0 {
+                    if renumbered[from].is_none() {
+                        renumbered[from] = Some(kept.add_vertex(self.vertices[from])?);
+                        cap.extend(
+                            renumbered[from].filter(|_| heights[from] == 0.0).map(|index| (index, [from; 2], 0.0)),
+                        );
+                    }
+                    kept.faces.extend(renumbered[from]);
+                }
+                if heights[from] * heights[to] < 0.0 {
+                    let edge @ [a, b] = [from.min(to), from.max(to)];
+                    let known = cap.iter().position(|known| known.1 == edge).unwrap_or(cap.len());
+                    if known == cap.len() {
+                        let along = heights[a] / (heights[a] - heights[b]);
+                        cap.push((kept.add_vertex(self.vertices[a].lerp(self.vertices[b], along))?, edge, 0.0));
+                    }
+                    kept.faces.push(cap[known].0);
                 }
             }
+            kept.faces[count_at] = u8::try_from(kept.faces.len() - count_at - 1).ok()?;
         }
-        // Indices are bytes.
-        if edges.len() > 255 { None } else { kept.close(cap, plane.normal) }
+        kept.close(cap, plane.normal)
     }
 
-    /// Adds the face that a cut left open.
-    fn close(mut self, mut cap: Vec<u8>, normal: Vec3) -> Option<Self> {
+    fn add_vertex(&mut self, vertex: Vec3) -> Option<u8> {
+        self.vertices.push(vertex);
+        (self.vertices.len() <= MAX_VERTICES).then_some((self.vertices.len() - 1) as u8)
+    }
+
+    /// Adds the face that a cut left open. Each vertex of its `cap` comes with its edge, and room for its angle.
+    fn close(mut self, mut cap: Vec<(u8, [usize; 2], f32)>, normal: Vec3) -> Option<Self> {
         if cap.len() < 3 {
             return None;
         }
         let at = |index: u8| self.vertices[usize::from(index)];
-        let middle = cap.iter().map(|&index| at(index)).sum::<Vec3>() / cap.len() as f32;
+        let middle = cap.iter().map(|corner| at(corner.0)).sum::<Vec3>() / cap.len() as f32;
         let across = normal.any_orthonormal_vector();
-        let angle = |index: u8| (at(index) - middle).dot(normal.cross(across)).atan2((at(index) - middle).dot(across));
-        cap.sort_by(|&a, &b| angle(a).total_cmp(&angle(b)));
+        for (index, _, angle) in &mut cap {
+            // It is no true angle, but it grows with that.
+            let [x, y] = [across, normal.cross(across)].map(|axis| (at(*index) - middle).dot(axis));
+            *angle = (1.0 - x / (x.abs() + y.abs()).max(f32::MIN_POSITIVE)).copysign(y);
+        }
+        cap.sort_by(|a, b| a.2.total_cmp(&b.2));
         self.faces.push(cap.len() as u8);
-        self.faces.extend(cap);
+        self.faces.extend(cap.iter().map(|corner| corner.0));
         Some(self)
     }
 }

@@ -1,62 +1,23 @@
-//! A tree of boxes that things enter and leave one at a time, without allocating once it has grown.
+//! An R-tree of boxes that things enter and leave one at a time, without allocating once it has grown.
+//!
+//! A node keeps its children's boxes in columns, so that they are all tested at once.
 
-use std::cell::Cell;
+use glam::Vec3;
+use wide::f32x8;
 
-use glam::{Vec3, Vec3A};
+use super::BoxCast;
 
 const NONE: u32 = u32::MAX;
-/// The two sides of a fork differ in height by no more than this. A stricter balance leaves the boxes far larger.
-const MAX_IMBALANCE: u32 = 8;
-/// With that balance, no tree that fits in memory is higher than this.
-const MAX_HEIGHT: usize = 128;
+/// The most children of a node, and the fewest that a split leaves in one.
+const WIDTH: usize = 8;
+const MIN_SPLIT: usize = 3;
+/// A search has fewer nodes than this waiting, in any tree that fits in memory.
+const MAX_WAITING: usize = 20 * WIDTH;
 
-/// The space that an unturned box passes through on a straight path.
-#[derive(Clone, Debug)]
-pub struct BoxCast {
-    /// Where its centre starts.
-    pub origin: Vec3,
-    /// A unit vector.
-    pub direction: Vec3,
-    /// Its half extents.
-    pub half: Vec3,
-    /// How far it goes. Whoever wants only the first thing shortens it at each find.
-    pub length_m: Cell<f32>,
-    per_m: Vec3A,
-}
-
-impl BoxCast {
-    /// A box on its way.
-    pub fn new(origin: Vec3, direction: Vec3, half: Vec3, length_m: f32) -> Self {
-        let per_m = direction.map(|part| part.abs().max(1e-20).copysign(part).recip());
-        Self { origin, direction, half, length_m: length_m.into(), per_m: per_m.into() }
-    }
-
-    /// A box that stays where it is.
-    pub fn around(center: Vec3, half: Vec3) -> Self {
-        Self::new(center, Vec3::X, half, 0.0)
-    }
-
-    /// The box between two corners, which stays where it is.
-    pub fn between(low: Vec3, high: Vec3) -> Self {
-        Self::around((low + high) / 2.0, (high - low) / 2.0)
-    }
-
-    /// How far it has come when it meets the unturned box round `center`, if it does.
-    #[inline]
-    pub fn meets(&self, center: Vec3, half: Vec3) -> Option<f32> {
-        self.meets_between(center - half, center + half)
-    }
-
-    /// As [`Self::meets`], for the box between two corners.
-    #[inline]
-    pub fn meets_between(&self, low: Vec3, high: Vec3) -> Option<f32> {
-        let (origin, half) = (Vec3A::from(self.origin), Vec3A::from(self.half));
-        let (a, b) =
-            ((Vec3A::from(low) - half - origin) * self.per_m, (Vec3A::from(high) + half - origin) * self.per_m);
-        let enter = a.min(b).max_element().max(0.0);
-        (enter <= a.max(b).min_element().min(self.length_m.get())).then_some(enter)
-    }
-}
+/// The least and the greatest corner of a box.
+type Corners = [Vec3; 2];
+/// It overlaps nothing, and adds nothing to a union.
+const EMPTY: Corners = [Vec3::MAX, Vec3::MIN];
 
 /// Names an entry of a tree, until it is removed.
 #[derive(Clone, Copy, Debug, Default)]
@@ -64,45 +25,112 @@ pub struct Leaf(u32);
 
 #[derive(Clone, Copy, Debug)]
 struct Node {
-    low: Vec3,
-    high: Vec3,
+    /// For each corner and each axis, the children's.
+    corners: [[[f32; WIDTH]; 3]; 2],
+    /// Entries at level zero, and nodes of the next level down at any other.
+    children: [u32; WIDTH],
+    count: usize,
+    level: u32,
     /// For a free node, the next free one.
     parent: u32,
-    /// Zero for a leaf.
-    height: u32,
-    children: [u32; 2],
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Entry {
     tag: u64,
+    /// For a free entry, the next free one.
+    node: u32,
 }
 
 /// Tags, each with a box.
 #[derive(Clone, Debug)]
 pub struct Tree {
     nodes: Vec<Node>,
+    entries: Vec<Entry>,
     root: u32,
-    free: u32,
+    free_node: u32,
+    free_entry: u32,
 }
 
 impl Default for Tree {
     fn default() -> Self {
-        Self { nodes: Vec::new(), root: NONE, free: NONE }
+        Self { nodes: Vec::new(), entries: Vec::new(), root: NONE, free_node: NONE, free_entry: NONE }
     }
 }
 
-fn area(low: Vec3, high: Vec3) -> f32 {
+fn union([low, high]: Corners, other: Corners) -> Corners {
+    [low.min(other[0]), high.max(other[1])]
+}
+
+fn area([low, high]: Corners) -> f32 {
     let size = high - low;
     size.dot(Vec3::new(size.y, size.z, size.x))
+}
+
+/// The places of the bits that are set.
+fn places(mut bits: u32) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let place = (bits != 0).then_some(bits.trailing_zeros() as usize);
+        bits &= bits.wrapping_sub(1);
+        place
+    })
+}
+
+impl Node {
+    fn new(level: u32, parent: u32) -> Self {
+        let corners = EMPTY.map(|corner| [[corner.x; WIDTH]; 3]);
+        Self { corners, children: [NONE; WIDTH], count: 0, level, parent }
+    }
+
+    #[inline]
+    fn get(&self, place: usize) -> Corners {
+        let corner = |[x, y, z]: &[[f32; WIDTH]; 3]| Vec3::new(x[place], y[place], z[place]);
+        [corner(&self.corners[0]), corner(&self.corners[1])]
+    }
+
+    fn set(&mut self, place: usize, corners: Corners) {
+        for (columns, corner) in self.corners.iter_mut().zip(corners) {
+            (0..3).for_each(|axis| columns[axis][place] = corner[axis]);
+        }
+    }
+
+    fn bounds(&self) -> Corners {
+        (0..self.count).map(|place| self.get(place)).fold(EMPTY, union)
+    }
+
+    fn place_of(&self, child: u32) -> usize {
+        self.children.iter().position(|&own| own == child).expect("a node has its child")
+    }
+
+    #[inline]
+    fn column(&self, corner: usize, axis: usize) -> f32x8 {
+        self.corners[corner][axis].into()
+    }
+
+    /// The place of the child that a new box enlarges least, and of those the smallest.
+    fn choose(&self, [low, high]: Corners) -> usize {
+        let area = |[x, y, z]: [f32x8; 3]| x * y + y * z + z * x;
+        let own = area([0, 1, 2].map(|axis| self.column(1, axis) - self.column(0, axis)));
+        let joined = area([0, 1, 2].map(|axis| {
+            self.column(1, axis).fast_max(high[axis].into()) - self.column(0, axis).fast_min(low[axis].into())
+        }));
+        let costs = (joined - own * 0.9).to_array();
+        (1..self.count).fold(0, |best, place| if costs[place] < costs[best] { place } else { best })
+    }
 }
 
 impl Tree {
     /// Makes room for so many entries in all.
     pub fn reserve(&mut self, entries: usize) {
-        self.nodes.reserve((2 * entries).saturating_sub(self.nodes.len()));
+        self.entries.reserve(entries.saturating_sub(self.entries.len()));
+        self.nodes.reserve((entries / 2 + 1).saturating_sub(self.nodes.len()));
     }
 
     /// Takes every entry out.
     pub fn clear(&mut self) {
         self.nodes.clear();
-        (self.root, self.free) = (NONE, NONE);
+        self.entries.clear();
+        (self.root, self.free_node, self.free_entry) = (NONE, NONE, NONE);
     }
 
     /// Whether it has no entry.
@@ -112,166 +140,171 @@ impl Tree {
 
     /// Enters the unturned box round `center`.
     pub fn insert(&mut self, center: Vec3, half: Vec3, tag: u64) -> Leaf {
-        let (low, high) = (center - half, center + half);
-        let node = Node { low, high, parent: NONE, height: 0, children: [NONE; 2], tag };
-        let (leaf, mut sibling) = (self.take(node), self.root);
-        if sibling == NONE {
-            self.root = leaf;
-            return Leaf(leaf);
+        let (corners, mut entry) = ([center - half, center + half], self.free_entry);
+        match self.entries.get_mut(entry as usize) {
+            Some(free) => self.free_entry = std::mem::replace(free, Entry { tag, node: NONE }).node,
+            None => {
+                entry = self.entries.len() as u32;
+                self.entries.push(Entry { tag, node: NONE });
+            }
         }
-        while self.nodes[sibling as usize].height > 0 {
-            let cost = |child: u32| {
-                let node = &self.nodes[child as usize];
-                2.0 * area(node.low.min(low), node.high.max(high)) - area(node.low, node.high)
-            };
-            let [a, b] = self.nodes[sibling as usize].children;
-            sibling = if cost(a) <= cost(b) { a } else { b };
+        if self.root == NONE {
+            self.root = self.take(Node::new(0, NONE));
         }
-        let fork = self.take(Node { children: [sibling, leaf], ..node });
-        self.hang(fork, self.nodes[sibling as usize].parent, sibling);
-        (self.nodes[sibling as usize].parent, self.nodes[leaf as usize].parent) = (fork, fork);
-        self.mend(fork);
-        Leaf(leaf)
+        let mut at = self.root;
+        while let Some(node) = Some(&mut self.nodes[at as usize]).filter(|node| node.level > 0) {
+            let place = node.choose(corners);
+            node.set(place, union(node.get(place), corners));
+            at = node.children[place];
+        }
+        self.add(at, entry, corners);
+        Leaf(entry)
     }
 
     /// Takes an entry out.
-    pub fn remove(&mut self, Leaf(leaf): Leaf) {
-        let fork = self.nodes[leaf as usize].parent;
-        self.give_back(leaf);
-        if fork == NONE {
-            self.root = NONE;
-            return;
+    pub fn remove(&mut self, Leaf(entry): Leaf) {
+        let mut at = std::mem::replace(&mut self.entries[entry as usize].node, self.free_entry);
+        let mut child = entry;
+        self.free_entry = entry;
+        while let Some(node) = self.nodes.get_mut(at as usize) {
+            let (place, last) = (node.place_of(child), node.count - 1);
+            node.set(place, node.get(last));
+            node.set(last, EMPTY);
+            node.children[place] = node.children[last];
+            (node.children[last], node.count) = (NONE, last);
+            if last > 0 {
+                return self.refit(at);
+            }
+            (child, at) = (at, std::mem::replace(&mut node.parent, self.free_node));
+            self.free_node = child;
         }
-        let Node { parent, children: [a, b], .. } = self.nodes[fork as usize];
-        self.hang(if a == leaf { b } else { a }, parent, fork);
-        self.give_back(fork);
-        self.mend(parent);
+        self.root = NONE;
     }
 
     /// Visits the tags whose boxes `path` meets, the nearer branches first.
     pub fn search(&self, path: &BoxCast, visit: &mut dyn FnMut(u64)) {
-        if self.root != NONE
-            && path.meets_between(self.nodes[self.root as usize].low, self.nodes[self.root as usize].high).is_some()
-        {
-            self.descend(self.root, path, visit);
+        if self.root != NONE {
+            // On each axis the path enters a box by one corner's face, and leaves by the other's.
+            let far = [0, 1, 2].map(|axis| usize::from(path.per_m[axis] > 0.0));
+            let half = path.half.copysign(path.per_m.into());
+            self.descend(self.root, path, (far, [path.origin + half, path.origin - half]), visit);
+        }
+    }
+
+    fn descend(&self, at: u32, path: &BoxCast, (far, ends): ([usize; 3], [Vec3; 2]), visit: &mut dyn FnMut(u64)) {
+        let (node, mut enter, mut exit) = (&self.nodes[at as usize], f32x8::ZERO, f32x8::from(path.length_m.get()));
+        for axis in 0..3 {
+            enter = enter.fast_max((node.column(1 - far[axis], axis) - ends[0][axis]) * path.per_m[axis]);
+            exit = exit.fast_min((node.column(far[axis], axis) - ends[1][axis]) * path.per_m[axis]);
+        }
+        let (mut met, enter_m) = (enter.simd_le(exit).to_bitmask() & ((1 << node.count) - 1), enter.to_array());
+        // The bits of a distance sort as it does, and its lowest give way to the child's place.
+        let key = |place: usize| enter_m[place].abs().to_bits() & !(WIDTH as u32 - 1) | place as u32;
+        while let Some(place) = places(met).map(key).min().map(|key| key as usize % WIDTH) {
+            met &= !(1 << place);
+            if enter_m[place] > path.length_m.get() {
+            } else if node.level == 0 {
+                visit(self.entries[node.children[place] as usize].tag);
+            } else {
+                self.descend(node.children[place], path, (far, ends), visit);
+            }
         }
     }
 
     /// Visits the tags whose boxes overlap the one between two corners, each with the corners of its own.
     #[inline]
     pub fn overlap(&self, low: Vec3, high: Vec3, mut visit: impl FnMut(u64, [Vec3; 2])) {
-        let (low, high) = (Vec3A::from(low), Vec3A::from(high));
-        let (mut stack, mut count) = ([self.root; MAX_HEIGHT], usize::from(self.root != NONE));
+        if self.root == NONE {
+            return;
+        }
+        let (mut waiting, mut count) = ([self.root; MAX_WAITING], 1);
         while count > 0 {
             count -= 1;
-            let node = &self.nodes[stack[count] as usize];
-            if !(low.cmple(node.high.into()) & high.cmpge(node.low.into())).all() {
-            } else if node.height == 0 {
-                visit(node.tag, [node.low, node.high]);
-            } else {
-                [stack[count], stack[count + 1]] = node.children;
-                count += 2;
-            }
-        }
-    }
-
-    fn descend(&self, mut at: u32, path: &BoxCast, visit: &mut dyn FnMut(u64)) {
-        while self.nodes[at as usize].height > 0 {
-            let entry = |child: u32| {
-                let node = &self.nodes[child as usize];
-                (path.meets_between(node.low, node.high).unwrap_or(f32::INFINITY), child)
+            let node = &self.nodes[waiting[count] as usize];
+            let along = |axis: usize| {
+                node.column(0, axis).simd_le(f32x8::from(high[axis]))
+                    & f32x8::from(low[axis]).simd_le(node.column(1, axis))
             };
-            let [a, b] = self.nodes[at as usize].children;
-            let (a, b) = (entry(a), entry(b));
-            let (near, far) = if a.0 <= b.0 { (a, b) } else { (b, a) };
-            if near.0 == f32::INFINITY {
-                return;
-            }
-            at = near.1;
-            if far.0 < f32::INFINITY {
-                self.descend(near.1, path, visit);
-                if far.0 > path.length_m.get() {
-                    return;
+            for place in places((along(0) & along(1) & along(2)).to_bitmask() & ((1 << node.count) - 1)) {
+                if node.level == 0 {
+                    visit(self.entries[node.children[place] as usize].tag, node.get(place));
+                } else {
+                    (waiting[count], count) = (node.children[place], count + 1);
                 }
-                at = far.1;
             }
         }
-        visit(self.nodes[at as usize].tag);
     }
 
     fn take(&mut self, node: Node) -> u32 {
-        let index = self.free;
+        let index = self.free_node;
         if index == NONE {
             self.nodes.push(node);
             return self.nodes.len() as u32 - 1;
         }
-        self.free = std::mem::replace(&mut self.nodes[index as usize], node).parent;
+        self.free_node = std::mem::replace(&mut self.nodes[index as usize], node).parent;
         index
     }
 
-    fn give_back(&mut self, index: u32) {
-        self.nodes[index as usize].parent = std::mem::replace(&mut self.free, index);
-    }
-
-    /// Hangs `node` under `parent`, in the place of `old`.
-    fn hang(&mut self, node: u32, parent: u32, old: u32) {
-        self.nodes[node as usize].parent = parent;
-        if parent == NONE {
-            self.root = node;
-        } else {
-            let side = usize::from(self.nodes[parent as usize].children[1] == old);
-            self.nodes[parent as usize].children[side] = node;
+    /// Gives a node one more child, and splits it if it is full. The boxes above it already hold the child's.
+    fn add(&mut self, at: u32, child: u32, corners: Corners) {
+        let node = &mut self.nodes[at as usize];
+        if node.count == WIDTH {
+            return self.split(at, child, corners);
+        }
+        node.set(node.count, corners);
+        (node.children[node.count], node.count) = (child, node.count + 1);
+        match node.level {
+            0 => self.entries[child as usize].node = at,
+            _ => self.nodes[child as usize].parent = at,
         }
     }
 
-    fn by_height(&self, fork: u32) -> [u32; 2] {
-        let [a, b] = self.nodes[fork as usize].children;
-        if self.nodes[a as usize].height <= self.nodes[b as usize].height { [a, b] } else { [b, a] }
-    }
-
-    /// Refits the forks from `fork` up. At each, one side may change places with half of the other: to keep the balance,
-    /// or else to make the boxes smaller.
-    fn mend(&mut self, mut fork: u32) {
-        while fork != NONE {
-            let [short, tall] = self.by_height(fork);
-            let rotation = if self.nodes[tall as usize].height > self.nodes[short as usize].height + MAX_IMBALANCE {
-                Some([short, tall, self.by_height(tall)[1]])
-            } else {
-                self.best_rotation(short, tall)
-            };
-            if let Some([side, other, half]) = rotation {
-                self.hang(half, fork, side);
-                self.hang(side, other, half);
-                self.refit(other);
-            }
-            self.refit(fork);
-            fork = self.nodes[fork as usize].parent;
-        }
-    }
-
-    /// Of two siblings, the one to move down, the other, and the half of that to move up, if that saves any area.
-    fn best_rotation(&self, a: u32, b: u32) -> Option<[u32; 3]> {
-        let (node, mut best, mut most_saved) = (|at: u32| &self.nodes[at as usize], None, 0.0);
-        for (side, other) in [(a, b), (b, a)].into_iter().filter(|&(_, other)| node(other).height > 0) {
-            let [left, right] = node(other).children;
-            for (half, kept) in [(left, right), (right, left)] {
-                let (down, up, stays) = (node(side), node(half), node(kept));
-                let saved =
-                    area(node(other).low, node(other).high) - area(down.low.min(stays.low), down.high.max(stays.high));
-                let imbalance =
-                    down.height.abs_diff(stays.height).max(up.height.abs_diff(1 + down.height.max(stays.height)));
-                if saved > most_saved && imbalance <= MAX_IMBALANCE {
-                    (best, most_saved) = (Some([side, other, half]), saved);
+    /// Shares a full node's children and one more between it and a new sibling, across the plane that leaves the least area.
+    fn split(&mut self, at: u32, child: u32, corners: Corners) {
+        let full = self.nodes[at as usize];
+        let mut all = [(child, corners); WIDTH + 1];
+        (0..WIDTH).for_each(|place| all[place] = (full.children[place], full.get(place)));
+        let mut best = (f32::INFINITY, all, MIN_SPLIT);
+        for axis in 0..3 {
+            all.sort_unstable_by(|(_, a), (_, b)| (a[0][axis] + a[1][axis]).total_cmp(&(b[0][axis] + b[1][axis])));
+            for first in MIN_SPLIT..=all.len() - MIN_SPLIT {
+                let cost =
+                    |side: &[(u32, Corners)]| side.len() as f32 * area(side.iter().map(|own| own.1).fold(EMPTY, union));
+                let cost = cost(&all[..first]) + cost(&all[first..]);
+                if cost < best.0 {
+                    best = (cost, all, first);
                 }
             }
         }
-        best
+        let (_, all, first) = best;
+        self.nodes[at as usize] = Node::new(full.level, full.parent);
+        let sibling = self.take(Node::new(full.level, full.parent));
+        for (place, (child, corners)) in all.into_iter().enumerate() {
+            self.add(if place < first { at } else { sibling }, child, corners);
+        }
+        let [own, other] = [at, sibling].map(|node| self.nodes[node as usize].bounds());
+        match self.nodes.get_mut(full.parent as usize) {
+            Some(parent) => parent.set(parent.place_of(at), own),
+            None => {
+                self.root = self.take(Node::new(full.level + 1, NONE));
+                self.add(self.root, at, own);
+            }
+        }
+        self.add(self.nodes[at as usize].parent, sibling, other);
     }
 
-    fn refit(&mut self, fork: u32) {
-        let [a, b] = self.nodes[fork as usize].children.map(|child| self.nodes[child as usize]);
-        let node = &mut self.nodes[fork as usize];
-        (node.low, node.high, node.height) = (a.low.min(b.low), a.high.max(b.high), 1 + a.height.max(b.height));
+    /// Shrinks the boxes above a node, as far up as that changes them.
+    fn refit(&mut self, mut at: u32) {
+        loop {
+            let (above, bounds) = (self.nodes[at as usize].parent, self.nodes[at as usize].bounds());
+            let Some(parent) = self.nodes.get_mut(above as usize) else { return };
+            let place = parent.place_of(at);
+            if parent.get(place) == bounds {
+                return;
+            }
+            parent.set(place, bounds);
+            at = above;
+        }
     }
 }
 
@@ -302,11 +335,15 @@ mod tests {
             let met = entries.iter().filter(|entry| path.meets(entry.1, entry.2).is_some());
             assert_eq!(found, met.map(|entry| entry.0).collect::<Vec<_>>());
             total += found.len();
+            let (mut inside, [low, high]) = (vec![], [origin - 2.0, origin + 2.0]);
+            tree.overlap(low, high, |tag, _| inside.push(tag));
+            assert_eq!(
+                inside.len(),
+                entries.iter().filter(|entry| (entry.1 - origin).abs().cmple(entry.2 + 2.0).all()).count()
+            );
         }
-        assert!(
-            total > 1_000 && tree.nodes[tree.root as usize].height < 25,
-            "{total}, {}",
-            tree.nodes[tree.root as usize].height
-        );
+        assert!(total > 1_000 && tree.nodes[tree.root as usize].level < 7, "{total}");
+        entries.drain(..).for_each(|entry| tree.remove(entry.3));
+        assert!(tree.is_empty());
     }
 }

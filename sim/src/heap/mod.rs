@@ -51,7 +51,7 @@ impl HeapDef {
             defs.extend(seeds[range].iter().map(|&seed| {
                 let mut random = fastrand::Rng::with_seed(seed);
                 let shape = lump(piece_m.x + random.f32() * (piece_m.y - piece_m.x), &mut random);
-                let kg = f64::from(shape.mass_properties().volume * material.density_kg_m3);
+                let kg = f64::from(shape.volume() * material.density_kg_m3);
                 if self.light {
                     Ok(FragmentDef::uncooked(shape, Collider::Hull, material, kg, breakable))
                 } else {

@@ -13,6 +13,7 @@ use super::breakaway::Breakaway;
 use super::check::{CheckResult, most_utilization};
 use super::constants::{LAID_OVERLAP_M, SURE_UTILIZATION, YIELDED_SHARE};
 use super::hit::{FailureCheck, Hit, HitForce, Pair};
+use super::memo::Memo;
 use super::{ImpactContext, ghosts};
 use crate::structure::BodyRef;
 use crate::{GRAVITY_M_S2, STEP_S, ShapeKey};
@@ -36,19 +37,23 @@ pub(super) struct Cap {
 
 /// The caps of one step.
 #[derive(Debug, Default)]
-pub struct Caps(Mutex<(Vec<Cap>, Vec<Breakaway>)>);
+pub struct Caps {
+    found: Mutex<(Vec<Cap>, Vec<Breakaway>)>,
+    memo: Memo,
+}
 
 impl Caps {
     /// Forgets the last step's.
-    pub fn clear(&mut self) {
-        let (caps, breakaways) = self.0.get_mut().unwrap_or_else(PoisonError::into_inner);
+    pub fn begin(&mut self, step: u64) {
+        self.memo.begin(step);
+        let (caps, breakaways) = self.found.get_mut().unwrap_or_else(PoisonError::into_inner);
         caps.clear();
         breakaways.clear();
     }
 
     /// Replaces `caps` and `breakaways` with these, in the order of their tags.
     pub(super) fn copy_to(&self, caps: &mut Vec<Cap>, breakaways: &mut Vec<Breakaway>) {
-        let own = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let own = self.found.lock().unwrap_or_else(PoisonError::into_inner);
         caps.clone_from(&own.0);
         breakaways.clone_from(&own.1);
         breakaways.sort_unstable_by_key(|breakaway| breakaway.tags);
@@ -118,7 +123,7 @@ impl Caps {
         let pressed_m_s = most_closing_m_s(point, normal).max(pressing_at(point).length()) + GRAVITY_M_S2 * STEP_S
             - separation_m.min(0.0) / STEP_S;
         let most_n_s = pair.heaviest_near_kg(context) * if is_pressed { pressed_m_s } else { hit.closing_m_s };
-        let weakest = weakest(&hit, most_n_s, context);
+        let weakest = weakest(&hit, most_n_s, &self.memo, context);
         let mut limit = |impulse_n_s: f32| {
             manifold
                 .points
@@ -127,19 +132,21 @@ impl Caps {
         };
         if let Some(breakaway) = breakaway(&hit, weakest, separation_m, context) {
             limit(breakaway.cap_n_s);
-            return self.0.lock().unwrap_or_else(PoisonError::into_inner).1.push(breakaway);
+            return self.found.lock().unwrap_or_else(PoisonError::into_inner).1.push(breakaway);
         }
         let Some((impulse_n_s, weakest, side)) = weakest else { return };
         limit(impulse_n_s);
-        let severity = (hit.stopping_n_s(pair.rows, context) / impulse_n_s).max(1.0);
+
+        let is_hit = hit.closing_m_s * pair.heaviest_near_kg(context) > impulse_n_s;
+        let severity = if is_hit { (hit.stopping_n_s(pair.rows, context) / impulse_n_s).max(1.0) } else { 1.0 };
         let is_driven = -pressing_at(point).dot(normal) > context.rules.fracture_m_s;
         let cap = Cap { is_driven, tags: manifold.tags, impulse_n_s, weakest, side, severity, separation_m };
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).0.push(cap);
+        self.found.lock().unwrap_or_else(PoisonError::into_inner).0.push(cap);
     }
 }
 
 /// The least impulse at which something gives way under a hit, the force of a unit impulse on that, and its side.
-fn weakest(hit: &Hit, most_n_s: f32, context: &ImpactContext<'_>) -> Option<(f32, HitForce, usize)> {
+fn weakest(hit: &Hit, most_n_s: f32, memo: &Memo, context: &ImpactContext<'_>) -> Option<(f32, HitForce, usize)> {
     let (mut least_n_s, mut found) = (most_n_s, None);
     let applies = |unit: &HitForce, side: usize| {
         let is_loose_member =
@@ -147,7 +154,9 @@ fn weakest(hit: &Hit, most_n_s: f32, context: &ImpactContext<'_>) -> Option<(f32
         hit.closing_m_s > context.rules.hit_m_s || is_loose_member || matches!(unit.check, FailureCheck::Crush(_))
     };
     for (unit, side) in unit_forces(hit, context).filter(|(unit, side)| applies(unit, *side)) {
-        if let Some(cap_n_s) = cap_n_s(hit, &unit, least_n_s, context).filter(|&cap_n_s| cap_n_s < least_n_s) {
+        if let Some(cap_n_s) =
+            cap_n_s(hit, (&unit, side), least_n_s, memo, context).filter(|&cap_n_s| cap_n_s < least_n_s)
+        {
             (least_n_s, found) = (cap_n_s, Some((cap_n_s, unit, side)));
         }
     }
@@ -191,20 +200,34 @@ fn unit_forces(hit: &Hit, context: &ImpactContext<'_>) -> impl Iterator<Item = (
 }
 
 /// The most impulse that one check lets a hit have, unless that is sure to be more than `most_n_s`.
-fn cap_n_s(hit: &Hit, unit: &HitForce, most_n_s: f32, context: &ImpactContext<'_>) -> Option<f32> {
+fn cap_n_s(
+    hit: &Hit,
+    (unit, side): (&HitForce, usize),
+    most_n_s: f32,
+    memo: &Memo,
+    context: &ImpactContext<'_>,
+) -> Option<f32> {
     if let FailureCheck::Member(id) = unit.check
         && (!context.can_fail(id)
             || most_utilization(context.structure.member(id), unit.force_n.length() * most_n_s) < SURE_UTILIZATION)
     {
         return None;
     }
-    let result = CheckResult::new(&[*unit], context).filter(|result| result.utilization > 0.0)?;
-    let strength_n_s = result.utilization.recip();
+    let (utilization, spare) = match unit.check {
+        FailureCheck::Member(id) if hit.pair.rows[side].is_some() && hit.pair.keys[side] == ShapeKey::Member(id) => {
+            (memo.utilization((id, hit.pair.keys[1 - side].tag()), unit, context)?, 1.0)
+        }
+        _ => CheckResult::new(&[*unit], context).map(|result| (result.utilization, result.spare))?,
+    };
+    let strength_n_s = (utilization > 0.0).then(|| utilization.recip())?;
+    // The first test is a cheap bound on the second.
+    let is_sure = || {
+        hit.closing_m_s * hit.pair.heaviest_near_kg(context) > SURE_UTILIZATION * strength_n_s
+            && hit.stopping_n_s(hit.pair.rows, context) > SURE_UTILIZATION * strength_n_s
+    };
     match unit.check {
         // A member that is sure to break takes only what it had to spare.
-        FailureCheck::Member(_) if hit.stopping_n_s(hit.pair.rows, context) > SURE_UTILIZATION * strength_n_s => {
-            Some(result.spare * strength_n_s)
-        }
+        FailureCheck::Member(_) if is_sure() => Some(spare * strength_n_s),
         FailureCheck::Member(_) => Some(SURE_UTILIZATION * strength_n_s / YIELDED_SHARE),
         FailureCheck::Break(_) | FailureCheck::Crush(_) => Some(strength_n_s / YIELDED_SHARE),
         // A frozen piece that is knocked loose takes what it would have taken had it been loose already.

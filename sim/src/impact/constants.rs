@@ -30,6 +30,13 @@ pub(super) const NEGLIGIBLE_UTILIZATION: f32 = 0.01;
 /// A member with this many times the mass of what hits it stops that, whether it is held or not.
 pub(super) const IMMOVABLE_MASS_RATIO: f32 = 10.0;
 
+/// A force on a section's member has the effect that it last had if it has moved less than this, and turned little.
+pub(super) const SAME_SPOT_M: f32 = 0.01;
+/// A force has turned little if it has changed by less than this share.
+pub(super) const SAME_WAY_SHARE: f32 = 0.01;
+/// Such an effect is forgotten after one to two times this many steps.
+pub(super) const MEMO_STEPS: u64 = 64;
+
 // Pieces.
 
 /// A free bar struck at its middle or its end bends by about this share of force times length.

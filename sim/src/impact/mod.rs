@@ -13,6 +13,7 @@ mod constants;
 mod ghosts;
 mod hit;
 mod judge;
+mod memo;
 mod strength;
 #[cfg(test)]
 mod tests;

@@ -94,6 +94,11 @@ impl Rubble {
         self.frozen.trees.iter().for_each(|tree| tree.search(path, &mut |tag| visit(self.row_of_tag(tag))));
     }
 
+    /// As [`Self::frozen_near`], for the large pieces alone.
+    pub fn frozen_large_near(&self, path: &BoxCast, visit: &mut dyn FnMut(usize)) {
+        self.frozen.trees[LARGE..].iter().for_each(|tree| tree.search(path, &mut |tag| visit(self.row_of_tag(tag))));
+    }
+
     /// Visits the rows of the frozen sections that `path` may meet, and that are large enough to hold a closed cell.
     pub fn frozen_hiding_near(&self, path: &BoxCast, visit: &mut dyn FnMut(usize)) {
         self.frozen.trees[LARGE].search(path, &mut |tag| {

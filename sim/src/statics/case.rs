@@ -45,6 +45,8 @@ pub(super) struct Island {
     pub(super) pin: u32,
     /// The utilization that it takes to bend one of its members apart.
     pub(super) ductility: f32,
+    /// Whether it is a section on the move, whose impact loads are taken in the same pass as its resting loads.
+    pub(super) is_moving: bool,
     center: DVec3,
     spin: DVec3,
     /// Whether anything acts on it. A section in free fall is free of stress.
@@ -83,6 +85,7 @@ impl LoadCase {
             place: Place::Standing,
             pin: u32::MAX,
             ductility: 1.0,
+            is_moving: false,
             center: zero,
             spin: zero,
             loaded: true,
@@ -125,6 +128,9 @@ impl LoadCase {
             self.impact_loads.extend(hardest.into_iter().flatten());
         }
         waiting.clear();
+        if building.breakable {
+            self.add_impact_loads(true);
+        }
     }
 
     fn add_section(&mut self, building: &Building, around: &LoadContext<'_>, row: usize, island: Island) {
@@ -134,15 +140,35 @@ impl LoadCase {
         let center = all().map(|member| member.shape.pose.position.as_dvec3() * member.kg).sum::<DVec3>()
             / all().map(|member| member.kg).sum::<f64>();
         let spin = (around.rubble.pose[row].rotation.conjugate() * around.rubble.motion[row].spin).as_dvec3();
-        let moving = row < around.rubble.loose();
-        let ductility = if moving { around.rules.section_ductility } else { 1.0 };
+        let is_moving = row < around.rubble.loose();
+        let ductility = if is_moving { around.rules.section_ductility } else { 1.0 };
         // The last member is the highest of a frame, and so the likeliest to stay with the section.
-        self.islands.push(Island { pin: members[members.len() - 1], ductility, center, spin, ..island });
+        self.islands.push(Island { pin: members[members.len() - 1], ductility, is_moving, center, spin, ..island });
     }
 
-    pub(super) fn add_impact_loads(&mut self) {
-        self.loads.extend(self.impact_loads.iter().map(|impact_load| impact_load.load));
-        self.loads.sort_by_key(|load| load.member);
+    /// The index of a member's island, and that island.
+    pub(super) fn island(&self, member: u32) -> Option<(usize, &Island)> {
+        self.island_of[member as usize].map(|island| (island as usize, &self.islands[island as usize]))
+    }
+
+    /// Adds to the loads those of the impacts on moving sections, or else on all the rest. False if there are none.
+    pub(super) fn add_impact_loads(&mut self, on_moving: bool) -> bool {
+        let before = self.loads.len();
+        for at in 0..self.impact_loads.len() {
+            let load = self.impact_loads[at].load;
+            let is_due = self.island(load.member).is_some_and(|(_, island)| island.is_moving == on_moving);
+            self.loads.extend(is_due.then_some(load));
+        }
+        if self.loads.len() > before {
+            self.loads.sort_by_key(|load| load.member);
+        }
+        self.loads.len() > before
+    }
+
+    /// Whether an impact is on a member or on one of its neighbours.
+    pub(super) fn is_struck(&self, building: &Building, member: u32) -> bool {
+        let is_near = |own: u32| own == member || building.neighbours(own).any(|other| other == member);
+        self.impact_loads.iter().any(|impact_load| is_near(impact_load.load.member))
     }
 
     /// Gives each section the inertial loads that balance those on it, as it would accelerate under them.

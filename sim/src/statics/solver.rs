@@ -23,8 +23,8 @@ const UNKNOWN_LOADS: u64 = 2;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Stage {
-    Flush,
     Load,
+    Flush,
     Sweep,
     Strain,
 }
@@ -62,7 +62,7 @@ impl Solver {
         Self {
             factor: Factor::new(&model.links, tree),
             forces: Forces::new(building, model),
-            stage: Stage::Flush,
+            stage: Stage::Load,
             cursor: 0,
             passes: 0,
             tolerance: FINE_TOLERANCE,
@@ -74,11 +74,12 @@ impl Solver {
         }
     }
 
-    /// Takes in which members hang together in `case`.
-    pub(super) fn lay_out(&mut self, model: &Model, case: &LoadCase) {
+    /// Takes in which members hang together in `case`, and says how much work that was.
+    pub(super) fn lay_out(&mut self, model: &Model, case: &LoadCase) -> i64 {
         let Self { forces, change, dirty, .. } = self;
         change.nodes.clear();
         change.links.clear();
+        let mut work = 0;
         let island = |node: u32| {
             if node == GROUND { Some(0) } else { case.island_of[model.nodes[node as usize].member as usize] }
         };
@@ -90,6 +91,7 @@ impl Solver {
                 continue;
             }
             let limb = &model.limbs[member as usize];
+            work += LINK_WORK * limb.arms.len() as i64;
             for node in limb.nodes.clone() {
                 let role = |(place, pins): (Place, bool)| match place {
                     Place::Gone => Role::Absent,
@@ -109,11 +111,12 @@ impl Solver {
             }
         }
         self.factor.revise(&model.links, change);
+        work
     }
 
     /// Sets out for the forces under a case. A `fine` answer is for a building that has been left alone.
     pub(super) fn begin(&mut self, fine: bool) {
-        (self.stage, self.cursor, self.passes) = (Stage::Flush, 0, 0);
+        (self.stage, self.cursor, self.passes) = (Stage::Load, 0, 0);
         self.tolerance = if fine { FINE_TOLERANCE } else { QUICK_TOLERANCE };
     }
 
@@ -140,7 +143,14 @@ impl Solver {
             self.cursor = 0;
             match self.stage {
                 Stage::Flush if !self.factor.is_sound() => return Progress::Failed,
-                Stage::Flush => self.stage = Stage::Load,
+                Stage::Flush => {
+                    (0..)
+                        .zip(&self.dirty)
+                        .filter(|(_, dirty)| **dirty)
+                        .for_each(|(node, _)| self.factor.mark_dirty(node));
+                    self.dirty.fill(false);
+                    self.stage = Stage::Sweep;
+                }
                 Stage::Sweep => {
                     self.factor.take_motions(|node, motion| self.forces.shift(node, motion));
                     (self.stage, self.passes) = (Stage::Strain, self.passes + 1);
@@ -173,18 +183,21 @@ impl Solver {
         if finite && !unsolved && worst <= if slow { QUICK_TOLERANCE } else { self.tolerance } {
             end = Some(Progress::Balanced);
         } else if (slow || hopeless) && self.factor.rebuild(&model.links) {
-            (self.stage, self.passes) = (Stage::Flush, 0);
+            // Forces that are beyond repair are found anew, from their loads.
+            (self.stage, self.passes) = (if hopeless { Stage::Load } else { Stage::Flush }, 0);
         } else if hopeless {
             end = Some(Progress::Failed);
         } else {
-            (0..).zip(&self.dirty).filter(|(_, dirty)| **dirty).for_each(|(node, _)| self.factor.mark_dirty(node));
-            self.stage = Stage::Sweep;
+            // Only now is the factor needed. A section that falls freely, and sheds members as it goes, never gets here.
+            self.stage = Stage::Flush;
         }
         if hopeless && end != Some(Progress::Balanced) {
             self.forces.clear();
             self.digests.fill(UNKNOWN_LOADS);
         }
-        self.dirty.fill(false);
+        if end.is_some() || hopeless {
+            self.dirty.fill(false);
+        }
         end
     }
 

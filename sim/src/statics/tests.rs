@@ -150,6 +150,27 @@ fn a_wave_over_many_steps_is_close_to_a_fresh_solution_and_the_next_is_closer() 
 }
 
 #[test]
+fn no_step_of_a_wide_building_does_much_more_than_its_budget_though_its_tidying_is_cut_short() {
+    let mut wide = frame(8, 8);
+    wide.breakable = false;
+    let (mut graph, budget) = (solved(&mut wide), 1_000_000);
+    for step in 0..400 {
+        // One member is downdated, and a third of the slabs are too many for that.
+        let slabs: Vec<usize> = (0..wide.members.len()).filter(|&member| wide.members[member].is_slab()).collect();
+        match step {
+            0 | 45 | 90 => remove(&mut wide, [slabs[step as usize]]),
+            135 => remove(&mut wide, slabs.into_iter().step_by(3)),
+            _ => {}
+        }
+        alone(|around, pool| graph.advance(&wide, &LoadContext { step, ..*around }, budget, pool));
+        assert!(graph.spent < 4 * budget, "{} in step {step}", graph.spent);
+    }
+    finish(&mut graph, &wide, 500, i64::MAX);
+    assert!(errors(&graph, &mut wide).0 < 0.02);
+    assert_bears_its_weight(&graph, &wide);
+}
+
+#[test]
 fn errors_do_not_build_up_while_members_go_one_by_one() {
     let turn = Pose { position: Vec3::new(40.0, 0.0, 7.0), rotation: Quat::from_rotation_y(0.7) };
     for (seed, turn) in [(1, Pose::default()), (2, turn)] {

@@ -66,9 +66,9 @@ impl Verdict {
         excuse: impl Fn(u32) -> bool,
     ) {
         let distress = |member: u32| {
-            let (index, island) = (member as usize, case.island_of[member as usize]? as usize);
+            let (index, (island, own_island)) = (member as usize, case.island(member)?);
             let own = Some(&building.members[index]).filter(|own| own.breakable)?;
-            Some((member, island, distress(own, &member_forces[index], &case.islands[island])))
+            Some((member, island, distress(own, &member_forces[index], own_island)))
         };
         let overloaded = || {
             let suspects = (0..).zip(member_forces).filter(|(_, forces)| forces.utilization > 1.0);
@@ -82,7 +82,10 @@ impl Verdict {
             let outdone = neighbours
                 .any(|(_, other, worse)| other == island && worse.utilization * NEIGHBOUR_TIE > forces.utilization);
             if !outdone && (forces.utilization >= FAILURE_BAND * self.worst[island] || excuse(member)) {
-                self.failures.push(Failure { member, place: case.islands[island].place, forces, struck });
+                let place = case.islands[island].place;
+                let struck =
+                    struck || (place != Place::Standing && case.impact_loads.iter().any(|load| load.place == place));
+                self.failures.push(Failure { member, place, forces, struck });
             }
         }
     }
@@ -99,7 +102,7 @@ impl Verdict {
         }
     }
 
-    /// Judges the resting loads. A member that was overloaded in the wave `before` too has waited long enough.
+    /// Judges the resting loads, with the impacts on moving sections. A member that was overloaded in the wave `before` too has waited long enough.
     pub(super) fn judge_resting(
         &mut self,
         building: &Building,
@@ -109,7 +112,7 @@ impl Verdict {
     ) {
         let stands = |member: u32| case.island_of[member as usize] == Some(0);
         self.pick(building, case, member_forces, false, |member| {
-            stands(member) && before[member as usize].utilization > 1.0
+            if stands(member) { before[member as usize].utilization > 1.0 } else { case.is_struck(building, member) }
         });
 
         // A column that bends still carries weight, as a hinge. Breaking it up would drop a tower that should topple.
@@ -139,10 +142,6 @@ impl Verdict {
 
     /// Judges the impact loads, which come on top of the resting ones.
     pub(super) fn judge_impact_loads(&mut self, building: &Building, case: &LoadCase, member_forces: &[MemberForces]) {
-        let near = |a: u32, b: u32| a == b || building.neighbours(a).any(|other| other == b);
-
-        self.pick(building, case, member_forces, true, |member| {
-            case.impact_loads.iter().any(|impact_load| near(impact_load.load.member, member))
-        });
+        self.pick(building, case, member_forces, true, |member| case.is_struck(building, member));
     }
 }

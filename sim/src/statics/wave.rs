@@ -50,7 +50,8 @@ pub struct LoadGraph {
     checks: Checks,
     case: LoadCase,
     phase: Phase,
-    /// A wave makes one pass for the resting loads, if they changed, and one with the impact loads, if there are any.
+    /// A wave makes one pass for the resting loads, if they changed, and one with the impact loads, if there are any on
+    /// what stands or is frozen.
     impact_loads_in_pass: bool,
     /// The revisions of the building and of its applied loads that the last wave began with.
     seen: Option<(u64, u64)>,
@@ -180,8 +181,7 @@ impl LoadGraph {
         let quiet = !changed && around.step >= self.began + QUIET_STEPS;
         if self.phase == Phase::Idle && budget > 0 && !deflecting && !gathering && (changed || (quiet && self.rough)) {
             self.rough = changed && self.seen.is_some();
-            self.begin(building, around);
-            budget -= CAPTURE_WORK * building.members.len() as i64;
+            budget -= self.begin(building, around);
         } else if self.phase == Phase::Idle && quiet {
             let _span = rubble_profiling::timeline::span("loads: tidy");
             self.solver.factor.refactor_stale(&self.model.links, &mut budget, pool);
@@ -196,24 +196,29 @@ impl LoadGraph {
         self.phase != Phase::Idle
     }
 
-    fn begin(&mut self, building: &Building, around: &LoadContext<'_>) {
+    /// Says how much work that was.
+    fn begin(&mut self, building: &Building, around: &LoadContext<'_>) -> i64 {
         let _span = rubble_profiling::timeline::span("loads: begin");
         self.answering = self.changed.take().unwrap_or(around.step);
         self.case.capture(building, around, &mut self.waiting);
         let now = (building.revision, around.applied_loads.revision(around.index));
+        let mut work = CAPTURE_WORK * building.members.len() as i64;
         if self.seen.is_none_or(|seen| seen.0 != now.0) {
-            self.solver.lay_out(&self.model, &self.case);
+            work += self.solver.lay_out(&self.model, &self.case);
         }
-        self.impact_loads_in_pass = self.seen.replace(now) == Some(now) && !self.case.impact_loads.is_empty();
+        let is_moving =
+            |load: &ImpactLoad| self.case.island(load.load.member).is_some_and(|(_, island)| island.is_moving);
+        self.impact_loads_in_pass = self.seen.replace(now) == Some(now)
+            && !self.case.impact_loads.is_empty()
+            && !self.case.impact_loads.iter().any(is_moving);
+
         (self.phase, self.began, self.broke) = (self.begin_pass(building), around.step, false);
+        work
     }
 
     fn begin_pass(&mut self, building: &Building) -> Phase {
-        if self.impact_loads_in_pass {
-            if self.case.impact_loads.is_empty() || !building.breakable {
-                return Phase::Idle;
-            }
-            self.case.add_impact_loads();
+        if self.impact_loads_in_pass && !(building.breakable && self.case.add_impact_loads(false)) {
+            return Phase::Idle;
         }
         self.case.balance(building);
         self.solver.begin(!self.rough);

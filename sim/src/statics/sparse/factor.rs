@@ -73,6 +73,7 @@ impl Factor {
         if change.nodes.is_empty() && change.links.is_empty() {
             return;
         }
+        self.drop_downdates();
         change.links.iter().for_each(|&(link, _)| self.make_stale(self.earlier(links, link)));
         if !self.outdated && self.is_sound() && change.links.len() <= MOST_LOST_LINKS && self.downdate(links, change) {
             return;
@@ -84,6 +85,13 @@ impl Factor {
         }
         change.links.iter().for_each(|&(link, holds)| self.layout.links[link as usize] = holds);
         self.outdate(links, false);
+    }
+
+    /// Gives up the downdates that no flush has carried out. Their blocks are stale, and must now be factorised.
+    fn drop_downdates(&mut self) {
+        for block in self.blocks.iter_mut().filter(|block| block.due == Due::Downdate) {
+            (block.due, self.outdated) = (Due::Nothing, true);
+        }
     }
 
     /// Has the lost links taken out of the factor as it stands, if that can be done and is the cheaper way.
@@ -161,6 +169,7 @@ impl Factor {
 
     /// Factorises the stale blocks while `budget` lasts. True once done. A factor that was of use stays so meanwhile.
     pub(crate) fn refactor_stale(&mut self, links: &[Link], budget: &mut i64, pool: &Pool) -> bool {
+        self.drop_downdates();
         let due = |block: &Block| block.stale.then(|| block.factor_work());
         let context = FactorContext { links, layout: &self.layout, pool };
         ascend(&mut self.blocks, due, budget, pool, |block, lower, left| block.factor(&context, lower, left))
