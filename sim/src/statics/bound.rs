@@ -4,7 +4,7 @@ use glam::{Mat3, Vec3};
 
 use super::bond_end::BondEnd;
 use super::grid::Grid;
-use super::sparse::wrench::{Six, rounded};
+use super::sparse::wrench::SixF32;
 use super::stress::{cut_axes, twist_stresses};
 use crate::structure::Member;
 
@@ -41,7 +41,7 @@ impl UtilizationBound {
 
     /// The most utilization that `wrench` can add or take away.
     #[inline]
-    pub(super) fn bound(&self, wrench: &Six) -> f32 {
-        self.0.iter().zip(rounded(wrench)).map(|(bound, part)| bound * part.abs()).sum()
+    pub(super) fn bound(&self, wrench: SixF32) -> f32 {
+        self.0.iter().zip(wrench).map(|(bound, part)| bound * part.abs()).sum()
     }
 }

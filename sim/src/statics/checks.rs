@@ -64,8 +64,9 @@ impl Checks {
         let (first, mut drift) = (*cursor, std::mem::take(&mut solver.forces.drift));
         while *cursor < checkers.len() && *budget > 0 {
             let members = (*cursor * MEMBERS_PER_CHUNK..member_forces.len()).take(MEMBERS_PER_CHUNK);
-            let due = members
-                .filter(|&index| solver.digests[index] != 0 && is_due(index, &member_forces[index], drift[index]));
+            let due = members.filter(|&index| {
+                solver.forces.digests[index] != 0 && is_due(index, &member_forces[index], drift[index])
+            });
             *budget -= CHECK_WORK
                 * due.map(|index| model.limbs[index].grid.map_or(1, |grid| grid.cells())).sum::<usize>() as i64;
             *cursor += 1;

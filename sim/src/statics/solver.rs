@@ -7,26 +7,22 @@ use rubble_jobs::Pool;
 
 use super::case::LoadCase;
 use super::constants::{FINE_TOLERANCE, MAX_PASSES, QUICK_TOLERANCE, REFINED_SHARE, SLOW_PASSES};
-use super::forces::Forces;
+use super::forces::{Forces, Node};
 use super::model::Model;
 use super::sparse::{Factor, GROUND, MatrixChange, Role, Tree};
 use crate::Place;
 use crate::structure::Building;
 
-/// The work of looking a member over, of loading it, of straining a link, and of weighing up a node.
-const LOOK_WORK: i64 = 40;
-const LOAD_WORK: i64 = 500;
-const LINK_WORK: i64 = 45;
-const NODE_WORK: i64 = 20;
-/// No loads have this digest.
-const UNKNOWN_LOADS: u64 = 2;
+/// The work of laying out one end of a link, and of weighing up a node.
+const ARM_WORK: i64 = 20;
+const NODE_WORK: i64 = 15;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Stage {
     Load,
+    Strain,
     Flush,
     Sweep,
-    Strain,
 }
 
 /// How far a solver has come.
@@ -49,12 +45,9 @@ pub(super) struct Solver {
     tolerance: f32,
     /// By member: where it was when last laid out, and whether it pinned its section.
     places: Vec<(Place, bool)>,
-    /// By member, a digest of its own loads and its capacity; zero if it has no load.
-    pub(super) digests: Vec<u64>,
-    /// By node: whether its loads or links have changed since the last pass.
+    /// By node: whether the next pass is to solve for its imbalance.
     dirty: Vec<bool>,
     change: MatrixChange,
-    reloaded: Vec<u32>,
 }
 
 impl Solver {
@@ -67,16 +60,15 @@ impl Solver {
             passes: 0,
             tolerance: FINE_TOLERANCE,
             places: vec![(Place::Gone, false); model.limbs.len()],
-            digests: vec![0; model.limbs.len()],
+
             dirty: vec![false; model.nodes.len()],
             change: MatrixChange::default(),
-            reloaded: Vec::new(),
         }
     }
 
     /// Takes in which members hang together in `case`, and says how much work that was.
     pub(super) fn lay_out(&mut self, model: &Model, case: &LoadCase) -> i64 {
-        let Self { forces, change, dirty, .. } = self;
+        let Self { forces, change, .. } = self;
         change.nodes.clear();
         change.links.clear();
         let mut work = 0;
@@ -91,7 +83,7 @@ impl Solver {
                 continue;
             }
             let limb = &model.limbs[member as usize];
-            work += LINK_WORK * limb.arms.len() as i64;
+            work += ARM_WORK * limb.arms.len() as i64;
             for node in limb.nodes.clone() {
                 let role = |(place, pins): (Place, bool)| match place {
                     Place::Gone => Role::Absent,
@@ -103,11 +95,7 @@ impl Solver {
             for link in limb.arms.iter().map(|arm| arm.link) {
                 let nodes = model.links[link as usize].nodes;
                 let holds = island(nodes[0]).is_some() && island(nodes[0]) == island(nodes[1]);
-                if std::mem::replace(&mut forces.holds[link as usize], holds) != holds {
-                    change.links.push((link, holds));
-                    forces.strain(model, link as usize);
-                    mark_dirty(dirty, nodes);
-                }
+                change.links.extend(forces.set_holds(model, link as usize, holds).then_some((link, holds)));
             }
         }
         self.factor.revise(&model.links, change);
@@ -133,12 +121,18 @@ impl Solver {
             let _span = rubble_profiling::timeline::span(self.stage.name());
             let done = match self.stage {
                 Stage::Flush => self.factor.flush(&model.links, budget, pool),
-                Stage::Load => self.load(building, model, case, budget),
+                Stage::Load => {
+                    self.cursor = self.forces.load((building, model, case), self.cursor, budget, pool);
+                    self.cursor == model.limbs.len()
+                }
                 Stage::Sweep => self.factor.sweep(&self.forces.unbalanced, budget, pool),
-                Stage::Strain => self.strain(model, budget),
+                Stage::Strain => {
+                    self.cursor = self.forces.strain(model, self.cursor, budget, pool);
+                    self.cursor == model.links.len()
+                }
             };
             if !done {
-                break;
+                continue;
             }
             self.cursor = 0;
             match self.stage {
@@ -148,14 +142,16 @@ impl Solver {
                         .zip(&self.dirty)
                         .filter(|(_, dirty)| **dirty)
                         .for_each(|(node, _)| self.factor.mark_dirty(node));
-                    self.dirty.fill(false);
+
                     self.stage = Stage::Sweep;
                 }
                 Stage::Sweep => {
                     self.factor.take_motions(|node, motion| self.forces.shift(node, motion));
                     (self.stage, self.passes) = (Stage::Strain, self.passes + 1);
                 }
-                Stage::Load | Stage::Strain => {
+                Stage::Load => self.stage = Stage::Strain,
+                Stage::Strain => {
+                    self.forces.balance(building, model, budget, pool);
                     *budget -= NODE_WORK * model.nodes.len() as i64;
                     if let Some(end) = self.weigh_up(model) {
                         return end;
@@ -169,7 +165,8 @@ impl Solver {
     /// Ends the search, or prepares another pass.
     fn weigh_up(&mut self, model: &Model) -> Option<Progress> {
         let (mut worst, mut finite, mut unsolved) = (0.0_f32, true, false);
-        for ((node, imbalance), dirty) in self.forces.imbalances().zip(&mut self.dirty) {
+        for ((node, &Node { imbalance, is_touched, .. }), dirty) in (0..).zip(&self.forces.nodes).zip(&mut self.dirty) {
+            *dirty = is_touched && self.passes == 0;
             // A pin is left with the rounding in its section's loads.
             let loud = imbalance > REFINED_SHARE * self.tolerance && !self.factor.is_pinned(node);
             worst = worst.max(if loud { imbalance } else { 0.0 });
@@ -193,51 +190,10 @@ impl Solver {
         }
         if hopeless && end != Some(Progress::Balanced) {
             self.forces.clear();
-            self.digests.fill(UNKNOWN_LOADS);
         }
-        if end.is_some() || hopeless {
-            self.dirty.fill(false);
-        }
+
         end
     }
-
-    fn load(&mut self, building: &Building, model: &Model, case: &LoadCase, budget: &mut i64) -> bool {
-        for (index, member) in building.members.iter().enumerate().skip(self.cursor) {
-            if *budget <= 0 {
-                break;
-            }
-            let applied = case.applied(building, index);
-            let digest = applied.map_or(0, |applied| applied.digest(member.capacity()));
-            if std::mem::replace(&mut self.digests[index], digest) != digest {
-                self.forces.load(model, index, member, applied);
-                self.reloaded.push(index as u32);
-                let (limb, points) = (&model.limbs[index], applied.map_or(0, |applied| applied.points.len()));
-                *budget -= LOAD_WORK * (limb.grid.map_or(1, |grid| grid.cells()) + points) as i64;
-            }
-            *budget -= if applied.is_some() { LOOK_WORK } else { 0 };
-            self.cursor += 1;
-        }
-        for arm in self.reloaded.drain(..).flat_map(|member| &model.limbs[member as usize].arms) {
-            self.forces.strain(model, arm.link as usize);
-            mark_dirty(&mut self.dirty, model.links[arm.link as usize].nodes);
-        }
-        self.cursor == building.members.len()
-    }
-
-    fn strain(&mut self, model: &Model, budget: &mut i64) -> bool {
-        while self.cursor < model.links.len() && *budget > 0 {
-            if self.forces.is_shifted(model, self.cursor) {
-                self.forces.strain(model, self.cursor);
-                *budget -= LINK_WORK;
-            }
-            self.cursor += 1;
-        }
-        self.cursor == model.links.len()
-    }
-}
-
-fn mark_dirty(dirty: &mut [bool], nodes: [u32; 2]) {
-    nodes.into_iter().filter(|&node| node != GROUND).for_each(|node| dirty[node as usize] = true);
 }
 
 impl Stage {

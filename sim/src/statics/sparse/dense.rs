@@ -15,7 +15,7 @@ use super::wrench::SixBySix;
 /// The columns of so many nodes make a tile.
 const TILE_NODES: usize = 24;
 /// A tile's rows are updated in parallel, so many at a time.
-const ROWS_PER_CHUNK: usize = 384;
+const ROWS_PER_CHUNK: usize = 192;
 /// With fewer earlier columns than this at a time, an update would wait for memory.
 const MIN_DEPTH: usize = 48;
 /// Dense kernels do this many multiply-adds in the time of one unit of work.
