@@ -31,7 +31,7 @@ fn crowded(world: &mut World) -> Outcome<Times> {
 }
 
 pub fn run(bench: &mut Bench<'_>) -> Outcome<()> {
-    let scene = Scene::find("office-collapse")?;
+    let scene = Scene::find("tower-80")?;
     for governed in [false, true] {
         let mut world = bench.world(Tier::HIGH).build(&scene)?;
         world.govern(governed.then(|| Governor::new(Duration::from_secs_f32(STEP_S))))?;
@@ -41,7 +41,7 @@ pub fn run(bench: &mut Bench<'_>) -> Outcome<()> {
         let changes =
             report.tier_changes.iter().map(|to| format!("; {} at {:.1} s", to.tier.name, to.step as f64 / 60.0));
         bench.note(
-            Row::new(format!("crowded office, {name}: mean step"), times.mean_ms() / bench.unit.ms, "R").detail(
+            Row::new(format!("crowded tower, {name}: mean step"), times.mean_ms() / bench.unit.ms, "R").detail(
                 format!(
                     "p95 {:.1} ms; {} down, {} pieces, {} retired{}",
                     percentile(&times.steps_ms, 0.95),
