@@ -40,18 +40,16 @@ pub fn run(bench: &mut Bench<'_>) -> Outcome<()> {
         let (report, name) = (world.report(), if governed { "governed" } else { "high" });
         let changes =
             report.tier_changes.iter().map(|to| format!("; {} at {:.1} s", to.tier.name, to.step as f64 / 60.0));
-        bench.note(
-            Row::new(format!("crowded tower, {name}: mean step"), times.mean_ms() / bench.unit.ms, "R").detail(
-                format!(
-                    "p95 {:.1} ms; {} down, {} pieces, {} retired{}",
-                    percentile(&times.steps_ms, 0.95),
-                    report.members.detached,
-                    report.ledger.live,
-                    report.ledger.retired,
-                    changes.collect::<String>()
-                ),
+        bench.note(Row::new(format!("crowded tower, {name}: mean step"), times.mean_ms() / bench.unit.ms, "R").detail(
+            format!(
+                "p95 {:.1} ms; {} down, {} pieces, {} retired{}",
+                percentile(&times.steps_ms, 0.95),
+                report.members.detached,
+                report.ledger.live,
+                report.ledger.retired,
+                changes.collect::<String>()
             ),
-        );
+        ));
     }
     Ok(())
 }

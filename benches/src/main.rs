@@ -18,6 +18,7 @@ mod scan;
 mod stock;
 mod times;
 mod unit;
+mod weapons;
 mod weight;
 
 use std::path::PathBuf;
@@ -50,6 +51,8 @@ enum Benchmark {
     Tower,
     /// Blasts, ploughs and pours in large piles, a charge that takes an office, a hundred houses, and short rays.
     Abuses,
+    /// A rocket and a bullet on a house, and a thousand hits on one.
+    Weapons,
     /// The load graph of 9,680 members, one of which goes in each step.
     Loads,
     /// The scan for rising pieces, and their bucketing.
@@ -73,7 +76,7 @@ enum Benchmark {
 struct Options {
     /// Which to run.
     #[arg(value_enum, default_values = [
-        "field", "heap", "poke", "rain", "office", "tower", "abuses", "loads", "scan", "graph", "growth", "import", "contention",
+        "field", "heap", "poke", "rain", "office", "tower", "abuses", "weapons", "loads", "scan", "graph", "growth", "import", "contention",
     ])]
     benchmarks: Vec<Benchmark>,
     /// Threads that compute, on both sides [default: 1, and one a performance core up to 8].
@@ -144,6 +147,7 @@ fn run(Options { benchmarks, mut threads, tiers, out, scene }: Options) -> Outco
             Benchmark::Office => collapse::run(&collapse::OFFICE, bench),
             Benchmark::Tower => collapse::run(&collapse::TOWER, bench),
             Benchmark::Abuses => abuses::run(bench),
+            Benchmark::Weapons => weapons::run(bench),
             Benchmark::Loads => loads::run(bench),
             Benchmark::Scan => scan::run(bench),
             Benchmark::Graph => graph::run(bench),

@@ -9,7 +9,7 @@ use crate::ObjectId;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Event {
-    /// A member stopped standing: it broke, lost its path to the ground, or was removed on its own.
+    /// A member stopped standing: it broke, was holed, lost its path to the ground, or was removed on its own.
     #[non_exhaustive]
     Detach {
         /// The member that stopped standing.
@@ -17,7 +17,7 @@ pub enum Event {
         /// Where its centre was.
         center: Vec3,
     },
-    /// A member or a piece broke. Its fragments are among the added objects.
+    /// A member or a piece broke. Its fragments are among the added objects, as are the members that a hole left of it.
     #[non_exhaustive]
     Fracture {
         /// The member or piece that broke.
@@ -93,7 +93,7 @@ pub enum Event {
         /// The share of its capacity in use.
         utilization: f32,
     },
-    /// A load was too much for a standing member. It detaches in this step, or when the budget allows.
+    /// A load was too much for a standing member. It detaches in this step.
     #[non_exhaustive]
     Overload {
         /// The member that was overloaded.
@@ -109,10 +109,38 @@ pub enum Event {
         /// The object that was lost.
         object: ObjectId,
     },
+    /// A projectile struck something. One projectile's come in the order of its flight.
+    #[non_exhaustive]
+    Chip {
+        /// The projectile's [tag](crate::Projectile::tag).
+        tag: u64,
+        /// What it struck; none for the flat ground.
+        object: Option<ObjectId>,
+        /// Where it went in.
+        point: Vec3,
+        /// Out of the surface there.
+        normal: Vec3,
+        /// That thing's index in [`World::materials`](crate::World::materials).
+        material: usize,
+        /// Whether it came out on the far side.
+        pierced: bool,
+    },
+    /// A projectile's flight ended.
+    #[non_exhaustive]
+    Shot {
+        /// The projectile's [tag](crate::Projectile::tag).
+        tag: u64,
+        /// Where it stopped, or came to the end of its reach.
+        end: Vec3,
+        /// How far that is from where it was fired.
+        distance_m: f32,
+        /// The speed that it had left: zero if something stopped it.
+        speed_m_s: f32,
+    },
 }
 
 impl Event {
-    pub(crate) const KINDS: usize = 12;
+    pub(crate) const KINDS: usize = 14;
 
     /// The place of its kind in a step's events.
     pub(crate) fn rank(&self) -> usize {
@@ -129,6 +157,8 @@ impl Event {
             Self::Creak { .. } => 9,
             Self::Overload { .. } => 10,
             Self::Lost { .. } => 11,
+            Self::Chip { .. } => 12,
+            Self::Shot { .. } => 13,
         }
     }
 }

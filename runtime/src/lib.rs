@@ -36,6 +36,7 @@ mod world;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/embedding.md")]
 #[doc = include_str!("../../docs/buildings.md")]
+#[doc = include_str!("../../docs/damage.md")]
 #[doc = include_str!("../../docs/light-pieces.md")]
 #[doc = include_str!("../../docs/tiers.md")]
 struct Manual;
@@ -49,7 +50,7 @@ pub use prepare::{NodeSummary, Preparation, Prepared, Site};
 pub use report::Report;
 pub use rubble_sim::{Rules, STEP_S, Tier};
 pub use scene::{Scene, SceneError, SceneOptions};
-pub use spec::{Body, Building, Material, Terrain};
+pub use spec::{Body, Building, Material, Projectile, Terrain};
 pub use store::Replay;
 pub use world::{
     Check, Eruptions, Hit, Kind, MemberLoads, Object, Playback, Reply, RisingSquare, Sender, State, World, WorldBuilder,

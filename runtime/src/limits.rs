@@ -16,6 +16,10 @@ pub(crate) const REACH_M: Range = 0.01..=1_000.0;
 pub(crate) const VELOCITY_M_S: Range = -500.0..=500.0;
 pub(crate) const SPEED_M_S: Range = 0.0..=500.0;
 pub(crate) const MASS_KG: Range = 0.001..=1e10;
+pub(crate) const PROJECTILE_M_S: Range = -3_000.0..=3_000.0;
+pub(crate) const PROJECTILE_KG: Range = 1e-5..=100.0;
+pub(crate) const CALIBER_M: Range = 0.001..=0.5;
+pub(crate) const FLIGHT_M: Range = 0.01..=20_000.0;
 pub(crate) const TIME_S: Range = 0.0..=1e6;
 pub(crate) const SHARE: Range = 0.0..=1.0;
 pub(crate) const DESIGN_UTILIZATION: Range = 0.001..=10.0;
@@ -32,7 +36,7 @@ pub(crate) const MODEL_BYTES: u64 = rubble_import::MOST_BYTES;
 pub(crate) const STORED_BYTES: u64 = 1 << 30;
 
 /// In a world at one time.
-pub(crate) const MEMBERS: usize = 500_000;
+pub(crate) const MEMBERS: usize = rubble_sim::structure::MAX_MEMBERS;
 /// The most pieces in a world, counting those that are yet to appear.
 pub(crate) const PIECES: usize = 1_000_000;
 /// Each of them is a pair with every other for the solver.
@@ -43,6 +47,7 @@ pub(crate) const BUILDINGS: usize = 1 << 22;
 pub(crate) const FIXTURES: usize = 100_000;
 /// Charges, pieces and the like that wait for their step.
 pub(crate) const PLANNED: usize = 2_000_000;
+pub(crate) const SCENE_PROJECTILES: usize = 100_000;
 pub(crate) const QUEUED_COMMANDS: usize = 16_384;
 pub(crate) const MATERIALS: usize = 4096;
 pub(crate) const NAME_BYTES: usize = 1024;

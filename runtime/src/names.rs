@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::ops::{Bound, Range};
 use std::sync::Arc;
 
+use rubble_sim::structure::Structure;
 use rubble_sim::{MemberId, ShapeKey};
 
 /// The end of a message about an unknown word: the nearest known one, if any is near.
@@ -121,12 +122,18 @@ impl Names {
     }
 
     /// All that a thing's name stands for: itself or, if it has a node's name, every member that was made of that.
-    pub(crate) fn namesakes(&self, key: ShapeKey) -> Vec<ShapeKey> {
+    /// What holes have left of those comes after them.
+    pub(crate) fn namesakes(&self, key: ShapeKey, structure: &Structure) -> Vec<ShapeKey> {
         let of_node = key.member().and_then(|MemberId { building, index }| {
             let nodes = &self.members.get(&building)?.nodes;
             let members = nodes[nodes.binary_search_by_key(&index, |node| node.start).ok()?].clone();
             Some(members.map(|index| ShapeKey::Member(MemberId { building, index })).collect())
         });
-        of_node.unwrap_or_else(|| vec![key])
+        let own: Vec<ShapeKey> = of_node.unwrap_or_else(|| vec![key]);
+        let remains = own.iter().filter_map(|key| key.member()).flat_map(|id| {
+            let found = structure.buildings.get(id.building).map(|building| building.descendants(id.index));
+            found.into_iter().flatten().map(move |index| ShapeKey::Member(MemberId { index, ..id }))
+        });
+        own.iter().copied().chain(remains).collect()
     }
 }

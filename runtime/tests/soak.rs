@@ -90,7 +90,15 @@ impl Game {
         let (body, offset, reach_m, speed_m_s) =
             (self.body(), self.vector(1.0), self.between(1.0, 6.0), self.between(2.0, 25.0));
         let (above, low) = (self.somewhere(12.0), self.somewhere(1.0));
-        match self.random.u8(..42) {
+        match self.random.u8(..48) {
+            42..=44 => self.world.charge(near(member.position) + offset, reach_m / 6.0, speed_m_s, 0.0),
+            45..=47 => {
+                let shell = rubble::Projectile::new(
+                    near(member.position) + offset * 20.0 + Vec3::Y,
+                    (offset * 20.0 + Vec3::Y).normalize_or(Vec3::Y) * -900.0,
+                );
+                self.world.fire(&shell.mass_kg(0.01 * reach_m.powi(4)).caliber_m(0.01 * reach_m))
+            }
             0..=3 => self.world.blast(near(target.position) + offset, reach_m, speed_m_s),
             4..=7 => self.world.charge(near(member.position), reach_m, speed_m_s, self.random.f32() * 2.0),
             8..=9 => self.world.damage(near(target.position), reach_m / 3.0, self.random.choice([0.4, 1.0]).unwrap()),

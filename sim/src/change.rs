@@ -5,6 +5,7 @@ use rubble_rigid::{Motion, Pose};
 
 use crate::pieces::ledger::Fate;
 use crate::pieces::{Flight, FragmentDef};
+
 use crate::{CellId, MemberId, PieceId, ShapeKey, SupportKey};
 
 /// One change to the world. One that names a piece which is gone, or is not in the state that it needs, does nothing.
@@ -50,6 +51,8 @@ pub enum Change {
     SetDamage(MemberId, f32),
     /// Takes a member out of its building or section. Whoever lists this accounts for its mass.
     RemoveMember(MemberId),
+    /// Enters a crater as it now is.
+    Wound(Wound),
     /// Accounts for a break. What broke has been taken out, and its fragments follow.
     Fracture(Fracture),
     /// Makes one piece of bonded members.
@@ -133,6 +136,19 @@ pub struct Fracture {
 /// Something that the game hears of.
 #[derive(Clone, Copy, Debug)]
 pub enum Notice {
+    /// A projectile struck something.
+    Chip(Chip),
+    /// A projectile's flight ended.
+    Shot {
+        /// The projectile's own.
+        tag: u64,
+        /// Where it stopped, or came to the end of its reach.
+        end: Vec3,
+        /// How far that is from where it was fired.
+        distance_m: f32,
+        /// The speed that it had left.
+        speed_m_s: f32,
+    },
     /// A hit that was hard enough.
     Impact(Impact),
     /// A standing member has come near to failing.
@@ -164,4 +180,32 @@ pub struct Impact {
     pub force_n: Vec3,
     /// How fast they closed.
     pub speed_m_s: f32,
+}
+
+/// Where a projectile struck something.
+#[derive(Clone, Copy, Debug)]
+pub struct Chip {
+    /// The projectile's own.
+    pub tag: u64,
+    /// What it struck.
+    pub key: ShapeKey,
+    /// Where it went in.
+    pub point: Vec3,
+    /// Out of the surface there.
+    pub normal: Vec3,
+    /// The index of that thing's material.
+    pub material: u16,
+    /// Whether it came out on the far side.
+    pub pierced: bool,
+}
+
+/// A crater. It changes no shape and no mass.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Wound {
+    /// The member or the solid piece that it is in.
+    pub key: ShapeKey,
+    /// Where its first projectile struck, in that thing's frame.
+    pub at: Vec3,
+    /// How much has been chipped out of it.
+    pub volume_m3: f32,
 }

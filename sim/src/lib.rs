@@ -29,7 +29,7 @@ mod testing;
 
 pub use budget::Tier;
 pub use ids::{CellId, MemberId, PieceId, Place, ShapeKey, SupportKey};
-pub use material::Material;
+pub use material::{Fabric, Material};
 pub use rules::Rules;
 pub use settings::Settings;
 pub use slots::Slots;
@@ -63,4 +63,6 @@ pub enum Purpose {
     GasIgnition,
     /// How many fragments a break gets, when there is not room for all.
     Fineness,
+    /// The shape of a hole.
+    Hole,
 }

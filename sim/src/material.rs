@@ -23,7 +23,38 @@ pub struct Material {
     pub glazing: bool,
 }
 
+/// The shapes that a material breaks into.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fabric {
+    /// Irregular ones, as concrete makes.
+    Lumps,
+    /// Blocks between level and upright joints, as masonry makes.
+    Courses,
+    /// Long ones along the grain, as timber makes.
+    Splinters,
+    /// Wedges round the point of the break, as glass makes.
+    Shards,
+}
+
+/// Masonry is at least this many times as strong in compression as in tension.
+const MASONRY_STRENGTH_RATIO: f32 = 10.0;
+/// A fibrous material is at least this many times as strong in tension as in shear, and no weaker than in compression.
+const FIBROUS_STRENGTH_RATIO: f32 = 4.0;
+
 impl Material {
+    /// How it breaks. That follows from its strengths, so a game's own materials need not say.
+    pub fn fabric(&self) -> Fabric {
+        if self.glazing {
+            Fabric::Shards
+        } else if self.compressive_pa >= MASONRY_STRENGTH_RATIO * self.tensile_pa {
+            Fabric::Courses
+        } else if self.tensile_pa >= self.compressive_pa.max(FIBROUS_STRENGTH_RATIO * self.shear_pa) {
+            Fabric::Splinters
+        } else {
+            Fabric::Lumps
+        }
+    }
+
     /// Reinforced concrete, the default.
     pub const CONCRETE: Self = Self::preset(0, 2400.0, 30.0, [30.0, 15.0, 3.0], 0.7);
 

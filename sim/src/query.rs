@@ -78,6 +78,14 @@ impl SceneQuery<'_> {
         first
     }
 
+    /// Where a ray goes into a convex shape within `reach_m`, and how far it runs inside that before then.
+    pub fn chord(&self, key: ShapeKey, origin: Vec3, direction: Vec3, reach_m: f32) -> Option<(Touch, f32)> {
+        let entry = self.narrow_phase.raycast(key, origin, direction, reach_m)?;
+        let left_m = reach_m - entry.distance_m;
+        let exit = self.narrow_phase.raycast(key, origin + direction * reach_m, -direction, left_m);
+        Some((entry, exit.map_or(0.0, |exit| left_m - exit.distance_m)))
+    }
+
     /// Whether a sphere is clear of the flat ground, and above all terrain.
     pub fn is_off_the_ground(&self, center: Vec3, radius_m: f32) -> bool {
         let ball = (&CollisionShape::Capsule(radius_m, 0.0), Pose::at(center));

@@ -83,6 +83,12 @@ typedef enum RubbleEventKind {
   RUBBLE_EVENT_KIND_OVERLOAD,
   // `object` left the world or became non-finite.
   RUBBLE_EVENT_KIND_LOST,
+  // A projectile struck `object` at `point`: its `material`, its normal there as `vector`, a `count` of 1 if the
+  // projectile came out on the far side, and the projectile's tag as `other`.
+  RUBBLE_EVENT_KIND_CHIP,
+  // A projectile's flight ended at `point`: the distance as `amount`, a `count` of 1 if something stopped it, and its tag
+  // as `other`.
+  RUBBLE_EVENT_KIND_SHOT,
 } RubbleEventKind;
 
 // What set off an explosion.
@@ -394,6 +400,16 @@ enum RubbleStatus rubble_world_charge(RubbleWorld *world,
 // Takes a `share` of their strength from the members in reach, and throws nothing.
 enum RubbleStatus rubble_world_damage(RubbleWorld *world, struct RubbleVec3 center, float reach_m, float share);
 
+// Fires a projectile at the start of the next step. A rifle's bullet has 840 m/s, 0.0095 kg and 0.00762 m. Its events
+// carry `tag`.
+enum RubbleStatus rubble_world_fire(RubbleWorld *world,
+                                    struct RubbleVec3 origin,
+                                    struct RubbleVec3 velocity,
+                                    float mass_kg,
+                                    float caliber_m,
+                                    float reach_m,
+                                    uint64_t tag);
+
 // Says where players are looking, with up to 16 points. Rubble is finest there.
 enum RubbleStatus rubble_world_set_focus(RubbleWorld *world, const struct RubbleVec3 *points, size_t count);
 
@@ -508,6 +524,9 @@ enum RubbleStatus rubble_world_member_loads(const RubbleWorld *world, uint64_t m
 
 // Gives the world's counts. It is cheap enough for every frame.
 enum RubbleStatus rubble_world_counts(const RubbleWorld *world, struct RubbleCounts *counts);
+
+// The share of its strength that a member has lost to blasts, projectiles and `rubble_world_damage`.
+enum RubbleStatus rubble_world_member_damage(const RubbleWorld *world, uint64_t id, float *damage);
 
 // Whether an object is a light piece: one that Rubble moves itself, or that froze as such.
 enum RubbleStatus rubble_world_is_light(const RubbleWorld *world, uint64_t id, bool *light);

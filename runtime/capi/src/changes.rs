@@ -229,6 +229,22 @@ pub extern "C" fn rubble_world_damage(
     changing(world, |world| world.damage(center, reach_m, share))
 }
 
+/// Fires a projectile at the start of the next step. A rifle's bullet has 840 m/s, 0.0095 kg and 0.00762 m. Its events
+/// carry `tag`.
+#[unsafe(no_mangle)]
+pub extern "C" fn rubble_world_fire(
+    world: Option<&mut RubbleWorld>,
+    origin: RubbleVec3,
+    velocity: RubbleVec3,
+    mass_kg: f32,
+    caliber_m: f32,
+    reach_m: f32,
+    tag: u64,
+) -> RubbleStatus {
+    let projectile = rubble::Projectile::new(origin, velocity).mass_kg(mass_kg).caliber_m(caliber_m);
+    changing(world, |world| world.fire(&projectile.reach_m(reach_m).tag(tag)))
+}
+
 /// Says where players are looking, with up to 16 points. Rubble is finest there.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rubble_world_set_focus(

@@ -79,6 +79,12 @@ pub enum RubbleEventKind {
     Overload,
     /// `object` left the world or became non-finite.
     Lost,
+    /// A projectile struck `object` at `point`: its `material`, its normal there as `vector`, a `count` of 1 if the
+    /// projectile came out on the far side, and the projectile's tag as `other`.
+    Chip,
+    /// A projectile's flight ended at `point`: the distance as `amount`, a `count` of 1 if something stopped it, and its tag
+    /// as `other`.
+    Shot,
 }
 
 /// What set off an explosion.
@@ -200,6 +206,19 @@ impl RubbleEvent {
                 Self { amount: outside_load_n, count: struck.into(), ..Self::new(Is::Overload, member, Vec3::ZERO) }
             }
             Event::Lost { object, .. } => Self::new(Is::Lost, object, Vec3::ZERO),
+            Event::Chip { tag, object, point, normal, material, pierced, .. } => Self {
+                other: tag,
+                vector: normal.into(),
+                count: pierced.into(),
+                material: material as u32,
+                ..Self::new(Is::Chip, object, point)
+            },
+            Event::Shot { tag, end, distance_m, speed_m_s, .. } => Self {
+                other: tag,
+                amount: distance_m,
+                count: (speed_m_s == 0.0).into(),
+                ..Self::new(Is::Shot, None, end)
+            },
             _ => Self::new(Is::Other, None, Vec3::ZERO),
         }
     }

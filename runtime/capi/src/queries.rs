@@ -188,6 +188,16 @@ pub extern "C" fn rubble_world_counts(
     })
 }
 
+/// The share of its strength that a member has lost to blasts, projectiles and `rubble_world_damage`.
+#[unsafe(no_mangle)]
+pub extern "C" fn rubble_world_member_damage(
+    world: Option<&RubbleWorld>,
+    id: u64,
+    damage: Option<&mut MaybeUninit<f32>>,
+) -> RubbleStatus {
+    reading(world, |world| world.member_loads(ObjectId::from_bits(id)).map(|loads| give(damage, loads.damage)))
+}
+
 /// Whether an object is a light piece: one that Rubble moves itself, or that froze as such.
 #[unsafe(no_mangle)]
 pub extern "C" fn rubble_world_is_light(

@@ -163,6 +163,13 @@ int main(void) {
     assert(count == 8);
 
     RubbleEvent events[64];
+    float damage = 1;
+    OK(rubble_world_member_damage(world, found, &damage));
+    OK(rubble_world_fire(world, V(-90, 2, 0), V(0, -840, 0), 0.0095f, 0.00762f, 100, 77));
+    OK(rubble_world_step(world));
+    OK(rubble_world_events(world, events, 64, &count));
+    assert(damage == 0 && events[count - 1].kind == RUBBLE_EVENT_KIND_SHOT && events[count - 1].other == 77);
+    assert(events[count - 2].kind == RUBBLE_EVENT_KIND_CHIP && events[count - 2].vector.y > 0.99f);
     OK(rubble_world_push(world, crate, V(0, 2100, 0), object.position));
     OK(rubble_world_damage(world, V(1, 4.2f, 1), 0.1f, 1));
     OK(rubble_world_blast(world, V(90, 0, 0), 2, 10));

@@ -24,7 +24,7 @@ impl Applier<'_> {
         shown.into_iter().try_for_each(|member| self.add_member_body(MemberId { building: index, index: member }))
     }
 
-    fn add_member_body(&mut self, id: MemberId) -> Done {
+    pub(super) fn add_member_body(&mut self, id: MemberId) -> Done {
         let building = &mut self.structure.buildings[id.building];
         let body = self.physics.scene.add_fixed(Pose::at(building.origin), [parts::member(building, id)])?;
         building.members[id.index as usize].body = Some(body);

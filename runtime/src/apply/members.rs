@@ -1,8 +1,9 @@
 //! Takes members out of buildings and sections, and makes pieces of those that come away.
 
 use rubble_rigid::{Motion, Pose};
-use rubble_sim::change::NewPiece;
+use rubble_sim::change::{NewPiece, Wound};
 use rubble_sim::pieces::{Collider, FragmentDef};
+use rubble_sim::structure::{MAX_WOUNDS, Remnant};
 use rubble_sim::{CellId, MemberId, PieceId, Place, ShapeKey};
 
 use super::{Applier, Done};
@@ -20,6 +21,33 @@ impl Applier<'_> {
             self.take_out(id)?;
         }
         Ok(())
+    }
+
+    /// Adds what a hole leaves of a member to its building or section. The member is to be removed next.
+    pub(crate) fn add_remains(&mut self, id: MemberId, remains: Vec<Remnant>) -> Done {
+        let place = self.structure.member(id).place;
+        let added = self.structure.add_remains(id, remains);
+        self.supports.applied_loads.grow_building(id.building, added.end as usize);
+        let mut ids = added.clone().map(|index| MemberId { index, ..id });
+        self.journal.feed.added.extend(ids.clone().map(ObjectId::member));
+        let Place::Section(piece) = place else { return ids.try_for_each(|id| self.add_member_body(id)) };
+        self.thaw(piece)?;
+        let (building, Some(row)) = (&self.structure.buildings[id.building], self.rubble.row(piece)) else {
+            return Ok(());
+        };
+        // It has both the member and its remains until it is regrouped, which sets its mass.
+        let members = self.rubble.piece[row].members().iter().copied().chain(added).collect();
+        self.rubble.redefine(row, building.section(id.building, members));
+        Ok(self.physics.scene.add_parts(self.rubble.body[row], ids.map(|id| parts::member(building, id)))?)
+    }
+
+    pub(super) fn set_wound(&mut self, wound: Wound) {
+        let mut wounds = std::mem::take(&mut self.structure.wounds);
+        if wounds.0.len() >= MAX_WOUNDS {
+            wounds.retain(|key| self.structure.body_ref(key, self.rubble).is_some());
+        }
+        wounds.set(wound);
+        self.structure.wounds = wounds;
     }
 
     /// Records that a member is gone from a place where others may stay.

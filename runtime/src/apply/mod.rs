@@ -8,7 +8,7 @@ mod members;
 mod pieces;
 
 use rubble_jobs::{Access, Reads, Writes};
-use rubble_sim::change::{Change, Fracture, Inheritance, Notice};
+use rubble_sim::change::{Change, Chip, Fracture, Inheritance, Notice};
 use rubble_sim::pieces::Rubble;
 use rubble_sim::query::SceneQuery;
 use rubble_sim::structure::Structure;
@@ -92,6 +92,8 @@ impl<'a> Applier<'a> {
             Change::End(id, fate) => self.end(id, fate),
             Change::SetDamage(id, damage) => self.structure.member_mut(id).damage = damage,
             Change::RemoveMember(id) => self.remove_member(id)?,
+
+            Change::Wound(wound) => self.set_wound(wound),
             Change::Fracture(fracture) => self.record_fracture(fracture),
             Change::Detach { building, members, from } => self.detach_section(building, members, from)?,
             Change::ShrinkSection(id, gone) => self.shrink_section(id, &gone),
@@ -150,6 +152,15 @@ impl<'a> Applier<'a> {
                 force_n: -impact.force_n,
                 speed_m_s: impact.speed_m_s,
             },
+            Notice::Chip(Chip { tag, key, point, normal, material, pierced }) => Event::Chip {
+                tag,
+                object: ObjectId::unless_ground(key),
+                point,
+                normal,
+                material: material.into(),
+                pierced,
+            },
+            Notice::Shot { tag, end, distance_m, speed_m_s } => Event::Shot { tag, end, distance_m, speed_m_s },
             Notice::Creak { member, center, utilization } => {
                 Event::Creak { member: ObjectId::member(member), center, utilization }
             }

@@ -56,7 +56,7 @@ pub(crate) fn carry_out(
                 (_, command) => schedule.plan(step, command),
             }
         }
-        Input::Watch(ref name) => watch(name, entities)?,
+        Input::Watch(ref name) => watch(name, applier, entities)?,
         Input::Remove(id) => remove(id, applier, entities)?,
         Input::RemoveBuilding(id) => {
             applier.structure.buildings.get(id.0).ok_or_else(|| Error::stale(id))?;
@@ -130,11 +130,11 @@ fn mover<'a>(
     found.ok_or_else(|| Error::Input(format!("{otherwise}, and {id:?} is not one")))
 }
 
-fn watch(name: &str, entities: &mut Entities) -> Done {
+fn watch(name: &str, applier: &Applier<'_>, entities: &mut Entities) -> Done {
     let Some(NameOwner::Shape(key @ ShapeKey::Member(MemberId { building, .. }))) = entities.names.owner(name) else {
         return Err(Error::Input(format!("no member is named `{name}`")));
     };
-    let members = entities.names.namesakes(key).into_iter().filter_map(ShapeKey::member);
+    let members = entities.names.namesakes(key, applier.structure).into_iter().filter_map(ShapeKey::member);
     if let Some(Watched(watched)) = entities.building_mut(building) {
         watched.extend(members.map(|member| member.index));
     }
@@ -142,7 +142,7 @@ fn watch(name: &str, entities: &mut Entities) -> Done {
 }
 
 fn remove(id: ObjectId, applier: &mut Applier<'_>, entities: &mut Entities) -> Done {
-    let mut namesakes = entities.names.namesakes(id.key()).into_iter();
+    let mut namesakes = entities.names.namesakes(id.key(), applier.structure).into_iter();
     namesakes.find_map(|key| applier.structure.object_body(key, applier.rubble)).ok_or_else(|| Error::stale(id))?;
     if let ShapeKey::Fixture(index) = id.key()
         && let Some(building) = applier.structure.building_on(index)

@@ -9,7 +9,7 @@ mod spawn;
 use rubble_jobs::Pool;
 use rubble_sim::budget::Allowance;
 use rubble_sim::change::Change;
-use rubble_sim::fracture::{self, Explosive, FractureContext, FractureRequest};
+use rubble_sim::fracture::{self, Broken, Explosive, FractureContext, FractureRequest};
 use rubble_sim::pieces::ledger::Fate;
 use rubble_sim::{Place, ShapeKey};
 
@@ -36,6 +36,11 @@ pub(crate) fn execute(
         Command::Blast(explosive) => explode(explosive, Cause::Blast, applier, entities, allowance, pool),
         Command::Damage { center, reach_m, share } => {
             let requests = applier.query(|query, changes| fracture::damage(center, reach_m, share, query, changes));
+            break_all(&requests, applier, allowance, pool)
+        }
+        Command::Fire(projectile) => {
+            let dislodge_m_s = applier.config.rules.dislodge_m_s;
+            let requests = applier.query(|query, changes| projectile.fire(query, dislodge_m_s, changes));
             break_all(&requests, applier, allowance, pool)
         }
         Command::Ignite(member) => {
@@ -75,7 +80,9 @@ pub(crate) fn break_all(
         limits: &|point, batch| allowance.fracture_limits(point, batch),
         seed: config.seed,
     };
-    journal.totals.waits.coarser_breaks += context.fracture(requests, pool, changes);
+    let Broken { coarse, remains } = context.fracture(requests, pool, changes);
+    journal.totals.waits.coarser_breaks += coarse;
+    remains.into_iter().try_for_each(|(id, remains)| applier.add_remains(id, remains))?;
     applier.apply_listed()?;
     applier.structure.regroup(applier.rubble, applier.changes);
     allowance.split_splinters(applier.rubble, applier.changes);
@@ -93,15 +100,19 @@ fn explode(
     let (Explosive { center, reach_m, .. }, step) = (explosive, applier.config.step);
     applier.journal.explode(Explosion { time_s: seconds(step), cause, center, reach_m, pieces: None });
     entities.world.spawn((RecentExplosion { center, reach_m, step },));
-    let requests = explosive.damage_members(cause == Cause::Charge, applier.structure, applier.rubble, applier.changes);
-    break_all(&requests, applier, allowance, pool)?;
-    explosive.throw_pieces(applier.structure, applier.rubble, applier.changes);
-    applier.apply_listed()
+    let is_charge = cause == Cause::Charge;
+    let mut requests = applier.query(|query, changes| explosive.damage_members(is_charge, query, changes));
+    requests.extend(applier.query(|query, _| explosive.broken_pieces(is_charge, query)));
+    // What comes out of a hole goes through the wall, and not outward from the centre into the rim.
+    let (holes, breaks): (Vec<_>, Vec<_>) = requests.into_iter().partition(|request| request.hole.is_some());
+    break_all(&breaks, applier, allowance, pool)?;
+    applier.query(|query, changes| explosive.throw_pieces(is_charge, query, changes));
+    break_all(&holes, applier, allowance, pool)
 }
 
 /// Quietly takes away all that an object's name stands for. For a member that fell alone, that is the piece it became.
 fn remove_namesakes(key: ShapeKey, applier: &mut Applier<'_>, entities: &mut Entities) -> Done {
-    for key in entities.names.namesakes(key) {
+    for key in entities.names.namesakes(key, applier.structure) {
         match key {
             ShapeKey::Member(id) => {
                 let member = applier.structure.member(id);

@@ -9,6 +9,7 @@ mod materials;
 mod names;
 mod read;
 mod text;
+mod weapons;
 
 use std::path::Path;
 

@@ -15,8 +15,21 @@ use crate::spec::{Body, Building, Command, Explosive, Heap, Input, Materials};
 const FORMAT: u64 = 1;
 pub(super) const BOX: &[&str] = &["name", "center", "size", "rotation_deg", "material"];
 const SETTINGS: &[&str] = &["format", "seconds", "seed", "watch", "flat_ground"];
-const TABLES: &[&str] =
-    &["building", "level", "piece", "heap", "charge", "blast", "terrain", "obstacle", "mover", "remove", "material"];
+const TABLES: &[&str] = &[
+    "building",
+    "level",
+    "piece",
+    "heap",
+    "charge",
+    "blast",
+    "damage",
+    "projectile",
+    "terrain",
+    "obstacle",
+    "mover",
+    "remove",
+    "material",
+];
 const HEAP: &[&str] = &["count", "piece_m", "center", "size", "at_s", "over_s", "material", "breakable", "overlap"];
 
 /// Reads the model that a scene names.
@@ -61,6 +74,7 @@ pub(super) fn scene(text: &str, models: Models<'_>) -> Read<Scene> {
     reader.pieces(&top)?;
     reader.references(&top)?;
     reader.explosives(&top)?;
+    reader.weapons(&top)?;
     Ok(Scene { seconds, seed, flat_ground, inputs: reader.inputs, notes: reader.notes, ..Scene::default() })
 }
 

@@ -3,9 +3,10 @@
 use glam::{Quat, Vec2, Vec3};
 use rubble_rigid::Pose;
 use rubble_sim::budget::Focus;
-use rubble_sim::fracture::Explosive;
+use rubble_sim::fracture::{Explosive, Projectile};
 use rubble_sim::geometry::CollisionShape;
 
+use super::projectile::check_projectile;
 use super::{Body, Building, Material, Terrain, TierSpec};
 use crate::limits::{self, Checked, LUMP_M, POSITION_M, REACH_M, REGION_M, SPEED_M_S, TIME_S, require};
 use crate::{BuildingId, ObjectId};
@@ -59,6 +60,7 @@ pub(crate) enum Command {
         reach_m: f32,
         share: f32,
     },
+    Fire(Projectile),
     /// The gas line of this member goes off.
     Ignite(ObjectId),
     /// Takes away whatever has this name.
@@ -148,6 +150,7 @@ impl Command {
             Self::Damage { center, reach_m, share } => {
                 reach(center, reach_m).and(limits::check("share", share, &limits::SHARE))
             }
+            Self::Fire(ref projectile) => check_projectile(projectile),
             Self::Ignite(_) | Self::Remove(_) => Ok(()),
         }
     }

@@ -5,6 +5,7 @@ mod building;
 mod input;
 mod material;
 mod model;
+mod projectile;
 mod settings;
 mod terrain;
 
@@ -16,6 +17,7 @@ pub(crate) use input::{Command, Course, FixtureSpec, Heap, Input, check_focus};
 pub use material::Material;
 pub(crate) use material::Materials;
 pub(crate) use model::{Import, Source, prefixed};
+pub use projectile::Projectile;
 pub(crate) use rubble_sim::fracture::Explosive;
 pub(crate) use settings::{Numbers, Setup, TierSpec, unknown_setting};
 pub(crate) use terrain::Relief;

@@ -42,7 +42,7 @@ pub(super) fn run(
         loads.take_verdict(building, applier.structure, applier.rubble, applier.changes);
         applier.apply_listed()?;
     }
-    loads.share(locals);
+    loads.share(applier.structure, locals);
     loads.rest_idle(applier.structure, &applier.supports.applied_loads);
     applier.supports.list_overloads(applier.changes);
     break_all(&failures.take(), applier, allowance, pool)?;

@@ -55,7 +55,7 @@ pub(crate) fn graph(state: &State, recorder: &Recorder) -> Result<Graph, Error> 
                 let outcome = commands.run(&mut applier, entities, schedule, allowance, pool);
                 applier.journal.note(outcome);
                 loads.wake_changed(applier.structure);
-                loads.share(locals);
+                loads.share(applier.structure, locals);
             },
         )
         .job(

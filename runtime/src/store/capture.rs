@@ -10,7 +10,7 @@ use super::{Coded, Stores, v2};
 use crate::ObjectId;
 use crate::entities::{GasLines, Mover, PieceHistory, PieceRef, RecentExplosion, Watched};
 use crate::names::NameOwner;
-use crate::spec::{FixtureSpec, Material};
+use crate::spec::{Command, FixtureSpec, Material};
 use crate::state::State;
 
 fn pose(Pose { position, rotation }: Pose) -> saved::Pose {
@@ -32,7 +32,11 @@ fn place(place: Place) -> saved::Place {
 impl State {
     pub(crate) fn capture(&self) -> v2::Save {
         let (structure, entities) = (self.structure.read(), self.entities.read());
-        let traits = |member: &Member| v2::MemberTraits { detailed: member.detailed, breakable: member.breakable };
+        let traits = |member: &Member| v2::MemberTraits {
+            detailed: member.detailed,
+            breakable: member.breakable,
+            parent: member.parent,
+        };
         let additions = |(index, building): (u32, &Building)| v2::Additions {
             members: building.members.iter().map(traits).collect(),
             nodes: entities
@@ -52,11 +56,18 @@ impl State {
             light: rubble.light[row],
             whole_of: rubble.whole_of[row],
         });
+        let projectile = |(place, (step, command)): (u32, (u64, &Command))| match command {
+            Command::Fire(projectile) => Some((place, step, Stores::store(projectile))),
+            _ => None,
+        };
+        let wounds = structure.wounds.0.iter().filter(|wound| structure.body_ref(wound.key, &rubble).is_some());
         v2::Save {
             base: self.base(),
             buildings: structure.buildings.iter().map(additions).collect(),
             pieces: pieces.collect(),
             focus: self.config.read().focus.points().to_owned(),
+            projectiles: (0..).zip(self.schedule.read().iter()).filter_map(projectile).collect(),
+            wounds: wounds.map(|wound| (ObjectId::of(wound.key), wound.at, wound.volume_m3)).collect(),
         }
     }
 
@@ -99,7 +110,13 @@ impl State {
             pieces: (0..rubble.live()).map(|row| self.piece(row)).collect(),
             spare_ids: rubble.spare_ids().map(ObjectId::piece).collect(),
             trails: entities.world.query::<(&PieceRef, &PieceHistory)>().iter().map(history).collect(),
-            agenda: self.schedule.read().iter().map(|(step, command)| (step, Stores::store(command))).collect(),
+            agenda: self
+                .schedule
+                .read()
+                .iter()
+                .filter(|(_, command)| !matches!(command, Command::Fire(_)))
+                .map(|(step, command)| (step, Stores::store(command)))
+                .collect(),
             breaks: breaks.collect(),
             upsets: upsets.collect(),
             recent: entities.world.query::<&RecentExplosion>().iter().map(Stores::store).collect(),

@@ -3,10 +3,12 @@
 //! The ranges are far wider than those for input, since rubble gets to where nobody could put it.
 
 use glam::Vec3;
+use rubble_sim::structure::MAX_WOUNDS;
 
 use super::saved::{Building, Figure, Member, Motion, Piece, Polytope, Pose, Save, Shape};
 use super::{Stores, v2};
 use crate::limits::{self, Checked, Range, check, check_count, check_vector, require};
+use crate::spec::Command;
 
 const PLACE_M: Range = -1e6..=1e6;
 const HALF_M: Range = 1e-4..=4_000.0;
@@ -45,12 +47,23 @@ impl v2::Save {
         crate::spec::check_focus(&self.focus)?;
         let fits = |(base, added): (&Building, &v2::Additions)| {
             let borders = added.nodes.iter().flat_map(|&(first, end)| [first, first.saturating_add(1), end]);
-            added.members.len() == base.members.len() && borders.chain([base.members.len() as u32]).is_sorted()
+            let parents =
+                (0..).zip(&added.members).all(|(index, member)| member.parent.is_none_or(|parent| parent < index))
+                    && added.members.is_sorted_by_key(|member| member.parent.is_some());
+            parents
+                && added.members.len() == base.members.len()
+                && borders.chain([base.members.len() as u32]).is_sorted()
         };
         let all_fit = self.buildings.len() == self.base.buildings.len()
             && self.base.buildings.iter().zip(&self.buildings).all(fits);
         require(all_fit, || "its lists of members do not agree".to_owned())?;
         require(self.pieces.len() == self.base.pieces.len(), || "its lists of pieces do not agree".to_owned())?;
+        ascend("projectiles", self.projectiles.iter().map(|own| own.0), u32::MAX)?;
+        self.projectiles.iter().try_for_each(|own| Command::Fire(own.2.live()).check())?;
+        check_count("craters", self.wounds.len(), MAX_WOUNDS)?;
+        self.wounds.iter().try_for_each(|&(_, at, volume_m3)| {
+            check_vector("at", at, &PLACE_M).and(check("volume_m3", volume_m3, &AMOUNT))
+        })?;
         self.base.check()
     }
 }

@@ -6,6 +6,7 @@
 use std::sync::Arc;
 
 use glam::{Quat, UVec2, Vec2, Vec3};
+use rubble_sim::fracture::Projectile;
 
 use rubble_import::{Cooked, CookedMember, CookedNode};
 
@@ -160,7 +161,8 @@ same_variants!(Start, v1::replay::Start { Empty(setup), Saved(bytes) });
 same_variants!(Command, inputs::Deed {
     Piece(body), Pour(heap), Charge(explosive), Blast(explosive), Damage { center, reach_m, share }, Ignite(member),
     Remove(name)
-});
+} but Command::Fire(_));
+same_fields!(Projectile, v2::Projectile { origin, velocity, mass_kg, caliber_m, reach_m, tag });
 same_variants!(Input, inputs::Input {
     Material(name, material), Building(building), Fixture(fixture), Piece(body), Prop(body), Plan(step, command),
     Watch(name), Remove(id), RemoveBuilding(id), Drive(id, position, rotation), Pace(steps),
@@ -220,6 +222,7 @@ impl Stores<Input> for v2::Input {
         match live {
             Input::Building(building) => Self::Building(Stores::store(building)),
             Input::Focus(points) => Self::Focus(points.clone()),
+            Input::Plan(step, Command::Fire(projectile)) => Self::Fire(*step, Stores::store(projectile)),
             _ => Self::Base(Stores::store(live)),
         }
     }
@@ -227,6 +230,7 @@ impl Stores<Input> for v2::Input {
     fn live(&self) -> Input {
         match self {
             Self::Base(input) => input.live(),
+            Self::Fire(step, projectile) => Input::Plan(*step, Command::Fire(projectile.live())),
             Self::Focus(points) => Input::Focus(points.clone()),
             Self::Building(building) => Input::Building(building.live()),
         }

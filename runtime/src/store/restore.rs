@@ -1,10 +1,11 @@
 //! Fills an empty world from a save whose numbers have been checked.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use rubble_jobs::{Gathered, Pool};
 use rubble_rigid::{BodyId, Motion, Pose};
+use rubble_sim::change::Wound;
 use rubble_sim::fracture::{Failures, FractureRequest};
 use rubble_sim::geometry::{Convex, Cuboid, Polytope};
 use rubble_sim::pieces::{Collider, FragmentDef, Origin, Rubble};
@@ -25,6 +26,7 @@ use crate::limits::{Checked, require};
 use crate::names::{MemberNames, NameOwner};
 use crate::physics::parts;
 use crate::schedule::Schedule;
+use crate::spec::Command;
 use crate::state::State;
 use crate::{Error, ObjectId, Preparation};
 
@@ -84,6 +86,7 @@ fn building(saved: &saved::Building, added: &Additions, materials: &[Material]) 
             body: None,
             last_center: saved.last_center,
             heir: saved.heir.map(piece_id).transpose()?,
+            parent: traits.parent,
         })
     };
     let members = saved.members.iter().zip(&added.members).map(member).collect::<Checked<_>>()?;
@@ -109,7 +112,8 @@ fn building(saved: &saved::Building, added: &Additions, materials: &[Material]) 
 
 impl State {
     /// Any fault in the save is an `Error::Input`.
-    pub(crate) fn restore(&self, NewestSave { base: save, buildings, pieces, .. }: &NewestSave, pool: &Pool) -> Done {
+    pub(crate) fn restore(&self, newest: &NewestSave, pool: &Pool) -> Done {
+        let NewestSave { base: save, buildings, pieces, wounds, .. } = newest;
         self.change(|applier, entities, schedule, loads| {
             applier.journal.totals = Totals::restored(&save.totals).map_err(Error::Input)?;
             restore_materials(save, entities).map_err(Error::Input)?;
@@ -136,7 +140,12 @@ impl State {
                 .iter()
                 .try_for_each(|building| restore_loads(building, applier, loads, pool))
                 .map_err(Error::Input)?;
-            restore_plans(save, applier, entities, schedule, &mut self.failures.write()).map_err(Error::Input)
+            applier.structure.wounds.0.extend(wounds.iter().map(|&(id, at, volume_m3)| Wound {
+                key: id.key(),
+                at,
+                volume_m3,
+            }));
+            restore_plans(newest, applier, entities, schedule, &mut self.failures.write()).map_err(Error::Input)
         })
     }
 }
@@ -326,16 +335,20 @@ fn restore_loads(saved: &saved::Building, applier: &mut Applier<'_>, loads: &mut
 }
 
 fn restore_plans(
-    save: &Save,
+    NewestSave { base: save, projectiles, .. }: &NewestSave,
     applier: &mut Applier<'_>,
     entities: &mut Entities,
     schedule: &mut Schedule,
     failures: &mut Failures,
 ) -> Checked {
-    for (step, command) in &save.agenda {
-        let command = command.live();
+    let mut planned: Vec<(u64, Command)> = save.agenda.iter().map(|(step, command)| (*step, command.live())).collect();
+    planned.extend(projectiles.iter().map(|(_, step, projectile)| (*step, Command::Fire(projectile.live()))));
+    // A projectile has its place, and the others fill those that are left.
+    let others = (0..).filter(|place| projectiles.binary_search_by_key(place, |own| own.0).is_err());
+    let places = others.take(save.agenda.len()).chain(projectiles.iter().map(|own| own.0));
+    for (_, (step, command)) in places.zip(planned).collect::<BTreeMap<_, _>>() {
         check_command(&command, applier.rubble, entities, schedule)?;
-        schedule.plan(*step, command);
+        schedule.plan(step, command);
     }
     for &saved::Break { object, at, pulverised_m, severity, .. } in &save.breaks {
         let key = object.key();

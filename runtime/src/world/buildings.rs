@@ -31,6 +31,8 @@ pub struct MemberLoads {
     pub shear_n: f32,
     /// The largest bending moment along it.
     pub moment_nm: f32,
+    /// The share of its strength that blasts, projectiles and [`World::damage`] have taken.
+    pub damage: f32,
 }
 
 /// What is wrong with a building.
@@ -107,7 +109,7 @@ impl World {
     }
 
     /// All the members that a building was built with, gone or not: its frame's, its model's and then the rest, each in
-    /// their own order.
+    /// their own order. After them come those that holes have left of them.
     pub fn members(&self, id: BuildingId) -> Result<Vec<ObjectId>, Error> {
         let count = self.state.structure.read().buildings.get(id.0).ok_or_else(|| Error::stale(id))?.members.len();
         Ok((0..count as u32).map(|index| ObjectId::member(MemberId { building: id.0, index })).collect())
@@ -127,7 +129,11 @@ impl World {
         let gone = MemberLoads { peak_outside_load_n: applied_loads.peak_n(id), ..MemberLoads::default() };
         let loads = self.state.loads.read();
         let (Some(graph), false) = (loads.graphs.get(id.building), place == Place::Gone) else { return gone };
-        let (forces, anchored) = (graph.member_forces()[id.index as usize], f32::from(place == Place::Standing));
+        // One that a hole has just left has no forces until the next load wave.
+        let (forces, anchored) = (
+            graph.member_forces().get(id.index as usize).copied().unwrap_or_default(),
+            f32::from(place == Place::Standing),
+        );
         MemberLoads {
             utilization: forces.utilization,
             outside_load_n: applied_loads.load_n(id),
@@ -136,6 +142,7 @@ impl World {
             axial_n: forces.axial_n,
             shear_n: forces.shear_n,
             moment_nm: forces.moment_nm,
+            damage: self.state.structure.read().member(id).damage.min(1.0),
             ..gone
         }
     }
@@ -155,10 +162,16 @@ impl World {
                 .filter(|&(_, utilization)| utilization > 1.0)
                 .collect();
             overloaded.sort_by(|a, b| b.1.total_cmp(&a.1));
+            let is_built = |&index: &u32| (index as usize) < building.built();
             let pair = |(pair, m3): ([usize; 2], f32)| (pair.map(|index| ObjectId::member(member(index as u32))), m3);
             Ok(Check {
-                floating: building.floating().into_iter().map(member).map(ObjectId::member).collect(),
-                overlapping: building.overlaps(gap_m).into_iter().map(pair).collect(),
+                floating: building.floating().into_iter().filter(is_built).map(member).map(ObjectId::member).collect(),
+                overlapping: building
+                    .overlaps(gap_m)
+                    .into_iter()
+                    .filter(|found| is_built(&(found.0[1] as u32)))
+                    .map(pair)
+                    .collect(),
                 overloaded,
             })
         })

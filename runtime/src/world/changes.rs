@@ -4,7 +4,7 @@ use glam::{Quat, Vec3};
 
 use super::World;
 use crate::spec::{Command, Course, Explosive, FixtureSpec, Input};
-use crate::{Body, Error, Material, ObjectId, Terrain, limits};
+use crate::{Body, Error, Material, ObjectId, Projectile, Terrain, limits};
 
 impl World {
     /// Adds a material, or changes one that nothing has been made of. Returns its index in [`Self::materials`].
@@ -78,13 +78,14 @@ impl World {
         self.submit(Input::Plan(self.steps() + rubble_sim::steps(delay_s), command)).map(drop)
     }
 
-    /// Sets off a blast at the start of the next step. It damages members and throws pieces, at `speed_m_s` at its
-    /// centre and less with distance.
+    /// Sets off a blast at the start of the next step. It damages or holes members and throws pieces, at `speed_m_s` at
+    /// its centre, and less with distance and behind cover.
     pub fn blast(&mut self, center: impl Into<Vec3>, reach_m: f32, speed_m_s: f32) -> Result<(), Error> {
         self.plan(0.0, Command::Blast(Explosive { center: center.into(), reach_m, speed_m_s }))
     }
 
-    /// Lays a charge that goes off after `delay_s`. It destroys the members in its reach, and throws as a blast does.
+    /// Lays a charge that goes off after `delay_s`. It destroys the members in its reach, or holes them if they
+    /// are far larger, and throws as a blast does.
     pub fn charge(&mut self, center: impl Into<Vec3>, reach_m: f32, speed_m_s: f32, delay_s: f32) -> Result<(), Error> {
         self.plan(delay_s, Command::Charge(Explosive { center: center.into(), reach_m, speed_m_s }))
     }
@@ -92,8 +93,14 @@ impl World {
     /// At the start of the next step, takes a `share` of their full strength from the members within `reach_m` of a
     /// point. It adds up, and a member that has none left breaks. A share of 1 breaks the pieces in reach too.
     ///
-    /// It throws nothing, so it suits bullets and tools.
+    /// It throws nothing, and acts on whole members. For a bullet, see [`Self::fire`].
     pub fn damage(&mut self, center: impl Into<Vec3>, reach_m: f32, share: f32) -> Result<(), Error> {
         self.plan(0.0, Command::Damage { center: center.into(), reach_m, share })
+    }
+
+    /// Fires a projectile at the start of the next step. It chips what it meets, and goes on through what is thin enough.
+    /// That step has an [`Event::Chip`](crate::Event::Chip) for each, and an [`Event::Shot`](crate::Event::Shot).
+    pub fn fire(&mut self, projectile: &Projectile) -> Result<(), Error> {
+        self.plan(0.0, Command::Fire(projectile.0))
     }
 }

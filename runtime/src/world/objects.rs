@@ -161,9 +161,12 @@ impl World {
         }
     }
 
-    /// As [`Self::find`], but the name of a model's node gives all the members that were made of it.
+    /// As [`Self::find`], but the name of a model's node gives all the members that were made of it. After them
+    /// come the members that holes have left of them.
     pub fn find_all(&self, name: &str) -> Vec<ObjectId> {
-        let keys = self.find(name).map(|id| self.state.entities.read().names.namesakes(id.key()));
+        let keys = self
+            .find(name)
+            .map(|id| self.state.entities.read().names.namesakes(id.key(), &self.state.structure.read()));
         keys.into_iter().flatten().map(ObjectId::of).collect()
     }
 

@@ -91,8 +91,16 @@ fn a_random_frame_under_random_abuse_keeps_its_books_and_leaves_nothing_floating
             run.0.objects().iter().filter(|object| object.state == State::Standing).map(|object| object.id).collect()
         };
         let mut left = standing(&run);
+        let mut known = left.len();
         while run.0.seconds() < 45.0 {
             run.0.step().and_then(|()| run.0.validate()).unwrap();
+            // Holes make members. Those of a standing one stand, if only for a part of the step.
+            let members = run.0.members(run.0.buildings()[0].0).unwrap();
+            let has_stood = |&&id: &&ObjectId| {
+                run.0.object(id).is_ok_and(|object| object.state == State::Standing)
+                    || run.0.events().iter().any(|event| matches!(*event, Event::Detach { member, .. } if member == id))
+            };
+            left.extend(members[std::mem::replace(&mut known, members.len())..].iter().filter(has_stood));
             for event in run.0.events() {
                 if let Event::Detach { member, .. } = event {
                     assert!(left.remove(member), "seed {seed}: {member:?} detached twice");
@@ -100,7 +108,7 @@ fn a_random_frame_under_random_abuse_keeps_its_books_and_leaves_nothing_floating
             }
         }
         let report = run.to(45.0);
-        // Each member either stands or was reported to have detached.
+        // Each member that ever stood still does, or was reported to have detached.
         assert_eq!(left, standing(&run), "seed {seed}");
         let loose: Vec<_> = run.0.objects().into_iter().filter(|object| object.state == State::Loose).collect();
         assert_eq!(report.pieces.loose, 0, "seed {seed}: {loose:?}");

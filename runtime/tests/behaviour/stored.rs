@@ -329,10 +329,10 @@ fn open_the_files_of(format: u32) {
     let replay = Replay::load(fixture(&format!("format-{format}.replay"))).unwrap();
     let mut playback = one_thread().play(&replay).unwrap();
     while playback.step().unwrap() {}
-    // Another build or processor may end elsewhere, but has had the same inputs.
+    // Another build or processor may end elsewhere, but has had the same inputs. Holes may add members.
     let report = kept(&playback.world().report());
     assert!(
         ["steps", "tier_changes"].iter().all(|key| report[key] == then[key])
-            && report["members"]["total"] == then["members"]["total"]
+            && report["members"]["total"].as_u64() >= then["members"]["total"].as_u64()
     );
 }

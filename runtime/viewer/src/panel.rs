@@ -13,6 +13,7 @@ use crate::show::{Setup, Show};
 #[derive(Clone, Copy, PartialEq)]
 pub enum Tool {
     Blast,
+    Gun,
     Block,
     Inspect,
 }
@@ -116,12 +117,15 @@ impl Controls {
         });
         ui.horizontal(|ui| {
             ui.label("Click:");
-            for (tool, name) in [(Tool::Blast, "Blast"), (Tool::Block, "Drop block"), (Tool::Inspect, "Inspect")] {
+            for (tool, name) in
+                [(Tool::Blast, "Blast"), (Tool::Gun, "Gun"), (Tool::Block, "Drop block"), (Tool::Inspect, "Inspect")]
+            {
                 ui.selectable_value(&mut self.tool, tool, name);
             }
         });
         match self.tool {
-            Tool::Blast => ui.add(egui::Slider::new(&mut self.reach_m, 1.0..=20.0).text("reach, m")),
+            Tool::Blast => ui.add(egui::Slider::new(&mut self.reach_m, 0.3..=20.0).logarithmic(true).text("reach, m")),
+            Tool::Gun => ui.label("Each click fires a burst of rifle bullets."),
             Tool::Block => {
                 ui.add(egui::Slider::new(&mut self.block_kg, 100.0..=200_000.0).logarithmic(true).text("kg"))
             }

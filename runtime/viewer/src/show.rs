@@ -10,6 +10,10 @@ use crate::effects::Effects;
 use crate::palette::{Palette, View};
 use crate::render::{Frame, Store};
 
+/// The puff that a bullet knocks out of a surface.
+const CHIP_M_S: f32 = 2.0;
+const CHIP_KG: f32 = 0.2;
+
 /// A save has no length of its own, and is shown for this long.
 const SAVE_S: f32 = 10.0;
 
@@ -109,6 +113,9 @@ impl Show {
                 }
                 Event::Dust { center, velocity, mass_kg, material, .. } => {
                     self.effects.crumble(center, velocity, mass_kg, self.palette.material(material));
+                }
+                Event::Chip { point, normal, material, .. } => {
+                    self.effects.crumble(point, normal * CHIP_M_S, CHIP_KG, self.palette.material(material));
                 }
                 Event::Detach { .. } => self.members_down += 1,
                 _ => {}

@@ -21,6 +21,8 @@ use crate::{Outcome, overlay};
 /// A slow machine falls behind real time rather than ever further behind on its frames.
 const MOST_STEPS_A_FRAME: f32 = 3.0;
 const BLAST_M_S: f32 = 25.0;
+const BULLET_M_S: f32 = 840.0;
+const BURST: usize = 20;
 const DROP_M: f32 = 8.0;
 const CONCRETE_KG_M3: f32 = 2400.0;
 
@@ -178,7 +180,7 @@ fn steer(ui: &mut Ui, size: Vec2, controls: &mut Controls, show: &mut Show) {
         (Key::Num4, View::Grid),
     ];
     show.view = views.into_iter().find(|&(key, _)| pressed(key)).map_or(show.view, |(_, view)| view);
-    let tools = [(Key::B, Tool::Blast), (Key::D, Tool::Block), (Key::I, Tool::Inspect)];
+    let tools = [(Key::B, Tool::Blast), (Key::G, Tool::Gun), (Key::D, Tool::Block), (Key::I, Tool::Inspect)];
     controls.tool = tools.into_iter().find(|&(key, _)| pressed(key)).map_or(controls.tool, |(_, tool)| tool);
 }
 
@@ -187,6 +189,10 @@ fn click(ray: Vec3, controls: &Controls, show: &mut Show) -> Result<(), rubble::
     match (controls.tool, hit) {
         (Tool::Inspect, _) => show.selected = hit.and_then(|hit| hit.object),
         (Tool::Blast, Some(hit)) => show.world.blast(hit.point - ray * 0.2, controls.reach_m, BLAST_M_S)?,
+        (Tool::Gun, _) => {
+            let bullet = rubble::Projectile::new(show.camera.eye(), ray.normalize() * BULLET_M_S).reach_m(5_000.0);
+            (0..BURST).try_for_each(|_| show.world.fire(&bullet))?;
+        }
         (Tool::Block, Some(hit)) => {
             // From above whatever is highest there, so that it does not appear inside a building.
             let top = show.world.raycast(hit.point.with_y(4_000.0), Vec3::NEG_Y, f32::INFINITY, |_| true)?;

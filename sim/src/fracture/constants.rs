@@ -38,3 +38,58 @@ pub(super) const DESTROYING_M_S: f32 = 20.0;
 pub(super) const REFERENCE_THICKNESS_M: f32 = 0.4;
 /// The severity of a break by an explosion or a weapon, which asks for as many fragments as a tier allows.
 pub(super) const SHATTERING_SEVERITY: f32 = 100.0;
+/// Cover of this mass for each square metre halves a blast. That is 8 cm of brick.
+pub(super) const HALVING_COVER_KG_M2: f32 = 150.0;
+/// A ray that ends this close to a member, or begins this close, has not gone through it.
+pub(super) const COVER_MARGIN_M: f32 = 0.01;
+
+// How materials break.
+
+/// The height of a course of masonry.
+pub(super) const COURSE_M: f32 = 0.075;
+/// How far a crack in masonry strays from its joint, as a tangent.
+pub(super) const JOINT_STRAY: f32 = 0.06;
+/// A crack in timber runs at between half this tangent and all of it to the grain.
+pub(super) const GRAIN_SLOPE: f32 = 0.3;
+/// A pane that has room for them makes this many wedges, each in two shards.
+pub(super) const PANE_WEDGES: u32 = 12;
+/// Shards leave the plane of their pane at between half this speed and all of it.
+pub(super) const SHARD_M_S: f32 = 2.5;
+
+// Holes.
+
+/// A member that is narrower than this many thicknesses is a bar, and breaks whole.
+pub(super) const MIN_HOLED_WIDTHS: f32 = 2.5;
+/// A member is holed if the square round the hole covers at most this share of it, and else breaks whole.
+pub(super) const MAX_HOLED_SHARE: f32 = 0.35;
+/// The same for a member that an earlier hole has left.
+pub(super) const MAX_HOLED_REMNANT_SHARE: f32 = 0.7;
+/// No hole has a smaller radius, and no hole leaves a narrower strip.
+pub(super) const MIN_HOLE_M: f32 = 0.1;
+/// A bit of a hole's rim that is shorter than this falls with the rest.
+pub(super) const MIN_RIM_M: f32 = 0.08;
+/// A piece punches a hole of this many times its radius, which its corners clear wherever the rim lies.
+pub(super) const PUNCHED_RADII: f32 = 1.3;
+/// What comes out of a hole aims for fragments of this length, and for at most twice a tier's fragments for one break.
+pub(super) const HOLE_FRAGMENT_M: f32 = 0.3;
+/// They leave at this share of the speed at which the blast would throw loose pieces there, give or take half of that.
+pub(super) const HOLE_THROW_SHARE: f32 = 0.4;
+/// The outermost of those fly sideways at this share of their speed.
+pub(super) const HOLE_SPREAD_SHARE: f32 = 0.12;
+
+// Projectiles.
+
+/// A material resists a projectile with this many times its compressive strength, besides its inertia.
+pub(super) const PENETRATION_STRENGTHS: f32 = 10.0;
+/// Chipping a cubic metre out takes this many times the compressive strength in joules.
+pub(super) const CHIPPING_STRENGTHS: f32 = 3.0;
+/// What is left of a crater's floor gives way once this share of it has been chipped out.
+pub(super) const BREACHED_SHARE: f32 = 0.5;
+/// That floor then leaves by the far side at this speed.
+pub(super) const SPALL_M_S: f32 = 4.0;
+/// A piece, which nothing holds together from outside, splits once one crater has this share of its volume.
+pub(super) const SPLITTING_SHARE: f32 = 0.03;
+/// A bar's damage follows its crater in steps of this size, each of which costs a load wave.
+pub(super) const DAMAGE_STEP: f32 = 0.1;
+/// A projectile stops in the last of this many things.
+pub(super) const MAX_PIERCED: usize = 32;

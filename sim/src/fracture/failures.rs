@@ -27,7 +27,7 @@ impl Failures {
 
     /// Adds what a step's hits broke.
     pub fn add_hits(&mut self, breaks: &[Break], structure: &Structure, changes: &mut Vec<Change>) {
-        breaks.iter().for_each(|broken| self.add(FractureRequest::struck(broken), true, structure, changes));
+        breaks.iter().for_each(|broken| self.add(FractureRequest::struck(broken, structure), true, structure, changes));
     }
 
     /// Takes the light members that have landed hard, each with the place of its hit.

@@ -3,9 +3,11 @@
 use glam::Vec3;
 
 use super::constants::{
-    CHIP_DEPTH, CHIP_EXPONENT, CRACK_STRAY, MAX_CHIPPED_SHARE, MAX_CHIPPED_VERTICES, MAX_FRAY_SLOPE, MAX_FRAYED_SHARE,
-    MIN_CHIP_DUSTS,
+    CHIP_DEPTH, CHIP_EXPONENT, COURSE_M, CRACK_STRAY, GRAIN_SLOPE, JOINT_STRAY, MAX_CHIPPED_SHARE,
+    MAX_CHIPPED_VERTICES, MAX_FRAY_SLOPE, MAX_FRAYED_SHARE, MIN_CHIP_DUSTS,
 };
+use super::shards::shatter;
+use crate::Fabric;
 use crate::geometry::{Plane, Polytope, scatter};
 
 /// How to break something.
@@ -13,6 +15,10 @@ use crate::geometry::{Plane, Polytope, scatter};
 pub(super) struct Pattern {
     /// Where it gave way, in its own frame. Fragments are smaller there.
     pub focus: Vec3,
+    /// The shapes that it breaks into.
+    pub fabric: Fabric,
+    /// The direction in its own frame that is across its courses, if it is masonry.
+    pub up: Vec3,
     /// How many fragments to make, dust included.
     pub fragments: u32,
     /// How many chips to knock off their corners and keep. With none, each loses one corner as dust.
@@ -34,6 +40,14 @@ pub(super) fn fracture(whole: &Polytope, pattern: &Pattern, random: &mut fastran
         return vec![fray(whole.clone(), random)];
     }
     let size = whole.size();
+    let count = pattern.fragments + pattern.chips.unwrap_or(0);
+    if pattern.fabric == Fabric::Shards && count >= 3 && is_plate(size) {
+        let mut shards = shatter(whole, pattern.focus, count, random);
+        // Glass is so thin that a shard counts by its length.
+        shards.retain(|shard| shard.size().max_element() >= pattern.dust_m3.cbrt());
+        return shards;
+    }
+    let grain = Vec3::AXES[size.max_position()];
     let mut parts = if pattern.pulverised_m > 0.0 { sever(whole, pattern, random) } else { vec![whole.clone()] };
     // A crack can miss, so the tries are counted rather than the parts.
     for _ in parts.len()..pattern.fragments as usize {
@@ -42,7 +56,11 @@ pub(super) fn fracture(whole: &Polytope, pattern: &Pattern, random: &mut fastran
             part.size().max_element() / (1.0 + distance / size.max_element())
         };
         let Some(next) = (0..parts.len()).max_by(|&a, &b| urge(&parts[a]).total_cmp(&urge(&parts[b]))) else { break };
-        let plane = crack(&parts[next], random);
+        let plane = match pattern.fabric {
+            Fabric::Courses => joint(&parts[next], pattern.up, random),
+            Fabric::Splinters => split(&parts[next], grain, random),
+            Fabric::Lumps | Fabric::Shards => crack(&parts[next], random),
+        };
         if let [Some(a), Some(b)] = [plane, plane.flipped()].map(|side| parts[next].clip(side)) {
             parts[next] = a;
             parts.push(b);
@@ -109,6 +127,31 @@ fn crack(part: &Polytope, random: &mut fastrand::Rng) -> Plane {
     Plane::through(part.volume_and_center().1 + axis * size.max_element() * (random.f32() - 0.5) * 0.3, normal)
 }
 
+/// A bed joint or a perpend near the middle of `part`. Masonry parts more readily along its courses.
+fn joint(part: &Polytope, up: Vec3, random: &mut fastrand::Rng) -> Plane {
+    let bed = Vec3::AXES[up.abs().max_position()];
+    let (size, center) = (part.size() * (Vec3::ONE + bed), part.volume_and_center().1);
+    let axis = Vec3::AXES[size.max_position()];
+    let at_m = (center + part.size() * (random.f32() - 0.5) * 0.3).dot(axis);
+    let is_coursed = part.size().dot(axis) > 3.0 * COURSE_M;
+    let at_m = if is_coursed { (at_m / COURSE_M).round() * COURSE_M } else { at_m };
+    let normal = (axis + scatter(random).reject_from_normalized(axis) * JOINT_STRAY).normalize();
+    Plane::through(center.reject_from_normalized(axis) + axis * at_m, normal)
+}
+
+/// A plane through the middle of `part` at a slight angle to the `grain`, which leaves two long points.
+fn split(part: &Polytope, grain: Vec3, random: &mut fastrand::Rng) -> Plane {
+    let size = part.size();
+    let across = Vec3::AXES[(size * (Vec3::ONE - grain)).max_position()];
+    let slope = (GRAIN_SLOPE * (0.5 + 0.5 * random.f32())).copysign(random.f32() - 0.5);
+    Plane::through(part.volume_and_center().1, (across + grain * slope).normalize())
+}
+
+/// Whether something of these extents is wide and thin.
+pub(super) fn is_plate(size: Vec3) -> bool {
+    size.element_sum() - size.max_element() - size.min_element() >= 4.0 * size.min_element()
+}
+
 /// Knocks off one corner, so that no fragment keeps the look of a box.
 fn chip(part: Polytope, random: &mut fastrand::Rng) -> Polytope {
     if part.vertices().len() > MAX_CHIPPED_VERTICES {
@@ -132,8 +175,15 @@ fn chip(part: Polytope, random: &mut fastrand::Rng) -> Polytope {
 mod tests {
     use super::*;
 
-    const PATTERN: Pattern =
-        Pattern { focus: Vec3::ZERO, fragments: 8, chips: None, pulverised_m: 0.0, dust_m3: 0.004 };
+    const PATTERN: Pattern = Pattern {
+        focus: Vec3::ZERO,
+        fabric: Fabric::Lumps,
+        up: Vec3::Y,
+        fragments: 8,
+        chips: None,
+        pulverised_m: 0.0,
+        dust_m3: 0.004,
+    };
 
     #[test]
     fn fragments_fill_the_solid_without_overlap() {
@@ -148,6 +198,35 @@ mod tests {
                 let holds = |part: &&Polytope| part.planes().all(|plane| plane.height(point) < 0.0);
                 assert!(parts.iter().filter(holds).count() <= 1);
             }
+        }
+    }
+
+    #[test]
+    fn each_material_breaks_in_its_own_way() {
+        for seed in 0..10 {
+            let random = &mut fastrand::Rng::with_seed(seed);
+            let mut broken = |fabric: Fabric, half: Vec3, fragments: u32| {
+                let pattern =
+                    Pattern { fabric, fragments, chips: Some(0), focus: half * 0.3, dust_m3: 1e-6, ..PATTERN };
+                let parts = fracture(&Polytope::cuboid(half), &pattern, random);
+                let filled = parts.iter().map(Polytope::volume).sum::<f32>() / (8.0 * half.element_product());
+                assert!(
+                    (0.99..1.001).contains(&filled) && parts.len() + 1 >= fragments as usize,
+                    "{fabric:?}: {filled}"
+                );
+                parts
+            };
+            let blocks = broken(Fabric::Courses, Vec3::new(2.0, 1.0, 0.15), 10);
+            assert!(blocks.iter().flat_map(Polytope::planes).all(|face| face.normal.abs().max_element() > 0.99));
+            let splinters = broken(Fabric::Splinters, Vec3::new(1.5, 0.1, 0.08), 6);
+            assert!(splinters.iter().all(|part| part.size().x > 3.0 * part.size().y.max(part.size().z)));
+            assert!(
+                splinters.iter().flat_map(Polytope::planes).all(|face| !(0.35..0.999).contains(&face.normal.x.abs()))
+            );
+            let (half, tip) = (Vec3::new(0.7, 0.5, 0.005), Vec3::new(0.7, 0.5, 0.0) * 0.27);
+            let shards = broken(Fabric::Shards, half, 24);
+            let reaches_tip = |shard: &&Polytope| shard.vertices().iter().any(|at| at.with_z(0.0).distance(tip) < 0.01);
+            assert_eq!(shards.iter().filter(reaches_tip).count(), 12);
         }
     }
 

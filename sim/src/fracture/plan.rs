@@ -6,16 +6,20 @@ use glam::Vec3;
 use rubble_jobs::{Gathered, Pool};
 use rubble_rigid::{Motion, Pose};
 
-use super::constants::{BLOCK_SHARE, CRACK_M, CRUSHED_LENGTH_M, MAX_PULVERISED_SHARE, SHATTERING_SEVERITY};
-use super::pattern::{Pattern, fracture, natural_count};
+use super::constants::{
+    BLOCK_SHARE, CRACK_M, CRUSHED_LENGTH_M, HOLE_FRAGMENT_M, HOLE_SPREAD_SHARE, MAX_PULVERISED_SHARE, PANE_WEDGES,
+    PUNCHED_RADII, SHARD_M_S, SHATTERING_SEVERITY,
+};
+use super::hole::Hole;
+use super::pattern::{Pattern, fracture, is_plate, natural_count};
 use crate::change::{Change, Fracture, Inheritance, NewPiece};
 use crate::geometry::Polytope;
-use crate::impact::Break;
+use crate::impact::{Break, Punch};
 use crate::pieces::ledger::Fate;
 use crate::pieces::{Collider, FragmentDef, Rubble};
 use crate::statics::Mode;
-use crate::structure::{BodyRef, Structure};
-use crate::{Material, MemberId, Purpose, Rules, ShapeKey, random};
+use crate::structure::{BodyRef, Remnant, Structure};
+use crate::{Fabric, Material, MemberId, PieceId, Purpose, Rules, STEP_S, ShapeKey, random};
 
 const BREAKS_PER_CHUNK: usize = 1;
 
@@ -34,6 +38,8 @@ pub struct FractureRequest {
     pub shift: Option<Vec3>,
     /// The direction of the hit that shattered it, times the speed at which its fragments fly out across that.
     pub burst: Vec3,
+    /// If it is a member that stands on round the break, the hole that is cut in it.
+    pub hole: Option<Hole>,
 }
 
 impl FractureRequest {
@@ -44,13 +50,16 @@ impl FractureRequest {
 
     /// For something that breaks where it is.
     pub fn plain(key: ShapeKey, at: Vec3, pulverised_m: f32, severity: f32) -> Self {
-        Self { key, at, pulverised_m, severity, shift: None, burst: Vec3::ZERO }
+        Self { key, at, pulverised_m, severity, shift: None, burst: Vec3::ZERO, hole: None }
     }
 
     /// For something that a hit has broken.
-    pub fn struck(&Break { key, at, mode, severity, shift, burst }: &Break) -> Self {
+    pub fn struck(&Break { key, at, mode, severity, shift, burst, punch }: &Break, structure: &Structure) -> Self {
+        let hole = key.member().zip(punch).and_then(|(id, Punch { piece, center, radius_m })| {
+            Hole::new(id, center, PUNCHED_RADII * radius_m, Vec3::ZERO, structure).map(|hole| hole.punched_by(piece))
+        });
         let severity = if burst == Vec3::ZERO { severity } else { SHATTERING_SEVERITY };
-        Self { shift: Some(shift), burst, ..Self::new(key, at, mode, severity) }
+        Self { shift: Some(shift), burst, hole, ..Self::new(key, at, mode, severity) }
     }
 }
 
@@ -97,6 +106,14 @@ pub struct FractureContext<'a> {
     pub seed: u64,
 }
 
+/// What a batch of breaks comes to, besides its changes.
+pub struct Broken {
+    /// How many the budget made coarser.
+    pub coarse: u64,
+    /// What holes leave of members. These are to be added before the changes are applied.
+    pub remains: Vec<(MemberId, Vec<Remnant>)>,
+}
+
 /// One break, with all that is needed to cut its fragments on any thread.
 struct Plan {
     key: ShapeKey,
@@ -104,6 +121,8 @@ struct Plan {
     subject: u64,
     /// The members that go into it, if it is a whole bay.
     bay: Vec<MemberId>,
+    /// What a hole leaves of it, and the part that breaks.
+    remains: Vec<Remnant>,
     whole: Polytope,
     material: Material,
     kg: f64,
@@ -114,6 +133,10 @@ struct Plan {
     /// Whether the budget left it fewer fragments than it would have had.
     is_coarse: bool,
     burst: Vec3,
+    /// Fragments get up to this velocity, or its opposite, with no momentum in all.
+    parting: Vec3,
+    /// The piece that drives it out of a hole, and what that takes from the piece's motion.
+    recoil: Option<(PieceId, Motion)>,
     inheritance: Inheritance,
 }
 
@@ -135,6 +158,7 @@ impl Plan {
     fn list_changes(&self, fragments: Vec<FragmentDef>, changes: &mut Vec<Change>) {
         let Self { key, pose, motion: Motion { velocity, spin }, .. } = *self;
         changes.extend(self.bay.iter().copied().chain(key.member()).map(Change::RemoveMember));
+        changes.extend(self.recoil.map(|(id, motion)| Change::Push(id, motion)));
         if let ShapeKey::Piece(id) = key {
             changes.push(Change::End(id, Fate::Broken));
         }
@@ -152,10 +176,12 @@ impl Plan {
         let middle: Vec3 = fragments.iter().map(|def| def.center * (def.kg / kg) as f32).sum();
         let outward = |def: &FragmentDef| (pose.rotation * (def.center - middle)).reject_from_normalized(axis);
         let furthest_m = fragments.iter().map(|def| outward(def).length()).fold(self.whole.radius() / 2.0, f32::max);
-        changes.extend(fragments.into_iter().map(|def| {
+        let leaving = |index: usize| self.parting * [1.0, -1.0, -0.5, 0.5][index % 4];
+        let mean: Vec3 = fragments.iter().enumerate().map(|(index, def)| leaving(index) * (def.kg / kg) as f32).sum();
+        changes.extend(fragments.into_iter().enumerate().map(|(index, def)| {
             let offset = pose.rotation * def.center;
-            let motion =
-                Motion { velocity: velocity + spin.cross(offset) + outward(&def) * (burst_m_s / furthest_m), spin };
+            let own = outward(&def) * (burst_m_s / furthest_m) + leaving(index) - mean;
+            let motion = Motion { velocity: velocity + spin.cross(offset) + own, spin };
             Change::AddFragment(
                 Box::new(NewPiece { def, pose: Pose { position: pose.position + offset, ..pose }, motion }),
                 self.inheritance,
@@ -165,9 +191,8 @@ impl Plan {
 }
 
 impl FractureContext<'_> {
-    /// Lists the changes that break things, none of which is asked for twice. Returns how many breaks the budget made
-    /// coarser.
-    pub fn fracture(&self, requests: &[FractureRequest], pool: &Pool, changes: &mut Vec<Change>) -> u64 {
+    /// Lists the changes that break things, none of which is asked for twice.
+    pub fn fracture(&self, requests: &[FractureRequest], pool: &Pool, changes: &mut Vec<Change>) -> Broken {
         let (mut plans, mut planned) = (Vec::new(), HashSet::new());
         // Members that fell whole count with the others from buildings of their size.
         let family = |request: &FractureRequest| match request.key {
@@ -182,7 +207,10 @@ impl FractureContext<'_> {
             let batch = family(request).map_or(1, |family| batches[&family]);
             let taken = |id: MemberId| planned.contains(&id);
             if !request.key.member().is_some_and(taken)
-                && let Some(mut plan) = self.plan_bay(request.key, batch, taken).or_else(|| self.plan(request, batch))
+                && let Some(mut plan) = match request.hole {
+                    Some(hole) => self.plan_hole(request, hole, batch),
+                    None => self.plan_bay(request.key, batch, taken).or_else(|| self.plan(request, batch)),
+                }
             {
                 let row = self.structure.body_ref(request.key, self.rubble).and_then(BodyRef::row);
                 plan.inheritance = Inheritance {
@@ -200,7 +228,9 @@ impl FractureContext<'_> {
             fragments.extend(plans[range].iter().map(|plan| plan.fragments(seed)));
         });
         plans.iter().zip(fragments.drain()).for_each(|(plan, fragments)| plan.list_changes(fragments, changes));
-        plans.iter().filter(|plan| plan.is_coarse).count() as u64
+        let coarse = plans.iter().filter(|plan| plan.is_coarse).count() as u64;
+        let holed = plans.into_iter().filter(|plan| !plan.remains.is_empty());
+        Broken { coarse, remains: holed.filter_map(|plan| Some((plan.key.member()?, plan.remains))).collect() }
     }
 
     /// When there is no room for even one piece from each member, a section's plates break off with their bars.
@@ -216,16 +246,52 @@ impl FractureContext<'_> {
             key,
             subject: key.tag(),
             bay: bay.members.iter().copied().map(id).collect(),
+            remains: Vec::new(),
             whole: Polytope::cuboid(bay.shape.half),
             material: building.members[member as usize].material,
             kg: building.mass_of(&bay.members).0,
-            pattern: Pattern { focus: Vec3::ZERO, fragments: 1, chips: None, pulverised_m: 0.0, dust_m3: 0.0 },
+            pattern: Pattern {
+                focus: Vec3::ZERO,
+                fabric: Fabric::Lumps,
+                up: Vec3::Y,
+                fragments: 1,
+                chips: None,
+                pulverised_m: 0.0,
+                dust_m3: 0.0,
+            },
             pose,
             motion: self.rubble.motion_at(row, pose.position),
             is_coarse: true,
             burst: Vec3::ZERO,
+            parting: Vec3::ZERO,
+            recoil: None,
             inheritance: Inheritance::default(),
         })
+    }
+
+    /// Plans the break of the part of a member that a hole takes.
+    fn plan_hole(&self, request: &FractureRequest, hole: Hole, batch: usize) -> Option<Plan> {
+        let (id, mut plan) = (request.key.member()?, self.plan(request, batch)?);
+        let (member, limits) = (self.structure.member(id), (self.limits)(plan.pose.position, batch));
+        (plan.remains, plan.whole) = hole.cut(member, &mut random(self.seed, Purpose::Hole, plan.subject))?;
+        plan.kg -= plan.remains.iter().map(|remnant| remnant.member.kg).sum::<f64>();
+        let wanted = natural_count(plan.whole.size(), HOLE_FRAGMENT_M).clamp(4, 2 * limits.fragments_per_break.max(2));
+        let afforded = limits.light.map_or(wanted as f32 * limits.fineness, |light| light.per_break);
+        let count = wanted.min(afforded.round() as u32).max(2);
+        let fragments = (BLOCK_SHARE * count as f32).ceil() as u32;
+        plan.pattern = Pattern { fragments, chips: Some(count - fragments), pulverised_m: 0.0, ..plan.pattern };
+        (plan.is_coarse, plan.inheritance.whole_of, plan.burst) = (count < wanted, 0, hole.throw * HOLE_SPREAD_SHARE);
+        (plan.motion.velocity, plan.parting) = (plan.motion.velocity + hole.throw, hole.throw / 2.0);
+        if let Some(row) = hole.striker.and_then(|id| self.rubble.moving_row(id)) {
+            // The plug goes on ahead of what punched it out, at the speed that they share.
+            let (normal, own_kg) = (plan.pose.rotation * Vec3::Z, self.rubble.mass_kg[row]);
+            let closing = self.rubble.motion[row].velocity.project_onto_normalized(normal);
+            plan.motion.velocity = closing * (own_kg / (own_kg + plan.kg as f32));
+            plan.pose.position += closing * STEP_S;
+            plan.recoil =
+                Some((self.rubble.id[row], Motion { velocity: plan.motion.velocity - closing, spin: Vec3::ZERO }));
+        }
+        (plan.kg > 0.0).then_some(plan)
     }
 
     fn plan(&self, request: &FractureRequest, batch: usize) -> Option<Plan> {
@@ -258,8 +324,15 @@ impl FractureContext<'_> {
         let pulverised_m = if is_bar { pulverised_m.min(length * MAX_PULVERISED_SHARE / 2.0) } else { 0.0 };
         // A bar that is crushed in its middle leaves two ends, unless there is so little room that members are merged.
         let fragments = if pulverised_m > 0.0 && limits.bars_per_plate == 0 { fragments.max(2) } else { fragments };
+        let (fabric, up) = (
+            material.fabric(),
+            key.member().map_or(pose, |id| structure.member(id).shape.pose).rotation.conjugate() * Vec3::Y,
+        );
+        let is_pane = fabric == Fabric::Shards && is_plate(size) && key.member().is_some();
+        let fragments =
+            if is_pane { fragments.max(((2 * PANE_WEDGES) as f32 * limits.fineness) as u32) } else { fragments };
         let mut pattern =
-            Pattern { focus: at, fragments, chips: None, pulverised_m, dust_m3: self.rules.dust_m.powi(3) };
+            Pattern { focus: at, fabric, up, fragments, chips: None, pulverised_m, dust_m3: self.rules.dust_m.powi(3) };
         let mut inheritance = Inheritance { light: limits.light.is_some(), ..Inheritance::default() };
         let whole_of = match key {
             ShapeKey::Member(id) => structure.buildings[id.building].members.len() as u32,
@@ -282,6 +355,7 @@ impl FractureContext<'_> {
             key,
             subject,
             bay: Vec::new(),
+            remains: Vec::new(),
             whole,
             material,
             kg,
@@ -290,6 +364,9 @@ impl FractureContext<'_> {
             motion,
             is_coarse,
             burst,
+            // Shards leave their frame to either side.
+            parting: pose.rotation * Vec3::AXES[size.min_position()] * (SHARD_M_S * f32::from(is_pane)),
+            recoil: None,
             inheritance,
         })
     }

@@ -38,6 +38,26 @@ pub struct Convex {
 }
 
 impl Convex {
+    /// Its nearest point to `point`.
+    pub fn nearest(&self, point: Vec3) -> Vec3 {
+        let corner = |index: u8| self.polytope.vertices()[usize::from(index)];
+        let facing =
+            self.polytope.faces().zip(self.half_spaces.planes()).filter(|(_, plane)| plane.height(point) > 0.0);
+        let nearer = |a: &Vec3, b: &Vec3| a.distance_squared(point).total_cmp(&b.distance_squared(point));
+        let on_faces = facing.map(|(face, plane)| {
+            let edges = face
+                .iter()
+                .zip(face.iter().cycle().skip(1))
+                .map(|(&from, &to)| (corner(from), corner(to) - corner(from)));
+            let outside = edges.filter(|&(from, along)| along.cross(plane.normal).dot(point - from) > 0.0);
+            let on_edges = outside.map(|(from, along)| {
+                from + along * ((point - from).dot(along) / along.length_squared()).clamp(0.0, 1.0)
+            });
+            on_edges.min_by(nearer).unwrap_or(point - plane.normal * plane.height(point))
+        });
+        on_faces.min_by(nearer).unwrap_or(point)
+    }
+
     /// Cooks `polytope`.
     pub fn new(polytope: Polytope) -> Result<Self, String> {
         let half = polytope.vertices().iter().fold(Vec3::ZERO, |half, vertex| half.max(vertex.abs()));

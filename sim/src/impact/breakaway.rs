@@ -84,6 +84,7 @@ impl Breakaway {
             severity: forces.utilization,
             shift: Vec3::ZERO,
             burst: Vec3::ZERO,
+            punch: None,
         })
     }
 

@@ -27,6 +27,8 @@ pub(super) const YIELDED_SHARE: f32 = 0.9;
 pub(super) const SURE_UTILIZATION: f32 = 1.25;
 /// Hits that could not add this much utilization to a member start no load wave.
 pub(super) const NEGLIGIBLE_UTILIZATION: f32 = 0.01;
+/// A piece that is faster than this is through a wall or a slab before that has bent as a whole, and so holes it.
+pub(super) const PUNCHING_M_S: f32 = 15.0;
 /// A member with this many times the mass of what hits it stops that, whether it is held or not.
 pub(super) const IMMOVABLE_MASS_RATIO: f32 = 10.0;
 

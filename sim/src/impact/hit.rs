@@ -1,10 +1,12 @@
 //! Tells hits from resting contacts, and lists all that must bear each.
 
+use std::f32::consts::FRAC_1_SQRT_2;
+
 use glam::Vec3;
 use rubble_rigid::Motion;
 
 use super::ImpactContext;
-use super::constants::SHORTEST_PLACED_DUSTS;
+use super::constants::{PUNCHING_M_S, SHORTEST_PLACED_DUSTS};
 use crate::pieces::{Origin, crushable};
 use crate::statics::PointLoad;
 use crate::structure::BodyRef;
@@ -29,6 +31,17 @@ pub(super) struct Hit {
     pub(super) closing_m_s: f32,
     /// The length of the contact.
     pub(super) spread_m: f32,
+}
+
+/// A fast piece that goes through a member.
+#[derive(Clone, Copy, Debug)]
+pub struct Punch {
+    /// The piece.
+    pub piece: PieceId,
+    /// The point of the member's face that its centre is over, in the member's frame.
+    pub center: Vec3,
+    /// The piece's radius.
+    pub radius_m: f32,
 }
 
 /// One way in which a hit may prove too much.
@@ -123,6 +136,19 @@ impl Hit {
             |row: usize| context.rubble.pose[row].to_outer(context.poses[row].to_inner(self.point)) - self.point;
         let [a, b] = self.pair.rows.map(|row| row.map_or(Vec3::ZERO, moved));
         ((b - a).dot(self.normal) - separation_m.max(0.0)).max(0.0)
+    }
+
+    /// The fast solid piece on the other side, if `side` is a standing member that it strikes across its thickness.
+    pub(super) fn punch(&self, side: usize, context: &ImpactContext<'_>) -> Option<Punch> {
+        let id = self.pair.keys[side]
+            .member()
+            .filter(|_| self.pair.body_refs[side] == BodyRef::Fixed && self.closing_m_s > PUNCHING_M_S)?;
+        let row = self.pair.rows[1 - side].filter(|&row| !context.rubble.is_section(row))?;
+        let shape = context.structure.placed(id, BodyRef::Fixed, context.poses);
+        let is_across = (shape.pose.rotation * Vec3::Z).dot(self.normal).abs() > FRAC_1_SQRT_2;
+        let center = shape.pose.to_inner(context.poses[row].position);
+        let (center, rubble) = (center.with_z(shape.half.z.copysign(center.z)), context.rubble);
+        is_across.then_some(Punch { piece: rubble.id[row], center, radius_m: rubble.radius_m[row] })
     }
 
     /// The ways in which one side of the hit may give way itself.

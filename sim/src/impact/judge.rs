@@ -11,7 +11,7 @@ use super::breakaway::{Breakaway, Kick};
 use super::caps::{Cap, Caps};
 use super::check::{CheckResult, hardest, most_utilization};
 use super::constants::{BURST_SHARE, NEGLIGIBLE_UTILIZATION, SURE_UTILIZATION, YIELDED_SHARE};
-use super::hit::{FailureCheck, Hit, HitForce, Pair};
+use super::hit::{FailureCheck, Hit, HitForce, Pair, Punch};
 use crate::change::{Change, Impact, Notice};
 use crate::pieces::rest::FALLING_M_S;
 use crate::statics::{AppliedLoads, ImpactLoad, LoadGraphs, Mode, PointLoad};
@@ -37,6 +37,8 @@ pub struct Break {
     pub shift: Vec3,
     /// If it shattered, the direction of the hit times the speed at which fragments fly out across that.
     pub burst: Vec3,
+    /// The fast piece that goes through it, if it is a standing member.
+    pub punch: Option<Punch>,
 }
 
 /// What a step's hits come to. The runtime carries it out; the next run replaces it.
@@ -269,7 +271,10 @@ impl Impacts {
             let severity = yielded.map_or(0.0, |(_, cap)| cap.severity).max(result.utilization / result.spare);
             let burst =
                 hardest.force_n.normalize_or_zero() * (BURST_SHARE * hardest.closing_m_s * f32::from(result.shatters));
-            Break { key, at, mode: result.mode, severity, shift, burst }
+            let punch = yielded.and_then(|(solved, cap)| {
+                solved.hit.punch(cap.side, context).filter(|_| solved.hit.pair.keys[cap.side] == key)
+            });
+            Break { key, at, mode: result.mode, severity, shift, burst, punch }
         };
         match (check, failed) {
             (FailureCheck::Member(id), _) => {

@@ -20,6 +20,7 @@ mod tests;
 
 pub use breakaway::Kick;
 pub use caps::Caps;
+pub use hit::Punch;
 pub use judge::{Break, Impacts, Outcome};
 use rubble_rigid::{Motion, Pose};
 

@@ -67,6 +67,11 @@ impl AppliedLoads {
         self.buildings.insert(index, BuildingLoads { members: (0..members).map(|_| None).collect(), revision: 0 });
     }
 
+    /// Makes room for the members that a building has gained.
+    pub fn grow_building(&mut self, index: u32, members: usize) {
+        self.buildings[index].members.resize_with(members, || None);
+    }
+
     /// Forgets the loads on a building that was removed.
     pub fn remove_building(&mut self, index: u32) {
         self.buildings.remove(index);

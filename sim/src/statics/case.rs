@@ -148,7 +148,7 @@ impl LoadCase {
 
     /// The index of a member's island, and that island.
     pub(super) fn island(&self, member: u32) -> Option<(usize, &Island)> {
-        self.island_of[member as usize].map(|island| (island as usize, &self.islands[island as usize]))
+        self.island_of.get(member as usize)?.map(|island| (island as usize, &self.islands[island as usize]))
     }
 
     /// Adds to the loads those of the impacts on moving sections, or else on all the rest. False if there are none.

@@ -161,6 +161,15 @@ impl Forces {
         }
     }
 
+    /// Makes room for what `model` has gained. Every member is then loaded anew.
+    pub(super) fn grow(&mut self, building: &Building, model: &Model) {
+        let old = std::mem::replace(self, Self::new(building, model));
+        self.holds[..old.holds.len()].copy_from_slice(&old.holds);
+        self.wrenches[..old.wrenches.len()].copy_from_slice(&old.wrenches);
+        self.displacements[..old.displacements.len()].copy_from_slice(&old.displacements);
+        self.digests.fill(UNKNOWN_LOADS);
+    }
+
     /// Takes off every load.
     pub(super) fn clear(&mut self) {
         for values in

@@ -46,12 +46,14 @@ impl LoadGraphs {
         self.busy.retain(|&busy| busy != building);
     }
 
-    /// Brings the local models of the busy buildings up to date.
-    pub fn share(&mut self, locals: &mut LocalModels) {
+    /// Brings the models of the busy buildings up to date, and their local ones.
+    pub fn share(&mut self, structure: &Structure, locals: &mut LocalModels) {
         self.removed.drain(..).for_each(|building| _ = locals.remove(&building));
         for &building in &self.busy {
             let graph = &mut self.graphs[building];
-            locals.entry(building).or_insert_with(|| LocalModel::new(graph)).refresh(graph);
+            let local = locals.entry(building).or_insert_with(|| LocalModel::new(graph));
+            local.refresh(graph);
+            graph.catch_up(&structure.buildings[building], local);
         }
     }
 

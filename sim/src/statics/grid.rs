@@ -13,6 +13,7 @@ use super::constants::{
 };
 use super::sparse::wrench::{SixBySix, six};
 use super::stress::Applied;
+
 use crate::structure::{Building, Member};
 
 /// A member's cells, in rows along its y, one row after another along its x.
@@ -26,13 +27,13 @@ pub(super) struct Grid {
     pub(super) is_backed: bool,
 }
 
-/// By member, its grid. One that has none is a beam.
-pub(super) fn grids(building: &Building) -> Vec<Option<Grid>> {
+/// How many times larger than they should be a building's cells must be, to add no more than [`MAX_ADDED_NODES`].
+pub(super) fn cell_growth(building: &Building) -> f32 {
     let mut growth = 1.0;
     loop {
-        let grids: Vec<_> = (0..building.members.len() as u32).map(|index| Grid::of(building, index, growth)).collect();
-        if grids.iter().flatten().map(|grid| grid.cells() - 1).sum::<usize>() <= MAX_ADDED_NODES {
-            return grids;
+        let grids = (0..building.built() as u32).filter_map(|index| Grid::of(building, index, growth));
+        if grids.map(|grid| grid.cells() - 1).sum::<usize>() <= MAX_ADDED_NODES {
+            return growth;
         }
         growth *= 1.3;
     }
@@ -41,18 +42,18 @@ pub(super) fn grids(building: &Building) -> Vec<Option<Grid>> {
 fn bears_along_its_length(building: &Building, index: u32) -> bool {
     let shape = &building.members[index as usize].shape;
     let longest_m = (BEARING_WIDTHS * 2.0 * shape.half.y).max(CELL_M[1]).min(FULL_BEARING_SHARE * 2.0 * shape.half.x);
-    building.bonds_of(index).iter().any(|&bond| building.bonds[bond as usize].extents_in(shape).x > longest_m)
+    building.first_bonds_of(index).iter().any(|&bond| building.bonds[bond as usize].extents_in(shape).x > longest_m)
 }
 
 fn is_backed(building: &Building, index: u32) -> bool {
     let shape = &building.members[index as usize].shape;
-    let bonds = building.bonds_of(index).iter().map(|&bond| &building.bonds[bond as usize]);
+    let bonds = building.first_bonds_of(index).iter().map(|&bond| &building.bonds[bond as usize]);
     let shadows = bonds.map(|bond| bond.area_m2 * bond.normal.dot(shape.pose.rotation * Vec3::Z).abs());
     shadows.sum::<f32>() >= FULL_BEARING_SHARE * 4.0 * shape.half.x * shape.half.y
 }
 
 impl Grid {
-    fn of(building: &Building, index: u32, growth: f32) -> Option<Self> {
+    pub(super) fn of(building: &Building, index: u32, growth: f32) -> Option<Self> {
         let member = Some(&building.members[index as usize]).filter(|member| member.detailed && !member.is_pane())?;
         let size = 2.0 * member.shape.half;
         let least_m = (MIN_CELL_THICKNESSES * size.z).max(CELL_M[0]);

@@ -55,14 +55,15 @@ impl LocalModel {
         pull: Vec3,
     ) -> Option<(MemberForces, Vec<PointLoad>)> {
         let (model, index) = (&*self.model, loads.first()?.member);
+        // One that a hole has just left joins the model when no wave is reading that.
+        let limb = model.limbs.get(index as usize)?;
         let (member, applied) =
             (&building.members[index as usize], Applied { pull, couple: Vec3::ZERO, points: loads });
         Substructure::with(|solved| {
             solved.solve((model, building), &[index], |_| false, &applied)?;
             let bond_ends = model.bond_ends(index as usize).iter();
             let bonds = bond_ends.filter_map(|bond_end| Some((bond_end, solved.wrench(model, bond_end.link)?)));
-            let forces =
-                Checker::default().check(member, model.limbs[index as usize].grid.as_ref(), applied, bonds.clone());
+            let forces = Checker::default().check(member, limb.grid.as_ref(), applied, bonds.clone());
             let passed = bonds.filter_map(|(bond_end, wrench)| {
                 let bond = &building.bonds[model.links[bond_end.link as usize].tag? as usize];
                 let member = bond.across(index)?;

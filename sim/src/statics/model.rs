@@ -10,7 +10,7 @@ use glam::{DQuat, DVec3, Vec3};
 
 use super::arm::{Arm, cell_flexibility};
 use super::bond_end::BondEnd;
-use super::grid::{Grid, grids};
+use super::grid::{Grid, cell_growth};
 use super::patch::{Patch, patches};
 use super::route::Route;
 use super::sparse::wrench::{Six, SixBySix, matrix_of, six, turned, wrench_from};
@@ -35,6 +35,7 @@ pub(super) struct Node {
 pub(super) struct MemberModel {
     pub(super) nodes: Range<usize>,
     pub(super) arms: Vec<Arm>,
+    bond_ends: Vec<BondEnd>,
     pub(super) rotation: DQuat,
     pub(super) half: DVec3,
     pub(super) young_pa: f64,
@@ -44,6 +45,20 @@ pub(super) struct MemberModel {
 }
 
 impl MemberModel {
+    /// With no nodes yet. Its first will have the index `first`.
+    fn new(member: &Member, first: usize, grid: Option<Grid>) -> Self {
+        Self {
+            nodes: first..first,
+            arms: Vec::new(),
+            bond_ends: Vec::new(),
+            rotation: member.shape.pose.rotation.as_dquat().normalize(),
+            half: member.shape.half.as_dvec3(),
+            young_pa: member.material.young_pa.into(),
+            plate: member.is_plate(),
+            grid,
+        }
+    }
+
     /// A point of the building's frame, in the member's.
     fn local(&self, member: &Member, point: Vec3) -> DVec3 {
         self.rotation.conjugate() * (point.as_dvec3() - member.shape.pose.position.as_dvec3())
@@ -63,65 +78,84 @@ pub(super) trait Loading {
     fn open(&mut self, arm: &Arm, gap: Six);
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(super) struct Model {
     pub(super) nodes: Vec<Node>,
     /// A link's tag is the index of its bond. Those within a member have none.
     pub(super) links: Vec<Link>,
     pub(super) limbs: Vec<MemberModel>,
-    /// The bond ends of each member in turn, and where each member's begin.
-    bond_ends: Vec<BondEnd>,
-    first_bond_ends: Vec<u32>,
+    /// How many of its building's bonds it has.
+    bonds: usize,
+    cell_growth: f32,
 }
 
 impl Model {
     pub(super) fn new(building: &Building) -> Self {
-        let grids = grids(building);
-        let patches = patches(building, &grids);
-        // A patch's link has the patch's index. Until all arms are in, a link holds the sum of their flexibilities.
-        let link = |patch: &Patch| Link::new(Some(patch.bond), patch.flexibility(building).unwrap_or_default());
-        let links = patches.iter().map(link).collect();
-        let mut model =
-            Self { nodes: Vec::new(), links, limbs: Vec::new(), bond_ends: Vec::new(), first_bond_ends: vec![0] };
-        for (index, grid) in (0..).zip(grids) {
+        let mut model = Self { cell_growth: cell_growth(building), ..Self::default() };
+        model.extend(building);
+        model
+    }
+
+    /// Takes in the members and bonds that its building has gained. Its nodes and links keep their indices.
+    pub(super) fn extend(&mut self, building: &Building) {
+        let (old, first_link) = (self.limbs.len(), self.links.len());
+        let new_grids = (old..building.members.len()).map(|index| Grid::of(building, index as u32, self.cell_growth));
+        let grids: Vec<_> = self.limbs.iter().map(|limb| limb.grid).chain(new_grids).collect();
+        let patches = patches(building, std::mem::replace(&mut self.bonds, building.bonds.len()), &grids);
+        // Until all arms are in, a link holds the sum of their flexibilities.
+        self.links.extend(
+            patches.iter().map(|patch| Link::new(Some(patch.bond), patch.flexibility(building).unwrap_or_default())),
+        );
+        let ends = patches.iter().flat_map(|patch| patch.part.other.into_iter().chain([patch.part.owner]));
+        let mut members: Vec<u32> =
+            ends.filter(|&member| (member as usize) < old).chain(old as u32..grids.len() as u32).collect();
+        members.sort_unstable();
+        members.dedup();
+        let mut limbs = std::mem::take(&mut self.limbs);
+        for index in members {
             let own = building.bonds_of(index).iter().flat_map(|&bond| {
                 patches.partition_point(|patch| patch.bond < bond)..patches.partition_point(|patch| patch.bond <= bond)
             });
-            let own: Vec<(u32, &Patch)> = own.map(|link| (link as u32, &patches[link])).collect();
-            let (member, first) = (&building.members[index as usize], model.nodes.len());
-            let mut limb = MemberModel {
-                nodes: first..first,
-                arms: Vec::new(),
-                rotation: member.shape.pose.rotation.as_dquat().normalize(),
-                half: member.shape.half.as_dvec3(),
-                young_pa: member.material.young_pa.into(),
-                plate: member.is_plate(),
-                grid,
-            };
-            let seated = match grid {
-                Some(grid) => model.add_cells(building, index, &grid, &own, &mut limb),
-                None => model.add_beam(member, index, &own, &mut limb),
-            };
-            let bond_end = |arm: &Arm| BondEnd::new(building, arm, patches.get(arm.link as usize), first);
-            model.bond_ends.extend(limb.arms[..seated].iter().map(bond_end));
-            model.first_bond_ends.push(model.bond_ends.len() as u32);
-            model.limbs.push(limb);
+            let own: Vec<(u32, &Patch)> = own.map(|at| ((first_link + at) as u32, &patches[at])).collect();
+            let member = &building.members[index as usize];
+            limbs.extend(
+                (index as usize >= old).then(|| MemberModel::new(member, self.nodes.len(), grids[index as usize])),
+            );
+            let limb = &mut limbs[index as usize];
+            let first_arm = limb.arms.len();
+            // Only its first bonds place a beam's nodes, so the model is the same whether it grows or is made anew.
+            let last = building.first_bonds_of(index).last();
+            let (first, later) = own.split_at(own.partition_point(|(_, patch)| Some(&patch.bond) <= last));
+            if let Some(grid) = limb.grid {
+                self.add_cells(building, index, &grid, &own, limb);
+            } else {
+                if limb.nodes.is_empty() {
+                    self.add_beam(member, index, first, limb);
+                }
+                self.extend_beam(member, index, later, limb);
+            }
+            let arms = limb.arms[first_arm..].iter().map(|arm| (arm, patches.get(arm.link as usize - first_link)));
+            let seated = arms.filter(|(_, patch)| patch.is_some() || limb.grid.is_some());
+            limb.bond_ends.extend(seated.map(|(arm, patch)| BondEnd::new(building, arm, patch, limb.nodes.start)));
         }
-        for link in &mut model.links {
+        self.limbs = limbs;
+        for link in &mut self.links[first_link..] {
             link.stiffness = link.stiffness.cholesky().map_or(SixBySix::zeros(), |factor| factor.inverse());
         }
-        model
     }
 
     /// The order in which to eliminate its nodes, and about how many bytes the factorisation will take.
     pub(super) fn dissect(&self) -> (Tree, f64) {
-        dissect(&self.nodes.iter().map(|node| node.position).collect::<Vec<_>>(), &self.links)
+        dissect(&self.positions(), &self.links)
     }
 
-    /// A member's bond ends, in the order of its arms.
+    pub(super) fn positions(&self) -> Vec<DVec3> {
+        self.nodes.iter().map(|node| node.position).collect()
+    }
+
     #[inline]
     pub(super) fn bond_ends(&self, member: usize) -> &[BondEnd] {
-        &self.bond_ends[self.first_bond_ends[member] as usize..self.first_bond_ends[member + 1] as usize]
+        &self.limbs[member].bond_ends
     }
 
     fn add_node(&mut self, member: &Member, index: u32, at: DVec3, limb: &mut MemberModel) -> u32 {
@@ -141,9 +175,8 @@ impl Model {
         limb.arms.push(arm);
     }
 
-    /// Gives a beam its nodes, and its arms to its `patches` and between its nodes. Returns how many of those have bond
-    /// ends.
-    fn add_beam(&mut self, member: &Member, index: u32, patches: &[(u32, &Patch)], limb: &mut MemberModel) -> usize {
+    /// Gives a beam its nodes, and its arms to its `patches` and between its nodes.
+    fn add_beam(&mut self, member: &Member, index: u32, patches: &[(u32, &Patch)], limb: &mut MemberModel) {
         let mut places: Vec<(f64, u32)> =
             (0..).zip(patches).map(|(at, (_, patch))| (limb.local(member, patch.part.center).x, at)).collect();
         places.sort_by(|a, b| a.0.total_cmp(&b.0));
@@ -166,10 +199,21 @@ impl Model {
             self.add_arm(arm.clone(), &arm.flexibility(limb.young_pa), limb);
         }
         limb.hang_own_mass(member.kg, &mut self.nodes);
-        patches.len()
     }
 
-    /// Adds the nodes and links of a member with cells. The seams between its cells have bond ends too.
+    /// Gives a beam that has its nodes an arm to each of some more `patches`, from the nearest.
+    fn extend_beam(&mut self, member: &Member, index: u32, patches: &[(u32, &Patch)], limb: &mut MemberModel) {
+        for &(link, patch) in patches {
+            let distance = |node: usize| (self.nodes[node].along - limb.local(member, patch.part.center).x).abs();
+            let node =
+                limb.nodes.clone().min_by(|&a, &b| distance(a).total_cmp(&distance(b))).unwrap_or(limb.nodes.start);
+            let (side, start) = (usize::from(patch.part.owner != index), DVec3::X * self.nodes[node].along);
+            let arm = limb.arm_to(member, (link, side), patch, (node as u32, start));
+            self.add_arm(arm.clone(), &arm.flexibility(limb.young_pa), limb);
+        }
+    }
+
+    /// Adds the links of a member with cells to its `patches`, and its nodes and seams if it is new. The seams between its cells have bond ends too.
     fn add_cells(
         &mut self,
         building: &Building,
@@ -177,10 +221,11 @@ impl Model {
         grid: &Grid,
         patches: &[(u32, &Patch)],
         limb: &mut MemberModel,
-    ) -> usize {
+    ) {
         let (member, half, first) = (&building.members[index as usize], grid.half.as_dvec3(), limb.nodes.start);
         let node = |cell: usize| ((first + cell) as u32, grid.center(cell).as_dvec3());
-        (0..grid.cells()).for_each(|cell| _ = self.add_node(member, index, node(cell).1, limb));
+        let is_new = limb.nodes.is_empty();
+        (limb.nodes.len()..grid.cells()).for_each(|cell| _ = self.add_node(member, index, node(cell).1, limb));
         for &(link, patch) in patches {
             let (bond, cell) =
                 (&building.bonds[patch.bond as usize], grid.cell_at(limb.local(member, patch.part.center).as_vec3()));
@@ -199,7 +244,7 @@ impl Model {
             self.add_arm(arm, &(flexibility * (sparseness / limb.young_pa)), limb);
         }
         let flexibilities = [0, 1].map(|axis| grid.seam_flexibility(axis) / limb.young_pa);
-        for (cells, axis) in grid.seams() {
+        for (cells, axis) in grid.seams().filter(|_| is_new) {
             let (ends, link) = (cells.map(node), self.links.len() as u32);
             let (middle, face) = ((ends[0].1 + ends[1].1) / 2.0, 2.0 * half * (DVec3::ONE - DVec3::AXES[axis]));
             self.links.push(Link::new(None, SixBySix::zeros()));
@@ -208,7 +253,6 @@ impl Model {
                 self.add_arm(arm, &flexibilities[axis], limb);
             }
         }
-        limb.arms.len()
     }
 
     /// Applies a force at a point, both in the member's frame.

@@ -40,10 +40,10 @@ fn glazing_weights(building: &Building) -> Vec<f32> {
     weights_n
 }
 
-/// The patches of all bonds, in the order of the bonds.
-pub(super) fn patches(building: &Building, grids: &[Option<Grid>]) -> Vec<Patch> {
-    let (mut patches, weights_n) = (Vec::with_capacity(building.bonds.len()), glazing_weights(building));
-    for (index, bond) in (0..).zip(&building.bonds) {
+/// The patches of the bonds from `first` on, in the order of the bonds.
+pub(super) fn patches(building: &Building, first: usize, grids: &[Option<Grid>]) -> Vec<Patch> {
+    let (mut patches, weights_n) = (Vec::with_capacity(building.bonds.len() - first), glazing_weights(building));
+    for (index, bond) in (0..).zip(&building.bonds).skip(first) {
         let glazing_n = building.is_gasket(bond).then(|| weights_n[bond.owner as usize]);
         let whole = Patch { bond: index, part: *bond, glazing_n };
         let parts = if glazing_n.is_some() { Vec::new() } else { cut(bond, building, grids) };

@@ -39,6 +39,7 @@ impl LocalModel {
     /// None if the members near a `load` on a standing member hold it up, though some of them may fail.
     pub fn push_over(&self, building: &Building, load: PointLoad) -> Option<Pushover> {
         let (model, mut result) = (&*self.model, Pushover::default());
+        model.limbs.get(load.member as usize)?;
         let (near, mut checker) = (near(model, building, load.member), Checker::default());
         let applied = Applied { pull: Vec3::ZERO, couple: Vec3::ZERO, points: &[load] };
         for _ in 0..PUSHOVER_ROUNDS {
@@ -138,7 +139,7 @@ fn near(model: &Model, building: &Building, member: u32) -> Vec<u32> {
     let (mut near, mut ring) = (vec![member], 0..1);
     while !ring.is_empty() {
         for at in ring.clone() {
-            for other in standing_neighbours(building, near[at]) {
+            for other in standing_neighbours(building, near[at]).filter(|&other| (other as usize) < model.limbs.len()) {
                 near.extend((near.len() <= PUSHOVER_MEMBERS && !near.contains(&other)).then_some(other));
             }
         }

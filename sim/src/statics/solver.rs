@@ -16,6 +16,8 @@ use crate::structure::Building;
 /// The work of laying out one end of a link, and of weighing up a node.
 const ARM_WORK: i64 = 20;
 const NODE_WORK: i64 = 15;
+/// The work for each link of making room for new members.
+const GROWTH_WORK: i64 = 450;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Stage {
@@ -64,6 +66,17 @@ impl Solver {
             dirty: vec![false; model.nodes.len()],
             change: MatrixChange::default(),
         }
+    }
+
+    /// Makes room for the members that `model` has gained, if any, and says how much work that was.
+    pub(super) fn grow(&mut self, building: &Building, model: &Model) -> Option<i64> {
+        (self.places.len() < model.limbs.len()).then(|| {
+            self.factor.grow(&model.positions(), &model.links);
+            self.forces.grow(building, model);
+            self.places.resize(model.limbs.len(), (Place::Gone, false));
+            self.dirty.resize(model.nodes.len(), false);
+            GROWTH_WORK * model.links.len() as i64
+        })
     }
 
     /// Takes in which members hang together in `case`, and says how much work that was.

@@ -12,7 +12,7 @@ use super::pushover::RestingForces;
 use super::sizing::{reinforce, size_members};
 use super::solver::{Progress, Solver};
 use super::sparse::wrench::rounded;
-use super::{AppliedLoads, Equations, MemberForces, Verdict};
+use super::{AppliedLoads, Equations, LocalModel, MemberForces, Verdict};
 use crate::pieces::Rubble;
 use crate::structure::Building;
 use crate::{Rules, steps};
@@ -159,6 +159,21 @@ impl LoadGraph {
         self.phase != Phase::Idle || untidy || self.has_changes(building, applied_loads_revision)
     }
 
+    fn is_behind(&self, building: &Building) -> bool {
+        self.model.limbs.len() < building.members.len()
+    }
+
+    /// Has the model take in the members that holes have left, unless a wave is reading it. `local` shares the model.
+    pub(super) fn catch_up(&mut self, building: &Building, local: &mut LocalModel) {
+        if self.phase == Phase::Idle && self.is_behind(building) {
+            local.model = Arc::default();
+            Arc::get_mut(&mut self.model).expect("only the local model shares it").extend(building);
+            local.model = self.model.clone();
+            local.resting.resize(building.members.len(), 0.0);
+            self.resting.resize(building.members.len(), MemberForces::default());
+        }
+    }
+
     fn has_changes(&self, building: &Building, applied_loads_revision: u64) -> bool {
         !self.waiting.is_empty() || self.seen != Some((building.revision, applied_loads_revision))
     }
@@ -179,7 +194,13 @@ impl LoadGraph {
         let deflecting = self.broke && around.step < self.began + steps(around.rules.redistribution_s);
         let gathering = self.took >= LONG_WAVE_STEPS && around.step < self.began + GATHERING_STEPS;
         let quiet = !changed && around.step >= self.began + QUIET_STEPS;
-        if self.phase == Phase::Idle && budget > 0 && !deflecting && !gathering && (changed || (quiet && self.rough)) {
+        if self.phase == Phase::Idle
+            && !self.is_behind(building)
+            && budget > 0
+            && !deflecting
+            && !gathering
+            && (changed || (quiet && self.rough))
+        {
             self.rough = changed && self.seen.is_some();
             budget -= self.begin(building, around);
         } else if self.phase == Phase::Idle && quiet {
@@ -203,6 +224,9 @@ impl LoadGraph {
         self.case.capture(building, around, &mut self.waiting);
         let now = (building.revision, around.applied_loads.revision(around.index));
         let mut work = CAPTURE_WORK * building.members.len() as i64;
+        if let Some(growing) = self.solver.grow(building, &self.model) {
+            (self.checks, work) = (Checks::new(building), work + growing);
+        }
         if self.seen.is_none_or(|seen| seen.0 != now.0) {
             work += self.solver.lay_out(&self.model, &self.case);
         }

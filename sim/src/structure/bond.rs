@@ -126,7 +126,7 @@ impl Building {
     }
 }
 
-fn join(pair: [usize; 2], members: &[Member], gap_m: f32) -> Option<Bond> {
+pub(super) fn join(pair: [usize; 2], members: &[Member], gap_m: f32) -> Option<Bond> {
     // Measured about the first member, where floats are finest.
     let origin = members[pair[0]].shape.pose.position;
     let mut sides = pair.map(|index| members[index].clone());

@@ -78,14 +78,22 @@ impl Building {
     pub fn bond(&mut self, bonds: Vec<Bond>) {
         self.anchors.extend(bonds.iter().filter(|bond| bond.other.is_none()).map(|bond| bond.owner));
         self.bonds.extend(bonds);
-        let ends = (0..).zip(&self.bonds).flat_map(|(index, bond)| {
-            std::iter::once(bond.owner).chain(bond.other).map(move |member| (member, index, bond.across(member)))
-        });
-        let mut ends: Vec<(u32, u32, Option<u32>)> = ends.collect();
-        ends.sort_unstable();
-        (self.bonds_of, self.across) = ends.iter().map(|&(_, bond, across)| (bond, across)).unzip();
-        for (member, first) in (0..).zip(&mut self.first_bonds) {
-            *first = ends.partition_point(|end| end.0 < member) as u32;
+        // A counting sort, since each hole calls for it anew.
+        let ends = || {
+            (0..).zip(&self.bonds).flat_map(|(index, bond)| {
+                std::iter::once(bond.owner).chain(bond.other).map(move |member| (member as usize, index, bond))
+            })
+        };
+        let mut next = vec![0; self.members.len() + 1];
+        ends().for_each(|(member, ..)| next[member + 1] += 1);
+        (1..next.len()).for_each(|member| next[member] += next[member - 1]);
+        self.first_bonds.clone_from(&next);
+        self.bonds_of.resize(next[self.members.len()] as usize, 0);
+        self.across.resize(self.bonds_of.len(), None);
+        for (member, index, bond) in ends() {
+            let place = next[member] as usize;
+            (self.bonds_of[place], self.across[place], next[member]) =
+                (index, bond.across(member as u32), next[member] + 1);
         }
     }
 
@@ -93,12 +101,22 @@ impl Building {
         self.first_bonds[member as usize] as usize..self.first_bonds[member as usize + 1] as usize
     }
 
-    /// The indices of the bonds that a member was built with.
+    /// The indices of all the bonds that a member has had, ascending.
     pub fn bonds_of(&self, member: u32) -> &[u32] {
         &self.bonds_of[self.bond_range(member)]
     }
 
-    /// The members that one was built against.
+    /// The first of those, which it had before any hole in a neighbour gave it more.
+    pub fn first_bonds_of(&self, member: u32) -> &[u32] {
+        let parent = self.members[member as usize].parent;
+        let is_first = |other: &Option<u32>| {
+            other.is_none_or(|other| other < member || self.members[other as usize].parent == parent)
+        };
+        &self.bonds_of(member)
+            [..self.across[self.bond_range(member)].iter().take_while(|other| is_first(other)).count()]
+    }
+
+    /// The members that one has been bonded to.
     #[inline]
     pub fn neighbours(&self, member: u32) -> impl Iterator<Item = u32> {
         self.across[self.bond_range(member)].iter().flatten().copied()

@@ -44,3 +44,14 @@ pub(super) const CELL_MEMBERS: usize = 2 * MIN_CELL_MEMBERS;
 pub(super) const SENSOR_MARGIN_M: f32 = 1.5;
 /// A sensor reports after the step, so a piece faster than this could be through the margin by then.
 pub(super) const MAX_SENSED_M_S: f32 = SENSOR_MARGIN_M / STEP_S / 2.0;
+
+// Holes.
+
+/// The parts that a hole leaves of a member are bonded across this gap, which only rounding makes.
+pub(super) const SAME_CUT_M: f32 = 0.002;
+/// Once holes have made this many members in a building, its members break whole. That bounds its load graph.
+pub(super) const MAX_REMAINS: usize = 1_500;
+/// Projectiles that strike within this distance of each other dig one crater.
+pub const WOUND_M: f32 = 0.15;
+/// A world remembers this many craters, and forgets the smallest.
+pub const MAX_WOUNDS: usize = 1_024;

@@ -35,6 +35,8 @@ pub struct Member {
     pub last_center: Vec3,
     /// The piece that it became, if it fell whole and alone.
     pub heir: Option<PieceId>,
+    /// The member that it was part of, until a hole was cut in that.
+    pub parent: Option<u32>,
 }
 
 impl Member {
@@ -53,6 +55,7 @@ impl Member {
             body: None,
             last_center: Vec3::ZERO,
             heir: None,
+            parent: None,
         }
     }
 
@@ -86,6 +89,13 @@ impl Member {
     pub(super) fn reach(&self, direction: Vec3) -> f32 {
         let own = |convex: &Arc<Convex>| convex.polytope.span(self.shape.pose.rotation.conjugate() * direction).1;
         self.convex.as_ref().map_or_else(|| self.shape.reach(direction), own)
+    }
+
+    /// Its nearest point to a point of its own frame.
+    pub fn nearest(&self, point: Vec3) -> Vec3 {
+        self.convex
+            .as_ref()
+            .map_or_else(|| point.clamp(-self.shape.half, self.shape.half), |convex| convex.nearest(point))
     }
 
     /// What its material's strengths are multiplied by now.

@@ -12,17 +12,22 @@ mod groups;
 mod mass;
 mod member;
 mod regroup;
+mod remains;
 mod ties;
+mod wounds;
 
 pub use anchor::Ground;
 pub use bay::Bay;
 pub use bond::Bond;
 pub use building::Building;
 pub use cells::{Cell, CellOpener, Cells};
+pub use constants::{MAX_WOUNDS, WOUND_M};
 pub use fixtures::{Fixture, Fixtures};
 pub use frame::{Frame, FramePart, Role, Walls};
 pub use member::Member;
+pub use remains::Remnant;
 pub use ties::Tie;
+pub use wounds::Wounds;
 
 use glam::Vec3;
 use rubble_rigid::Pose;
@@ -30,6 +35,9 @@ use rubble_rigid::Pose;
 use crate::geometry::{BoxCast, Cuboid, Tree};
 use crate::pieces::Rubble;
 use crate::{MemberId, PieceId, Place, ShapeKey, Slots};
+
+/// The most members in a world at one time.
+pub const MAX_MEMBERS: usize = 500_000;
 
 /// The rigid body that a shape is part of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -61,7 +69,9 @@ pub struct Structure {
     pub fixtures: Fixtures,
     /// The buildings that were touched since the runtime last emptied this.
     pub touched: Vec<u32>,
-    /// How many members all the buildings were built with.
+    /// The craters in members and pieces.
+    pub wounds: Wounds,
+    /// How many members all the buildings have had.
     pub member_count: usize,
     /// The members taken out of buildings and sections since [`Self::regroup`] last ran.
     removals: Vec<regroup::Removal>,

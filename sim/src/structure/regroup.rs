@@ -6,18 +6,24 @@ use crate::pieces::Rubble;
 use crate::pieces::ledger::Fate;
 use crate::{MemberId, PieceId, Place};
 
-/// A member, and the place that it was taken out of.
+/// A member, and the place that it was taken out of or that a hole left it in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Removal {
     building: u32,
     place: Place,
+    is_added: bool,
     member: u32,
 }
 
 impl Structure {
     /// Notes that a member was taken out of `place`, for the next [`Self::regroup`].
     pub fn note_removal(&mut self, id: MemberId, place: Place) {
-        self.removals.push(Removal { building: id.building, place, member: id.index });
+        self.removals.push(Removal { building: id.building, place, is_added: false, member: id.index });
+    }
+
+    /// Notes that a hole left a member in `place`, where nothing may hold it.
+    pub(super) fn note_addition(&mut self, id: MemberId, place: Place) {
+        self.removals.push(Removal { building: id.building, place, is_added: true, member: id.index });
     }
 
     /// Lists what the removals since the last call have cut off from the ground, or from their sections.
@@ -26,10 +32,11 @@ impl Structure {
         for same in self.removals.chunk_by(|a, b| (a.building, a.place) == (b.building, b.place)) {
             let Removal { building: index, place, .. } = same[0];
             let building = &self.buildings[index];
-            let (mut groups, unwalked) =
-                building.splinters(place, same.iter().flat_map(|gone| building.neighbours(gone.member)));
+            let (removed, added) = same.split_at(same.partition_point(|removal| !removal.is_added));
+            let seeds = removed.iter().flat_map(|gone| building.neighbours(gone.member));
+            let (mut groups, unwalked) = building.splinters(place, seeds.chain(added.iter().map(|new| new.member)));
             if let Place::Section(piece) = place {
-                split_section(piece, same, groups, rubble, changes);
+                split_section(piece, removed, groups, rubble, changes);
                 continue;
             }
             if let Some(member) = unwalked.filter(|&member| !building.reaches_ground(member)) {

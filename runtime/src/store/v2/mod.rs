@@ -6,6 +6,7 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use super::v1;
+use crate::ObjectId;
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Save {
@@ -15,6 +16,20 @@ pub(crate) struct Save {
     /// One for each of its pieces.
     pub(crate) pieces: Vec<PieceTraits>,
     pub(crate) focus: Vec<Vec3>,
+    /// The projectiles that are yet to be fired, each with its place among all that is planned, and its step.
+    pub(crate) projectiles: Vec<(u32, u64, Projectile)>,
+    /// The craters: what each is in, where in the frame of that, and its volume.
+    pub(crate) wounds: Vec<(ObjectId, Vec3, f32)>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Projectile {
+    pub(crate) origin: Vec3,
+    pub(crate) velocity: Vec3,
+    pub(crate) mass_kg: f32,
+    pub(crate) caliber_m: f32,
+    pub(crate) reach_m: f32,
+    pub(crate) tag: u64,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -42,6 +57,8 @@ pub(crate) struct Additions {
 pub(crate) struct MemberTraits {
     pub(crate) detailed: bool,
     pub(crate) breakable: bool,
+    /// The member that a hole left it of.
+    pub(crate) parent: Option<u32>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -58,6 +75,7 @@ pub(crate) enum Input {
     Base(v1::inputs::Input),
     Building(Box<Building>),
     Focus(Vec<Vec3>),
+    Fire(u64, Projectile),
 }
 
 /// A building that is yet to be added. It is also all that a cooked file holds.
@@ -99,7 +117,7 @@ pub(crate) struct CookedMember {
 impl From<v1::save::Save> for Save {
     /// Its members were sized and loaded as beams, and so they stay beams.
     fn from(base: v1::save::Save) -> Self {
-        let traits = MemberTraits { detailed: false, breakable: true };
+        let traits = MemberTraits { detailed: false, breakable: true, parent: None };
         let additions = |building: &v1::save::Building| Additions {
             members: vec![traits.clone(); building.members.len()],
             nodes: Vec::new(),
@@ -108,6 +126,8 @@ impl From<v1::save::Save> for Save {
             buildings: base.buildings.iter().map(additions).collect(),
             pieces: vec![PieceTraits::default(); base.pieces.len()],
             focus: Vec::new(),
+            projectiles: Vec::new(),
+            wounds: Vec::new(),
             base,
         }
     }

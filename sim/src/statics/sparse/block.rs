@@ -78,6 +78,18 @@ impl Block {
         Self { fronts, own, children, level, ..Self::default() }
     }
 
+    /// Takes the factor of a block that had the same nodes under other ranks. True if it is up to date.
+    pub(super) fn inherit(&mut self, old: &mut Block, new_rank: impl Fn(u32) -> u32) -> bool {
+        let shape = |front: &Front| (front.own.len(), front.branches);
+        if !self.fronts.iter().map(shape).eq(old.fronts.iter().map(shape)) {
+            return false;
+        }
+        self.fronts.iter_mut().zip(&mut old.fronts).for_each(|(front, old)| front.inherit(old, &new_rank));
+        self.remainder = std::mem::take(&mut old.remainder);
+        self.remainder.ranks.iter_mut().for_each(|rank| *rank = new_rank(*rank));
+        !old.stale && !old.singular && self.children.len() == old.children.len()
+    }
+
     pub(super) fn factor_work(&self) -> i64 {
         self.fronts.iter().map(Front::factor_work).sum::<usize>() as i64
     }

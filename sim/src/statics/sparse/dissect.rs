@@ -8,6 +8,7 @@ use super::link::{GROUND, Link};
 const LEAF_NODES: usize = 4;
 
 /// Nodes that are eliminated together, after those of its branches, which they keep apart.
+#[derive(Clone, Debug)]
 pub(crate) struct Tree {
     pub(crate) nodes: Vec<u32>,
     pub(crate) branches: Vec<Tree>,
@@ -17,19 +18,19 @@ pub(crate) struct Tree {
 
 /// The tree of the nodes at `positions`, and about how many bytes its factorisation will take.
 pub(crate) fn dissect(positions: &[DVec3], links: &[Link]) -> (Tree, f64) {
-    let mut neighbours = vec![Vec::new(); positions.len()];
-    for [a, b] in links.iter().map(|link| link.nodes).filter(|nodes| nodes[1] != GROUND) {
-        neighbours[a as usize].push(b);
-        neighbours[b as usize].push(a);
-    }
-    let places = vec![None; positions.len()];
-    let mut dissector = Dissector { positions, neighbours, places };
+    let mut dissector = Dissector::new(positions, links);
     let (tree, mut bytes) = (dissector.split((0..positions.len() as u32).collect()), 0.0);
     tree.eliminate(&dissector.neighbours, &mut vec![false; positions.len()], &mut bytes);
     (tree, bytes)
 }
 
 impl Tree {
+    /// Adds the nodes that have no rank yet, with the new `links`, each of which has one of them at an end. The others keep
+    /// their order.
+    pub(super) fn grow(&mut self, positions: &[DVec3], links: &[Link], ranks: &[u32]) {
+        Dissector::new(positions, links).insert(self, 0, (ranks.len() as u32..positions.len() as u32).collect(), ranks);
+    }
+
     /// Adds up the dense fronts in it, and returns the later nodes that it touches.
     fn eliminate(&self, neighbours: &[Vec<u32>], done: &mut [bool], bytes: &mut f64) -> Vec<u32> {
         let mut touched: Vec<u32> =
@@ -53,7 +54,62 @@ struct Dissector<'a> {
     places: Vec<Option<usize>>,
 }
 
-impl Dissector<'_> {
+impl<'a> Dissector<'a> {
+    fn new(positions: &'a [DVec3], links: &[Link]) -> Self {
+        let mut neighbours = vec![Vec::new(); positions.len()];
+        for [a, b] in links.iter().map(|link| link.nodes).filter(|nodes| nodes[1] != GROUND) {
+            neighbours[a as usize].push(b);
+            neighbours[b as usize].push(a);
+        }
+        Self { positions, neighbours, places: vec![None; positions.len()] }
+    }
+
+    /// Puts each of some new `nodes` in the branch that it is linked to, or among those that keep the branches apart.
+    /// `tree` begins at the rank `first`.
+    fn insert(&mut self, tree: &mut Tree, first: usize, nodes: Vec<u32>, ranks: &[u32]) {
+        let starts = tree.branches.iter().scan(first, |end, branch| Some(std::mem::replace(end, *end + branch.size)));
+        let (starts, end): (Vec<usize>, _) = (starts.collect(), first + tree.size - tree.nodes.len());
+        let old_branch = |node: u32| {
+            let rank = Some(*ranks.get(node as usize)? as usize).filter(|rank| (first..end).contains(rank))?;
+            Some(starts.partition_point(|&start| start <= rank) - 1)
+        };
+        tree.size += nodes.len();
+        // Each branch spreads over the new nodes from its own, until it meets another.
+        let (mut parts, mut waiting, mut placed) = (vec![Vec::new(); starts.len()], nodes, usize::MAX);
+        while placed > 0 {
+            let (before, known) = (waiting.len(), parts.concat());
+            waiting.retain(|&node| {
+                let branches = || {
+                    self.neighbours[node as usize]
+                        .iter()
+                        .filter_map(|&other| old_branch(other).or(self.places[other as usize]))
+                };
+                let is_reached = |&other: &u32| old_branch(other).is_some() || known.contains(&other);
+                let Some(branch) = branches().next().filter(|_| self.neighbours[node as usize].iter().any(is_reached))
+                else {
+                    return true;
+                };
+                if branches().all(|other| other == branch) {
+                    self.places[node as usize] = Some(branch);
+                    parts[branch].push(node);
+                } else {
+                    tree.nodes.push(node);
+                }
+                false
+            });
+            placed = before - waiting.len();
+        }
+        parts.iter().flatten().for_each(|&node| self.places[node as usize] = None);
+        for ((branch, start), part) in
+            tree.branches.iter_mut().zip(starts).zip(parts).filter(|(_, part)| !part.is_empty())
+        {
+            self.insert(branch, start, part, ranks);
+        }
+        if !waiting.is_empty() {
+            tree.branches.push(self.split(waiting));
+        }
+    }
+
     fn split(&mut self, nodes: Vec<u32>) -> Tree {
         let size = nodes.len();
         if size <= LEAF_NODES {

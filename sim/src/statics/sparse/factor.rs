@@ -4,6 +4,7 @@
 //! again. Those branches are then *stale*, and are factorised at the next large change or when there is nothing else to
 //! do.
 
+use glam::DVec3;
 use rubble_jobs::Pool;
 
 use super::block::{Block, Due};
@@ -20,6 +21,7 @@ const MOST_LOST_LINKS: usize = 200;
 #[derive(Debug)]
 pub(crate) struct Factor {
     layout: Layout,
+    tree: Tree,
     /// In order of level.
     blocks: Vec<Block>,
     /// By rank.
@@ -33,9 +35,9 @@ pub(crate) struct Factor {
 impl Factor {
     /// A factorisation in which nothing takes part yet.
     pub(crate) fn new(links: &[Link], tree: Tree) -> Self {
-        let (blocks, order) = blocks_of(tree);
+        let (blocks, order) = blocks_of(tree.clone());
         let (block_of, layout) = (vec![0; order.len()], Layout::new(order, links.len()));
-        let mut factor = Self { block_of, layout, blocks, outdated: true, worn: false };
+        let mut factor = Self { tree, block_of, layout, blocks, outdated: true, worn: false };
         for (index, block) in (0..).zip(&factor.blocks) {
             factor.block_of[block.own.clone()].fill(index);
         }
@@ -45,6 +47,32 @@ impl Factor {
             fronts.find(|front| front.own.contains(&(rank as u32))).expect("a front owns each node").links.push(link);
         }
         factor
+    }
+
+    /// Takes in more nodes and links, none of which takes part yet. The blocks that they leave as they were stay factorised.
+    pub(crate) fn grow(&mut self, positions: &[DVec3], links: &[Link]) {
+        self.drop_downdates();
+        let mut tree = self.tree.clone();
+        tree.grow(positions, &links[self.layout.links.len()..], &self.layout.ranks);
+        let Self { layout, blocks, block_of, worn, .. } = std::mem::replace(self, Self::new(links, tree));
+        let (mut old, ranks) = (blocks, &self.layout.ranks);
+        layout
+            .order
+            .iter()
+            .zip(&layout.roles)
+            .for_each(|(&node, &role)| self.layout.roles[ranks[node as usize] as usize] = role);
+        self.layout.links[..layout.links.len()].copy_from_slice(&layout.links);
+        for index in 0..self.blocks.len() {
+            let (lower, upper) = self.blocks.split_at_mut(index);
+            let (block, nodes) = (&mut upper[0], &self.layout.order);
+            let before = nodes[block.own.clone()].first().and_then(|&node| layout.ranks.get(node as usize));
+            let before = before.map(|&rank| &mut old[block_of[rank as usize] as usize]);
+            let same = before.filter(|before| layout.order[before.own.clone()] == nodes[block.own.clone()]);
+            block.stale =
+                !same.is_some_and(|same| block.inherit(same, |rank| ranks[layout.order[rank as usize] as usize]));
+            block.stale |= block.children.iter().any(|&child| lower[child].stale);
+        }
+        (self.layout.ghosts, self.worn) = (layout.ghosts, worn);
     }
 
     /// The rank of the end of a link that is eliminated first. The link belongs to that node's front.

@@ -13,6 +13,8 @@ const PIN_STIFFNESS: f64 = 1e10;
 
 /// The work of a front that does not depend on its size.
 const OVERHEAD: usize = 6_000;
+/// About the work for each node of a front that has never been factorised.
+const NEW_NODE_WORK: usize = 12_000;
 /// A sweep reads this many entries in the time of one unit of work.
 const SWEEP_SPEED: usize = 3;
 
@@ -64,11 +66,28 @@ pub(super) struct Front {
     slots: Vec<usize>,
     /// The factor's columns for its own nodes.
     panel: Panel,
+    /// Whether it has never been factorised.
+    is_new: bool,
 }
 
 impl Front {
     pub(super) fn new(own: std::ops::Range<u32>, branches: usize) -> Self {
-        Self { own, branches, links: Vec::new(), ranks: Vec::new(), slots: Vec::new(), panel: Panel::default() }
+        Self {
+            own,
+            branches,
+            links: Vec::new(),
+            ranks: Vec::new(),
+            slots: Vec::new(),
+            panel: Panel::default(),
+            is_new: true,
+        }
+    }
+
+    /// Takes the factor of a front that had the same nodes under other ranks.
+    pub(super) fn inherit(&mut self, old: &mut Front, new_rank: impl Fn(u32) -> u32) {
+        self.is_new = old.is_new;
+        self.ranks = old.ranks.iter().copied().map(new_rank).collect();
+        (self.slots, self.panel) = (std::mem::take(&mut old.slots), std::mem::take(&mut old.panel));
     }
 
     /// The work of one sweep through it.
@@ -85,6 +104,10 @@ impl Front {
     pub(super) fn factor_work(&self) -> usize {
         let (rows, columns) = self.panel.shape();
         let products = (rows.pow(3) - (rows - columns).pow(3)) / 6;
+
+        if self.is_new {
+            return NEW_NODE_WORK * self.own.len();
+        }
         if rows == 0 { 0 } else { products / DENSE_SPEED + rows * rows * 2 / 3 + self.panel.entries() + OVERHEAD }
     }
 
@@ -136,7 +159,7 @@ impl Front {
                     Stage::Fill(strip + 1)
                 }
                 Stage::Fill(_) => {
-                    self.panel = std::mem::take(panel);
+                    (self.panel, self.is_new) = (std::mem::take(panel), false);
                     self.ranks.clone_from(&matrix.ranks);
                     matrix.finish(rest);
                     return Ok(true);
