@@ -114,19 +114,35 @@ fn chunks(model: &Model, members: Range<usize>) -> impl Iterator<Item = (Range<u
 impl Forces {
     /// With no load, and no link that holds.
     pub(super) fn new(building: &Building, model: &Model) -> Self {
+        Self::with_bounds(building, model, |_| None)
+    }
+
+    /// `known` gives those bounds of members that need not be worked out.
+    fn with_bounds(building: &Building, model: &Model, known: impl Fn(usize) -> Option<UtilizationBound>) -> Self {
         let (links, zeros) = (model.links.len(), vec![Six::zeros(); model.nodes.len()]);
-        let ends = (0..)
-            .zip(&model.links)
-            .flat_map(|(link, own)| [0, 1].map(|side| (own.nodes[usize::from(side)], link, side)));
-        let mut ends: Vec<(u32, u32, u8)> = ends.filter(|end| end.0 != GROUND).collect();
-        ends.sort_unstable();
-        let first_end = |node: usize| ends.partition_point(|end| (end.0 as usize) < node) as u32;
+        let all = || {
+            (0..)
+                .zip(&model.links)
+                .flat_map(|(link, own)| [0, 1].map(|side| (own.nodes[usize::from(side)], link, side)))
+                .filter(|end| end.0 != GROUND)
+        };
+        let mut next = vec![0; model.nodes.len() + 1];
+        all().for_each(|end| next[end.0 as usize + 1] += 1);
+        (1..next.len()).for_each(|node| next[node] += next[node - 1]);
+        let (first_ends, mut ends): (Vec<u32>, Vec<(u32, u32, u8)>) =
+            (next.clone(), vec![(0, 0, 0); next[model.nodes.len()] as usize]);
+        for end in all() {
+            ends[next[end.0 as usize] as usize] = end;
+            next[end.0 as usize] += 1;
+        }
         let (mut nodes, mut arms, mut first_gaps) = (Vec::new(), vec![[NO_ARM; 2]; links], vec![0]);
         for (member, limb) in model.limbs.iter().enumerate() {
-            let bound = UtilizationBound::of(&building.members[member], limb.grid.as_ref(), model.bond_ends(member));
+            let bound = known(member).unwrap_or_else(|| {
+                UtilizationBound::of(&building.members[member], limb.grid.as_ref(), model.bond_ends(member))
+            });
             let node = |node: usize| Node {
                 bound,
-                ends: first_end(node)..first_end(node + 1),
+                ends: first_ends[node]..first_ends[node + 1],
                 imbalance: 0.0,
                 is_touched: false,
             };
@@ -163,7 +179,13 @@ impl Forces {
 
     /// Makes room for what `model` has gained. Every member is then loaded anew.
     pub(super) fn grow(&mut self, building: &Building, model: &Model) {
-        let old = std::mem::replace(self, Self::new(building, model));
+        let is_as_before =
+            |member: usize| model.bond_ends(member).iter().all(|end| (end.link as usize) < self.holds.len());
+        let known = |member: usize| {
+            self.nodes.get(model.limbs[member].nodes.start).filter(|_| is_as_before(member)).map(|node| node.bound)
+        };
+        let grown = Self::with_bounds(building, model, known);
+        let old = std::mem::replace(self, grown);
         self.holds[..old.holds.len()].copy_from_slice(&old.holds);
         self.wrenches[..old.wrenches.len()].copy_from_slice(&old.wrenches);
         self.displacements[..old.displacements.len()].copy_from_slice(&old.displacements);

@@ -43,8 +43,9 @@ impl Factor {
         }
         for link in 0..links.len() as u32 {
             let rank = factor.earlier(links, link);
-            let mut fronts = factor.blocks[factor.block_of[rank] as usize].fronts.iter_mut();
-            fronts.find(|front| front.own.contains(&(rank as u32))).expect("a front owns each node").links.push(link);
+            let fronts = &mut factor.blocks[factor.block_of[rank] as usize].fronts;
+            let owner = fronts.partition_point(|front| front.own.end as usize <= rank);
+            fronts[owner].links.push(link);
         }
         factor
     }
