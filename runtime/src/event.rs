@@ -1,7 +1,7 @@
 use glam::Vec3;
 use serde::{Serialize, Serializer};
 
-use crate::ObjectId;
+use crate::{AttachmentId, ObjectId};
 
 /// Something that happened in a step. A step's events come in the order of these kinds.
 ///
@@ -42,6 +42,10 @@ pub enum Event {
         force_n: Vec3,
         /// How fast they closed.
         speed_m_s: f32,
+        /// The index of `object`'s material in [`World::materials`](crate::World::materials).
+        material: usize,
+        /// That of `other`'s. The flat ground is concrete.
+        other_material: usize,
     },
     /// A fragment was crushed under a far heavier body.
     #[non_exhaustive]
@@ -137,10 +141,26 @@ pub enum Event {
         /// The speed that it had left: zero if something stopped it.
         speed_m_s: f32,
     },
+    /// A member fell alone and unbroken, and so became a piece.
+    #[non_exhaustive]
+    Separate {
+        /// The member, which is among the removed objects.
+        member: ObjectId,
+        /// The piece, which is among the added ones.
+        piece: ObjectId,
+    },
+    /// The object that an attachment was on has gone.
+    #[non_exhaustive]
+    Reattach {
+        /// The attachment.
+        attachment: AttachmentId,
+        /// The fragment that it is on now. With none it is gone too: its place became dust, or nothing was left.
+        object: Option<ObjectId>,
+    },
 }
 
 impl Event {
-    pub(crate) const KINDS: usize = 14;
+    pub(crate) const KINDS: usize = 16;
 
     /// The place of its kind in a step's events.
     pub(crate) fn rank(&self) -> usize {
@@ -159,6 +179,8 @@ impl Event {
             Self::Lost { .. } => 11,
             Self::Chip { .. } => 12,
             Self::Shot { .. } => 13,
+            Self::Separate { .. } => 14,
+            Self::Reattach { .. } => 15,
         }
     }
 }

@@ -72,3 +72,19 @@ impl BuildingId {
         Self(bits.wrapping_sub(1).try_into().unwrap_or(u32::MAX))
     }
 }
+
+/// Names an attachment. The id of one that is gone never names another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct AttachmentId(u64);
+
+impl AttachmentId {
+    /// The id as a number, which is never zero.
+    pub fn to_bits(self) -> u64 {
+        self.0
+    }
+
+    /// The id that gave this number.
+    pub fn from_bits(bits: u64) -> Self {
+        Self(bits)
+    }
+}

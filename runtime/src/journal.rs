@@ -7,8 +7,10 @@ use glam::Vec3;
 use rubble_sim::pieces::ledger::{Fate, Ledgers};
 use rubble_sim::{MemberId, PieceId, ShapeKey};
 
+use crate::heritage::Heritage;
+use crate::region::Regions;
 use crate::report::{TierChange, Waits};
-use crate::{Error, Event, Explosion, ObjectId, limits};
+use crate::{AttachmentId, Error, Event, Explosion, ObjectId, limits};
 
 /// What has changed since the game last stepped or advanced the world.
 #[derive(Debug, Default)]
@@ -18,6 +20,7 @@ pub(crate) struct Feed {
     pub(crate) removed: Vec<ObjectId>,
     /// What moved without being loose now: pieces that froze, and movers.
     pub(crate) shifted: Vec<ShapeKey>,
+    pub(crate) regions: Regions,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -37,6 +40,9 @@ pub(crate) struct Totals {
 pub(crate) struct Journal {
     pub(crate) feed: Feed,
     pub(crate) totals: Totals,
+    pub(crate) heritage: Heritage,
+    /// How many of the feed's removed objects have passed on their attachments.
+    bequeathed: usize,
     /// The members that have detached, and the pieces that have ended with where they were, since the entities last
     /// caught up.
     pub(crate) detached: Vec<MemberId>,
@@ -73,6 +79,18 @@ impl Journal {
         }
     }
 
+    /// Passes on the attachments of the objects that have gone, once all their fragments have been added.
+    pub(crate) fn bequeath(&mut self) {
+        let Self { feed, heritage, bequeathed, unordered, .. } = self;
+        let gone = &feed.removed[std::mem::replace(bequeathed, feed.removed.len())..];
+        for &id in gone {
+            heritage.bequeath(id, |attachment, object| {
+                let event = Event::Reattach { attachment: AttachmentId::from_bits(attachment), object };
+                unordered[event.rank()].push(event);
+            });
+        }
+    }
+
     /// Puts the events so far in the feed, in their order.
     pub(crate) fn close_step(&mut self) {
         self.unordered.iter_mut().for_each(|kind| self.feed.events.append(kind));
@@ -81,7 +99,7 @@ impl Journal {
     /// Replaces `shown` with the feed, less whatever came and went unseen.
     pub(crate) fn hand_over(&mut self, shown: &mut Feed) {
         self.close_step();
-        let Feed { events, added, removed, shifted } = &mut self.feed;
+        let Feed { events, added, removed, shifted, regions } = &mut self.feed;
         removed.sort_unstable();
         let unseen = &mut added[std::mem::take(self.seen.get_mut())..];
         unseen.sort_unstable();
@@ -91,6 +109,8 @@ impl Journal {
         shifted.dedup();
         refill(&mut shown.added, added.iter().copied().filter(|id| removed.binary_search(id).is_err()));
         removed.clear();
+        self.bequeathed = 0;
+        refill(&mut shown.regions.0, regions.0.drain(..));
         refill(&mut shown.events, events.drain(..));
         refill(&mut shown.shifted, shifted.drain(..));
         added.clear();

@@ -16,6 +16,7 @@ mod error;
 mod event;
 mod file;
 mod governor;
+mod heritage;
 mod ids;
 mod journal;
 mod limits;
@@ -23,6 +24,7 @@ mod names;
 mod physics;
 mod prepare;
 pub mod profiling;
+mod region;
 pub mod report;
 mod scene;
 mod schedule;
@@ -45,13 +47,15 @@ pub use error::Error;
 pub use event::{Cause, Event, Explosion};
 pub use glam::{Quat, Vec3};
 pub use governor::{Conditions, Governor, Thermal};
-pub use ids::{BuildingId, ObjectId};
+pub use ids::{AttachmentId, BuildingId, ObjectId};
 pub use prepare::{NodeSummary, Preparation, Prepared, Site};
+pub use region::Region;
 pub use report::Report;
 pub use rubble_sim::{Rules, STEP_S, Tier};
 pub use scene::{Scene, SceneError, SceneOptions};
 pub use spec::{Body, Building, Material, Projectile, Terrain};
 pub use store::Replay;
 pub use world::{
-    Check, Eruptions, Hit, Kind, MemberLoads, Object, Playback, Reply, RisingSquare, Sender, State, World, WorldBuilder,
+    Check, Eruptions, Hit, Kind, Lineage, MemberLoads, Object, Placement, Playback, Reply, RisingSquare, Sender, State,
+    World, WorldBuilder,
 };

@@ -48,6 +48,7 @@ pub(crate) const FIXTURES: usize = 100_000;
 /// Charges, pieces and the like that wait for their step.
 pub(crate) const PLANNED: usize = 2_000_000;
 pub(crate) const SCENE_PROJECTILES: usize = 100_000;
+pub(crate) const ATTACHMENTS: usize = 1_000_000;
 pub(crate) const QUEUED_COMMANDS: usize = 16_384;
 pub(crate) const MATERIALS: usize = 4096;
 pub(crate) const NAME_BYTES: usize = 1024;

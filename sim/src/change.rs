@@ -92,6 +92,8 @@ pub struct Inheritance {
     pub thrown_step: u64,
     /// Whether it is light.
     pub light: bool,
+    /// The frame that its shape was given in, as seen from that of what broke.
+    pub frame: Pose,
     /// Its `Rubble::whole_of`.
     pub whole_of: u32,
 }

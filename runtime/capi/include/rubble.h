@@ -61,8 +61,8 @@ typedef enum RubbleEventKind {
   RUBBLE_EVENT_KIND_DETACH,
   // Something broke: `object`, `point`, `material`, and its fragments as `count`.
   RUBBLE_EVENT_KIND_FRACTURE,
-  // Two things met: `object`, `other`, `point`, the force on `object` as `vector`, and their closing speed as
-  // `amount`.
+  // Two things met: `object`, `other`, `point`, the force on `object` as `vector`, their closing speed as
+  // `amount`, `material` and `other_material`.
   RUBBLE_EVENT_KIND_IMPACT,
   // A fragment was crushed: `object`, `point`.
   RUBBLE_EVENT_KIND_CRUSH,
@@ -89,6 +89,10 @@ typedef enum RubbleEventKind {
   // A projectile's flight ended at `point`: the distance as `amount`, a `count` of 1 if something stopped it, and its tag
   // as `other`.
   RUBBLE_EVENT_KIND_SHOT,
+  // The member `object` fell alone and unbroken, and became the piece `other`.
+  RUBBLE_EVENT_KIND_SEPARATE,
+  // What the attachment `other` was on has gone. It is now on `object`, or is gone too if that is zero.
+  RUBBLE_EVENT_KIND_REATTACH,
 } RubbleEventKind;
 
 // What set off an explosion.
@@ -220,8 +224,16 @@ typedef struct RubbleEvent {
   float amount;
   uint32_t count;
   uint32_t material;
-  uint32_t reserved[5];
+  uint32_t other_material;
+  uint32_t reserved[4];
 } RubbleEvent;
+
+// An unturned box in the world.
+typedef struct RubbleRegion {
+  struct RubbleVec3 low;
+  struct RubbleVec3 high;
+  uint32_t reserved[2];
+} RubbleRegion;
 
 // Something that can be drawn.
 typedef struct RubbleObject {
@@ -238,6 +250,27 @@ typedef struct RubbleObject {
   float mass_kg;
   uint64_t reserved[3];
 } RubbleObject;
+
+// A place and a turn in the frame of an object, which may be gone.
+typedef struct RubblePlacement {
+  uint64_t object;
+  struct RubbleVec3 position;
+  struct RubbleQuat rotation;
+  uint32_t reserved[3];
+} RubblePlacement;
+
+// Where an object came from.
+typedef struct RubbleLineage {
+  // What it came out of, and its pose in that. The object is zero if it has no parent.
+  struct RubblePlacement parent;
+  // Its first ancestor, or else itself, and its pose in that.
+  struct RubblePlacement source;
+  // The building that its source is or was a member of, or zero.
+  uint64_t building;
+  // The index of the node of that building's model which its source was made of, or -1.
+  int64_t node;
+  uint64_t reserved[4];
+} RubbleLineage;
 
 // Has a material of a model be one of the world's, whatever its name suggests.
 typedef struct RubbleMaterialMap {
@@ -419,6 +452,12 @@ enum RubbleStatus rubble_world_events(const RubbleWorld *world,
                                       size_t capacity,
                                       size_t *count);
 
+// Lists boxes round all that changed for a navmesh in it: what stands, what is frozen, obstacles and terrain.
+enum RubbleStatus rubble_world_changed_regions(const RubbleWorld *world,
+                                               struct RubbleRegion *regions,
+                                               size_t capacity,
+                                               size_t *count);
+
 // Lists the objects that came to be in it. After the first, that is all that the world was made with.
 enum RubbleStatus rubble_world_added(const RubbleWorld *world,
                                      struct RubbleObject *objects,
@@ -461,6 +500,32 @@ enum RubbleStatus rubble_world_material_name(const RubbleWorld *world,
                                              char *name,
                                              size_t capacity,
                                              size_t *count);
+
+// Where an object came from.
+enum RubbleStatus rubble_world_lineage(const RubbleWorld *world, uint64_t id, struct RubbleLineage *lineage);
+
+// The name of an object, which is empty if it has none. A member keeps its name once it is gone. `count` includes the
+// ending zero.
+enum RubbleStatus rubble_world_name(const RubbleWorld *world, uint64_t id, char *name, size_t capacity, size_t *count);
+
+// Gives an object 64 bits of the game's own. What it later breaks into starts with the same.
+enum RubbleStatus rubble_world_set_user_data(RubbleWorld *world, uint64_t id, uint64_t data);
+
+// An object's 64 bits, which are zero unless they were set on it or on an ancestor.
+enum RubbleStatus rubble_world_user_data(const RubbleWorld *world, uint64_t id, uint64_t *data);
+
+// Marks a place of the world on an object, for a decal or a lamp. The mark follows the fragment that it is on.
+enum RubbleStatus rubble_world_attach(RubbleWorld *world,
+                                      uint64_t id,
+                                      struct RubbleVec3 position,
+                                      struct RubbleQuat rotation,
+                                      uint64_t *attachment);
+
+// The object that an attachment is on now, and its pose in that.
+enum RubbleStatus rubble_world_attachment(const RubbleWorld *world, uint64_t attachment, struct RubblePlacement *on);
+
+// Forgets an attachment.
+enum RubbleStatus rubble_world_remove_attachment(RubbleWorld *world, uint64_t attachment);
 
 // Gives what other threads need in order to prepare buildings for a world.
 enum RubbleStatus rubble_world_site(const RubbleWorld *world, struct RubbleSite **site);

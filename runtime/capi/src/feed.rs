@@ -57,8 +57,8 @@ pub enum RubbleEventKind {
     Detach,
     /// Something broke: `object`, `point`, `material`, and its fragments as `count`.
     Fracture,
-    /// Two things met: `object`, `other`, `point`, the force on `object` as `vector`, and their closing speed as
-    /// `amount`.
+    /// Two things met: `object`, `other`, `point`, the force on `object` as `vector`, their closing speed as
+    /// `amount`, `material` and `other_material`.
     Impact,
     /// A fragment was crushed: `object`, `point`.
     Crush,
@@ -85,6 +85,10 @@ pub enum RubbleEventKind {
     /// A projectile's flight ended at `point`: the distance as `amount`, a `count` of 1 if something stopped it, and its tag
     /// as `other`.
     Shot,
+    /// The member `object` fell alone and unbroken, and became the piece `other`.
+    Separate,
+    /// What the attachment `other` was on has gone. It is now on `object`, or is gone too if that is zero.
+    Reattach,
 }
 
 /// What set off an explosion.
@@ -113,7 +117,8 @@ pub struct RubbleEvent {
     pub amount: f32,
     pub count: u32,
     pub material: u32,
-    pub reserved: [u32; 5],
+    pub other_material: u32,
+    pub reserved: [u32; 4],
 }
 
 impl RubbleObject {
@@ -162,7 +167,8 @@ impl RubbleEvent {
             amount: 0.0,
             count: 0,
             material: 0,
-            reserved: [0; 5],
+            other_material: 0,
+            reserved: [0; 4],
         }
     }
 
@@ -173,9 +179,17 @@ impl RubbleEvent {
             Event::Fracture { object, center, fragments, material, .. } => {
                 Self { count: fragments, material: material as u32, ..Self::new(Is::Fracture, object, center) }
             }
-            Event::Impact { object, other, point, force_n, speed_m_s, .. } => {
+            Event::Impact { object, other, point, force_n, speed_m_s, material, other_material, .. } => {
+                let [material, other_material] = [material, other_material].map(|index| index as u32);
                 let other = other.map_or(0, ObjectId::to_bits);
-                Self { other, vector: force_n.into(), amount: speed_m_s, ..Self::new(Is::Impact, object, point) }
+                Self {
+                    other,
+                    vector: force_n.into(),
+                    amount: speed_m_s,
+                    material,
+                    other_material,
+                    ..Self::new(Is::Impact, object, point)
+                }
             }
             Event::Crush { object, center, .. } => Self::new(Is::Crush, object, center),
             Event::Dust { center, velocity, mass_kg, material, .. } => Self {
@@ -219,6 +233,12 @@ impl RubbleEvent {
                 count: (speed_m_s == 0.0).into(),
                 ..Self::new(Is::Shot, None, end)
             },
+            Event::Separate { member, piece, .. } => {
+                Self { other: piece.to_bits(), ..Self::new(Is::Separate, member, Vec3::ZERO) }
+            }
+            Event::Reattach { attachment, object, .. } => {
+                Self { other: attachment.to_bits(), ..Self::new(Is::Reattach, object, Vec3::ZERO) }
+            }
             _ => Self::new(Is::Other, None, Vec3::ZERO),
         }
     }
@@ -236,6 +256,34 @@ pub unsafe extern "C" fn rubble_world_events(
         let all = world.events().iter().map(RubbleEvent::of);
         // SAFETY: the header's contract.
         unsafe { list(all, events, capacity, count) };
+        Ok(())
+    })
+}
+
+/// An unturned box in the world.
+#[repr(C)]
+pub struct RubbleRegion {
+    pub low: RubbleVec3,
+    pub high: RubbleVec3,
+    pub reserved: [u32; 2],
+}
+
+/// Lists boxes round all that changed for a navmesh in it: what stands, what is frozen, obstacles and terrain.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rubble_world_changed_regions(
+    world: Option<&RubbleWorld>,
+    regions: *mut RubbleRegion,
+    capacity: usize,
+    count: Option<&mut MaybeUninit<usize>>,
+) -> RubbleStatus {
+    reading(world, |world| {
+        let all = world.changed_regions().map(|region| RubbleRegion {
+            low: region.low.into(),
+            high: region.high.into(),
+            reserved: [0; 2],
+        });
+        // SAFETY: the header's contract.
+        unsafe { list(all, regions, capacity, count) };
         Ok(())
     })
 }

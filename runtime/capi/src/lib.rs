@@ -5,6 +5,7 @@
 mod boundary;
 mod changes;
 mod feed;
+mod lineage;
 mod prepare;
 mod queries;
 mod sender;

@@ -163,6 +163,22 @@ int main(void) {
     assert(count == 8);
 
     RubbleEvent events[64];
+    uint64_t mark, data = 0;
+    char own_name[4];
+    RubbleLineage lineage;
+    RubblePlacement on;
+    RubbleQuat unturned = {0, 0, 0, 1};
+    OK(rubble_world_set_user_data(world, found, 5));
+    OK(rubble_world_user_data(world, found, &data));
+    OK(rubble_world_lineage(world, found, &lineage));
+    OK(rubble_world_name(world, found, own_name, sizeof own_name, &count));
+    assert(data == 5 && lineage.parent.object == 0 && lineage.source.object == found && lineage.node == -1 && count > 1);
+    OK(rubble_world_attach(world, found, V(1, 4.2f, 1), unturned, &mark));
+    OK(rubble_world_attachment(world, mark, &on));
+    OK(rubble_world_remove_attachment(world, mark));
+    assert(on.object == found && rubble_world_attachment(world, mark, &on) == RUBBLE_STATUS_STALE);
+    OK(rubble_world_changed_regions(world, NULL, 0, &count));
+
     float damage = 1;
     OK(rubble_world_member_damage(world, found, &damage));
     OK(rubble_world_fire(world, V(-90, 2, 0), V(0, -840, 0), 0.0095f, 0.00762f, 100, 77));

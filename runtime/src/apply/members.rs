@@ -30,6 +30,13 @@ impl Applier<'_> {
         self.supports.applied_loads.grow_building(id.building, added.end as usize);
         let mut ids = added.clone().map(|index| MemberId { index, ..id });
         self.journal.feed.added.extend(ids.clone().map(ObjectId::member));
+        for remnant in ids.clone() {
+            let member = self.structure.member(remnant);
+            let pose = self.structure.member(id).shape.pose.inverse() * member.shape.pose;
+            self.journal.heritage.offer(ObjectId::member(id), (ObjectId::member(remnant), pose), |point| {
+                member.nearest(point).distance(point)
+            });
+        }
         let Place::Section(piece) = place else { return ids.try_for_each(|id| self.add_member_body(id)) };
         self.thaw(piece)?;
         let (building, Some(row)) = (&self.structure.buildings[id.building], self.rubble.row(piece)) else {
@@ -72,6 +79,7 @@ impl Applier<'_> {
             *steps = Some((steps.map_or(step, |(first, _)| first), step));
             self.journal.tell(Event::Detach { member: ObjectId::member(id), center });
             self.journal.detached.push(id);
+            self.journal.feed.regions.add(center, self.structure.member(id).outline().bounds());
         }
         if to == Place::Gone {
             self.journal.feed.removed.push(ObjectId::member(id));
@@ -114,6 +122,12 @@ impl Applier<'_> {
             let heir = self.add_solid(NewPiece { def, pose, motion }, true)?;
             self.rubble.row(heir).into_iter().for_each(|row| self.rubble.whole_of[row] = whole_of);
             self.rubble.unplaced.push(heir);
+            let (member, descent) = (
+                ObjectId::member(id(alone)),
+                self.journal.heritage.descent(ShapeKey::Member(id(alone)), self.structure),
+            );
+            self.inherit(heir, (member, descent), Pose::default());
+            self.journal.tell(Event::Separate { member, piece: ObjectId::piece(heir) });
             self.structure.member_mut(id(alone)).heir = Some(heir);
             return Ok(());
         }

@@ -8,6 +8,8 @@ mod members;
 mod pieces;
 
 use rubble_jobs::{Access, Reads, Writes};
+use rubble_rigid::Pose;
+use rubble_sim::ShapeKey;
 use rubble_sim::change::{Change, Chip, Fracture, Inheritance, Notice};
 use rubble_sim::pieces::Rubble;
 use rubble_sim::query::SceneQuery;
@@ -15,6 +17,7 @@ use rubble_sim::structure::Structure;
 use rubble_sim::support::Supports;
 
 use crate::config::Config;
+use crate::heritage::Descent;
 use crate::journal::Journal;
 use crate::physics::{self, Physics};
 use crate::{Error, Event, ObjectId};
@@ -41,12 +44,14 @@ pub(crate) struct Applier<'a> {
     pub(crate) journal: &'a mut Journal,
     /// Where kernels list their changes, for [`Self::apply_listed`].
     pub(crate) changes: &'a mut Vec<Change>,
+    /// What last broke, whose fragments follow.
+    broken: Option<(ObjectId, Descent)>,
 }
 
 impl<'a> Applier<'a> {
     pub(crate) fn new(refs: <Applying as Access>::Refs<'a>) -> Self {
         let (config, physics, rubble, structure, supports, journal, changes) = refs;
-        Self { config, physics, rubble, structure, supports, journal, changes }
+        Self { config, physics, rubble, structure, supports, journal, changes, broken: None }
     }
 
     /// Runs a kernel that asks what is where, and lists changes.
@@ -59,6 +64,7 @@ impl<'a> Applier<'a> {
         let mut changes = std::mem::take(self.changes);
         let outcome = changes.drain(..).try_for_each(|change| self.apply(change));
         *self.changes = changes;
+        self.journal.bequeath();
         outcome
     }
 
@@ -66,8 +72,10 @@ impl<'a> Applier<'a> {
         match change {
             Change::Spawn(new) => self.spawn(*new, false)?,
             Change::SpawnLight(new) => self.spawn(*new, true)?,
-            Change::AddFragment(new, Inheritance { intruding, thrown_step, light, whole_of }) => {
+            Change::AddFragment(new, Inheritance { intruding, thrown_step, light, frame, whole_of }) => {
+                let pose = frame * Pose::at(new.def.center);
                 let id = self.add_solid(*new, light)?;
+                self.broken.into_iter().for_each(|parent| self.inherit(id, parent, pose));
                 if let Some(row) = self.rubble.row(id) {
                     (self.rubble.intruding[row], self.rubble.thrown_step[row]) = (intruding, thrown_step);
                     self.rubble.whole_of[row] = whole_of;
@@ -137,12 +145,14 @@ impl<'a> Applier<'a> {
 
     fn record_fracture(&mut self, Fracture { key, center, velocity, material, fragments, dust_kg }: Fracture) {
         let (object, material) = (ObjectId::of(key), material.into());
+        self.broken = Some((object, self.journal.heritage.descent(key, self.structure)));
         self.journal.totals.ledgers.mass.dust += dust_kg;
         self.journal.tell(Event::Fracture { object, center, fragments, material });
         self.journal.tell(Event::Dust { center, velocity, mass_kg: dust_kg.max(0.0) as f32, material });
     }
 
     fn notify(&mut self, notice: Notice) {
+        let material = |key: ShapeKey| self.structure.material(key, self.rubble).index.into();
         self.journal.tell(match notice {
             Notice::Impact(impact) => Event::Impact {
                 // The ground sorts first, and is no object.
@@ -151,6 +161,8 @@ impl<'a> Applier<'a> {
                 point: impact.point,
                 force_n: -impact.force_n,
                 speed_m_s: impact.speed_m_s,
+                material: material(impact.keys[1]),
+                other_material: material(impact.keys[0]),
             },
             Notice::Chip(Chip { tag, key, point, normal, material, pierced }) => Event::Chip {
                 tag,

@@ -1,13 +1,15 @@
 //! The life of a piece: its making, freezing, thawing and end.
 
-use glam::Quat;
+use glam::{Quat, Vec3};
 use rubble_rigid::{BodyId, Motion, Pose};
 use rubble_sim::change::{FreezeCause, NewPiece};
+use rubble_sim::geometry::nearest_face;
 use rubble_sim::pieces::ledger::Fate;
 use rubble_sim::pieces::{Origin, PieceDef};
 use rubble_sim::{PieceId, Place, ShapeKey, SupportKey};
 
 use super::{Applier, Done};
+use crate::heritage::Descent;
 use crate::physics::parts;
 use crate::{Error, Event, ObjectId, Tier};
 
@@ -45,11 +47,30 @@ impl Applier<'_> {
             let more = self.config.live_pieces.min(Tier::HIGH.live_pieces) as usize;
             self.rubble.reserve(more);
             self.supports.reserve(more);
+            self.journal.heritage.reserve(more);
         }
         let id = self.rubble.add(def, self.journal.totals.ledgers.pieces.created, body, pose, motion);
         self.journal.totals.ledgers.pieces.created += 1;
         self.supports.admit(id);
+        self.journal.heritage.admit(id, None);
         id
+    }
+
+    /// Records that a new piece was at `pose` in the frame of its parent.
+    pub(super) fn inherit(&mut self, id: PieceId, (parent, descent): (ObjectId, Descent), pose: Pose) {
+        self.journal.heritage.admit(id, Some(descent.passed_on(parent, pose)));
+        let planes = self
+            .rubble
+            .row(id)
+            .and_then(|row| self.rubble.piece[row].solid())
+            .map_or(&[][..], |solid| solid.half_spaces.planes());
+        let distance_m = |point: Vec3| nearest_face(planes, point).map_or(f32::MAX, |face| face.height(point));
+        self.journal.heritage.offer(parent, (ObjectId::piece(id), pose), distance_m);
+    }
+
+    /// Notes for navmeshes that the piece in `row` has begun or ceased to lie frozen.
+    fn mark_region(&mut self, row: usize) {
+        self.journal.feed.regions.add(self.rubble.center[row], Vec3::splat(self.rubble.radius_m[row]));
     }
 
     pub(super) fn push(&mut self, id: PieceId, change: Motion) {
@@ -100,6 +121,7 @@ impl Applier<'_> {
     pub(super) fn freeze_row(&mut self, row: usize) {
         self.tell_of(row, |object| Event::Freeze { object });
         self.journal.feed.shifted.push(ShapeKey::Piece(self.rubble.id[row]));
+        self.mark_region(row);
         self.rubble.freeze(row);
     }
 
@@ -107,6 +129,7 @@ impl Applier<'_> {
         if let Some(row) = self.rubble.frozen_row(id) {
             self.supports.thaw(id, self.rubble.pose[row]);
             self.tell_of(row, |object| Event::Thaw { object });
+            self.mark_region(row);
             let row = self.rubble.thaw(row);
             self.journal.totals.thawed += 1;
             if self.rubble.is_section(row)
@@ -145,6 +168,7 @@ impl Applier<'_> {
         }
         self.supports.release(SupportKey::Piece(id));
         if row >= self.rubble.moving() {
+            self.mark_region(row);
             self.supports.thaw(id, self.rubble.pose[row]);
         }
         self.supports.forget(id);

@@ -8,6 +8,7 @@ use rubble_sim::{MemberId, Place, ShapeKey, gas};
 
 use crate::apply::{Applier, Done};
 use crate::entities::{Entities, GasLines, Watched};
+use crate::journal::Journal;
 use crate::limits::{self, Checked, require};
 use crate::names::NameOwner;
 use crate::prepare::Design;
@@ -77,11 +78,22 @@ fn check_room_for(
 pub(crate) fn add_members(index: u32, building: Building, applier: &mut Applier<'_>, entities: &mut Entities) {
     building.members.iter().for_each(|member| entities.materials.note_use(&member.material));
     applier.supports.applied_loads.add_building(index, building.members.len());
+    mark_regions(&building, applier.journal);
     applier.structure.add(index, building);
+}
+
+/// Notes for navmeshes that what stands of a building comes or goes.
+fn mark_regions(building: &Building, journal: &mut Journal) {
+    building
+        .standing_bounds()
+        .into_iter()
+        .for_each(|bounds| journal.feed.regions.add(bounds.pose.position, bounds.half));
 }
 
 /// Takes away what stands of a building, and its sections. Its fragments stay.
 pub(super) fn remove(index: u32, applier: &mut Applier<'_>, entities: &mut Entities, loads: &mut LoadGraphs) -> Done {
+    mark_regions(&applier.structure.buildings[index], applier.journal);
+    applier.journal.heritage.data.retain(|id, _| id.building() != Some(BuildingId(index)));
     let count = applier.structure.buildings[index].members.len();
     for id in (0..count as u32).map(|member| MemberId { building: index, index: member }) {
         let member = applier.structure.member_mut(id);

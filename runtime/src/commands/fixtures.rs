@@ -7,6 +7,7 @@ use rubble_sim::structure::Fixture;
 
 use crate::apply::Applier;
 use crate::entities::Entities;
+use crate::journal::Journal;
 use crate::names::NameOwner;
 use crate::physics::parts::geometry;
 use crate::spec::FixtureSpec;
@@ -26,7 +27,9 @@ pub(crate) fn add(spec: &FixtureSpec, applier: &mut Applier<'_>, entities: &mut 
     let (key, moves) = (ShapeKey::Fixture(index), matches!(spec, FixtureSpec::Mover(..)));
     let part = Part { geometry: geometry(&form), pose: Pose::default(), friction: material.friction, tag: key.tag() };
     let body = if moves { scene.add_driven(pose, [part]) } else { scene.add_fixed(pose, [part]) }?;
-    fixtures.add(Fixture { form, pose, last_pose: pose, material, body, moves });
+    let fixture = Fixture { form, pose, last_pose: pose, material, body, moves };
+    mark_region(&fixture, applier.journal);
+    fixtures.add(fixture);
     entities.add_fixture(index, spec.clone());
     entities.materials.note_use(&material);
     name.into_iter().for_each(|name| entities.name(name, NameOwner::Shape(key)));
@@ -37,7 +40,15 @@ pub(crate) fn add(spec: &FixtureSpec, applier: &mut Applier<'_>, entities: &mut 
 pub(super) fn remove(index: u32, applier: &mut Applier<'_>, entities: &mut Entities) {
     let (Some(fixture), key) = (applier.structure.fixtures.remove(index), ShapeKey::Fixture(index)) else { return };
     entities.remove_fixture(index);
+    mark_region(&fixture, applier.journal);
+    applier.journal.heritage.data.remove(&ObjectId::of(key));
     applier.physics.scene.remove(fixture.body);
     applier.journal.feed.removed.push(ObjectId::of(key));
     applier.supports.remove_part(key);
+}
+
+/// Notes for navmeshes that a fixture comes or goes, unless it is a mover.
+fn mark_region(fixture: &Fixture, journal: &mut Journal) {
+    let outline = (!fixture.moves).then(|| fixture.outline());
+    outline.into_iter().for_each(|outline| journal.feed.regions.add(outline.pose.position, outline.bounds()));
 }

@@ -21,7 +21,7 @@ use crate::{Error, ObjectId};
 /// A push sets nothing spinning faster than this, which is the most that the solver allows.
 const MOST_SPIN_RAD_S: f32 = 40.0;
 
-/// What an input added: an object's or a building's bits, or a material's index. Otherwise zero.
+/// What an input added: the bits of an object, a building or an attachment, or a material's index. Otherwise zero.
 pub(crate) type Made = u64;
 
 /// Any input but a change of tier or of focus, or a building, which the world itself sees to.
@@ -75,6 +75,13 @@ pub(crate) fn carry_out(
             teleport(id, Pose { position, rotation: unit(rotation) }, applier, entities)?
         }
         Input::Push(id, impulse_n_s, point) => push(id, impulse_n_s, point, applier)?,
+        Input::UserData(id, data) => body_of(id, applier).map(|_| applier.journal.heritage.set_data(id, data))?,
+        Input::Attach(id, position, rotation) => {
+            return attach(id, Pose { position, rotation: unit(rotation) }, applier);
+        }
+        Input::RemoveAttachment(id) => {
+            applier.journal.heritage.detach(id.to_bits()).then_some(()).ok_or_else(|| Error::stale(id))?
+        }
         Input::Tier(_) | Input::Focus(_) | Input::Building(_) => {}
     }
     Ok(0)
@@ -112,6 +119,21 @@ pub(crate) fn check_command(
 
 fn body_of(id: ObjectId, applier: &Applier<'_>) -> Result<BodyRef, Error> {
     applier.structure.object_body(id.key(), applier.rubble).ok_or_else(|| Error::stale(id))
+}
+
+/// Returns the new attachment's bits.
+fn attach(id: ObjectId, pose: Pose, applier: &mut Applier<'_>) -> Result<Made, Error> {
+    let (body, structure) = (body_of(id, applier)?, &*applier.structure);
+    let frame = match id.key() {
+        ShapeKey::Member(member) => Some(structure.placed(member, body, &applier.rubble.pose).pose),
+        ShapeKey::Fixture(index) => structure.fixtures.get(index).map(|fixture| fixture.pose),
+        _ => body.row().map(|row| applier.rubble.pose[row]),
+    };
+    let (frame, heritage) = (frame.ok_or_else(|| Error::stale(id))?, &mut applier.journal.heritage);
+    limits::check_count("attachments", heritage.attachments.len() + 1, limits::ATTACHMENTS).map_err(Error::Input)?;
+    heritage.last_attachment += 1;
+    heritage.attach(heritage.last_attachment, id, frame.inverse() * pose);
+    Ok(heritage.last_attachment)
 }
 
 /// A mover, with its index among the fixtures.

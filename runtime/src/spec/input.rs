@@ -9,7 +9,7 @@ use rubble_sim::geometry::CollisionShape;
 use super::projectile::check_projectile;
 use super::{Body, Building, Material, Terrain, TierSpec};
 use crate::limits::{self, Checked, LUMP_M, POSITION_M, REACH_M, REGION_M, SPEED_M_S, TIME_S, require};
-use crate::{BuildingId, ObjectId};
+use crate::{AttachmentId, BuildingId, ObjectId};
 
 /// Each is checked, then applied, then recorded.
 #[derive(Clone, Debug, PartialEq)]
@@ -33,6 +33,10 @@ pub(crate) enum Input {
     Push(ObjectId, Vec3, Vec3),
     Tier(TierSpec),
     Focus(Vec<Vec3>),
+    UserData(ObjectId, u64),
+    /// With a pose in the world.
+    Attach(ObjectId, Vec3, Quat),
+    RemoveAttachment(AttachmentId),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -104,6 +108,10 @@ impl Input {
             }
             Self::Push(_, impulse_n_s, point) => limits::check_vector("impulse_n_s", *impulse_n_s, &(-1e15..=1e15))
                 .and(limits::check_vector("point", *point, &limits::WORLD_M)),
+            Self::Attach(_, position, rotation) => {
+                limits::check_vector("position", *position, &limits::WORLD_M).and(limits::check_rotation(*rotation))
+            }
+            Self::UserData(..) | Self::RemoveAttachment(_) => Ok(()),
             Self::Focus(points) => check_focus(points),
             Self::Tier(tier) => tier.tier().map(drop),
             Self::Watch(_) | Self::Remove(_) | Self::RemoveBuilding(_) | Self::Pace(_) => Ok(()),

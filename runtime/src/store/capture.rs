@@ -48,13 +48,18 @@ impl State {
                 .map(|node| (node.start, node.end))
                 .collect(),
         };
-        let rubble = self.rubble.read();
+        let (rubble, journal) = (self.rubble.read(), self.journal.read());
+        let (heritage, placement) = (&journal.heritage, |(id, at): (ObjectId, Pose)| (id, pose(at)));
+        let descent = |row: usize| heritage.descent(ShapeKey::Piece(rubble.id[row]), &structure);
+        let of_pieces =
+            (0..rubble.live()).map(|row| (ObjectId::piece(rubble.id[row]), descent(row).data)).filter(|own| own.1 != 0);
         let pieces = (0..rubble.live()).map(|row| v2::PieceTraits {
             placed: rubble.piece[row].origin == Origin::Placed,
             intruding: rubble.intruding[row],
             thrown_step: rubble.thrown_step[row],
             light: rubble.light[row],
             whole_of: rubble.whole_of[row],
+            lineage: descent(row).parent.map(|parent| [parent, descent(row).source].map(placement)),
         });
         let projectile = |(place, (step, command)): (u32, (u64, &Command))| match command {
             Command::Fire(projectile) => Some((place, step, Stores::store(projectile))),
@@ -66,6 +71,9 @@ impl State {
             buildings: structure.buildings.iter().map(additions).collect(),
             pieces: pieces.collect(),
             focus: self.config.read().focus.points().to_owned(),
+            user_data: heritage.data.iter().map(|(&id, &data)| (id, data)).chain(of_pieces).collect(),
+            attachments: heritage.attachments.iter().map(|(&id, own)| (id, placement((own.to, own.pose)))).collect(),
+            last_attachment: heritage.last_attachment,
             projectiles: (0..).zip(self.schedule.read().iter()).filter_map(projectile).collect(),
             wounds: wounds.map(|wound| (ObjectId::of(wound.key), wound.at, wound.volume_m3)).collect(),
         }

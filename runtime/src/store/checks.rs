@@ -60,6 +60,11 @@ impl v2::Save {
         require(self.pieces.len() == self.base.pieces.len(), || "its lists of pieces do not agree".to_owned())?;
         ascend("projectiles", self.projectiles.iter().map(|own| own.0), u32::MAX)?;
         self.projectiles.iter().try_for_each(|own| Command::Fire(own.2.live()).check())?;
+        counts([self.last_attachment])?;
+        let ids = [0].into_iter().chain(self.attachments.iter().map(|own| own.0)).chain([self.last_attachment + 1]);
+        require(ids.is_sorted_by(|a, b| a < b), || "its attachments are out of order".to_owned())?;
+        let lineages = self.pieces.iter().filter_map(|piece| piece.lineage).flatten();
+        lineages.chain(self.attachments.iter().map(|own| own.1)).try_for_each(|(_, at)| pose(at))?;
         check_count("craters", self.wounds.len(), MAX_WOUNDS)?;
         self.wounds.iter().try_for_each(|&(_, at, volume_m3)| {
             check_vector("at", at, &PLACE_M).and(check("volume_m3", volume_m3, &AMOUNT))

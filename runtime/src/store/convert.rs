@@ -18,7 +18,7 @@ use crate::spec::{
     Body, Building, Command, Course, Explosive, Figure, FixtureSpec, FrameSpec, Heap, Import, Input, Material, Numbers,
     Relief, Setup, Source, Terrain, TierSpec,
 };
-use crate::{BuildingId, ObjectId};
+use crate::{AttachmentId, BuildingId, ObjectId};
 
 /// The form in which a live type `T` is stored.
 pub(crate) trait Stores<T> {
@@ -167,7 +167,7 @@ same_variants!(Input, inputs::Input {
     Material(name, material), Building(building), Fixture(fixture), Piece(body), Prop(body), Plan(step, command),
     Watch(name), Remove(id), RemoveBuilding(id), Drive(id, position, rotation), Pace(steps),
     Teleport(id, position, rotation), Push(id, impulse_n_s, point), Tier(tier)
-} but Input::Focus(_));
+} but Input::Focus(_) | Input::UserData(..) | Input::Attach(..) | Input::RemoveAttachment(_));
 
 impl Stores<Building> for inputs::Building {
     fn store(live: &Building) -> Self {
@@ -223,6 +223,9 @@ impl Stores<Input> for v2::Input {
             Input::Building(building) => Self::Building(Stores::store(building)),
             Input::Focus(points) => Self::Focus(points.clone()),
             Input::Plan(step, Command::Fire(projectile)) => Self::Fire(*step, Stores::store(projectile)),
+            &Input::UserData(id, data) => Self::UserData(id, data),
+            &Input::Attach(id, position, rotation) => Self::Attach(id, position, rotation),
+            Input::RemoveAttachment(id) => Self::RemoveAttachment(id.to_bits()),
             _ => Self::Base(Stores::store(live)),
         }
     }
@@ -230,6 +233,9 @@ impl Stores<Input> for v2::Input {
     fn live(&self) -> Input {
         match self {
             Self::Base(input) => input.live(),
+            &Self::UserData(id, data) => Input::UserData(id, data),
+            &Self::Attach(id, position, rotation) => Input::Attach(id, position, rotation),
+            &Self::RemoveAttachment(id) => Input::RemoveAttachment(AttachmentId::from_bits(id)),
             Self::Fire(step, projectile) => Input::Plan(*step, Command::Fire(projectile.live())),
             Self::Focus(points) => Input::Focus(points.clone()),
             Self::Building(building) => Input::Building(building.live()),

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
+use glam::Vec3;
 use rubble_jobs::{Gathered, Pool};
 use rubble_rigid::{BodyId, Motion, Pose};
 use rubble_sim::change::Wound;
@@ -21,6 +22,7 @@ use crate::apply::{Applier, Done};
 use crate::commands::inputs::check_command;
 use crate::commands::{buildings, fixtures, movers};
 use crate::entities::{Entities, GasLines, PieceHistory, Watched};
+use crate::heritage::Descent;
 use crate::journal::Totals;
 use crate::limits::{Checked, require};
 use crate::names::{MemberNames, NameOwner};
@@ -145,6 +147,7 @@ impl State {
                 at,
                 volume_m3,
             }));
+            restore_heritage(newest, applier).map_err(Error::Input)?;
             restore_plans(newest, applier, entities, schedule, &mut self.failures.write()).map_err(Error::Input)
         })
     }
@@ -275,6 +278,7 @@ fn restore_pieces(
     // From the last row back, so that none changes its row.
     for (row, saved) in save.pieces.iter().enumerate().rev() {
         let Some(loose) = saved.loose else {
+            applier.journal.feed.regions.add(applier.rubble.center[row], Vec3::splat(applier.rubble.radius_m[row]));
             applier.rubble.freeze(row);
             continue;
         };
@@ -287,6 +291,27 @@ fn restore_pieces(
         applier.physics.scene.set_motion(rubble.body[row], rubble.motion[row]);
         rubble.join_the_loose(row);
     }
+    Ok(())
+}
+
+fn restore_heritage(save: &NewestSave, applier: &mut Applier<'_>) -> Checked {
+    let Applier { journal, structure, rubble, .. } = applier;
+    for (&id, traits) in rubble.id.iter().zip(&save.pieces) {
+        let lineage = traits.lineage.map(|lineage| lineage.map(|(id, at)| (id, pose(at))));
+        journal.heritage.admit(id, lineage.map(|[parent, source]| Descent { parent: Some(parent), source, data: 0 }));
+    }
+    let is_there = |id: ObjectId| structure.object_body(id.key(), rubble).is_some();
+    for &(id, data) in &save.user_data {
+        // A member that is gone keeps its data for what holes have left of it.
+        let is_known = is_there(id) || id.key().member().is_some_and(|member| structure.find(member).is_some());
+        require(is_known, || format!("{id:?} has data, and is not there"))?;
+        journal.heritage.set_data(id, data);
+    }
+    for &(id, (to, at)) in &save.attachments {
+        require(is_there(to), || format!("{to:?} has an attachment, and is not there"))?;
+        journal.heritage.attach(id, to, pose(at));
+    }
+    journal.heritage.last_attachment = save.last_attachment;
     Ok(())
 }
 

@@ -4,7 +4,7 @@ use rubble_sim::ShapeKey;
 
 use super::{Object, World};
 use crate::entities::{FixtureIndex, Mover};
-use crate::{Event, ObjectId};
+use crate::{Event, ObjectId, Region};
 
 impl World {
     /// Moves the journal's feed to where callers can borrow it.
@@ -54,6 +54,12 @@ impl World {
                 }
             }
         })
+    }
+
+    /// Boxes round all that changed for a navmesh in that time: what stands, what is frozen, obstacles and terrain. The
+    /// changes in each 8 m square of the ground plan share one.
+    pub fn changed_regions(&self) -> impl Iterator<Item = Region> {
+        self.feed.regions.0.iter().map(|&(_, region)| region)
     }
 
     /// The objects that ceased to be in that time. One that came and went within it is in neither list, unless

@@ -6,6 +6,7 @@ mod changes;
 mod demolition;
 mod feed;
 mod hashes;
+mod lineage;
 mod objects;
 mod playback;
 mod plots;
@@ -17,6 +18,7 @@ mod validate;
 
 pub use builder::{Eruptions, WorldBuilder};
 pub use buildings::{Check, MemberLoads};
+pub use lineage::{Lineage, Placement};
 pub use objects::{Kind, Object, State};
 pub use playback::Playback;
 pub use queries::{Hit, RisingSquare};

@@ -17,6 +17,7 @@ mod import;
 mod input;
 mod levels;
 mod light;
+mod lineage;
 mod meshes;
 mod models;
 mod momentum;

@@ -4,6 +4,7 @@ use std::mem::MaybeUninit;
 use std::ptr::{null, without_provenance_mut};
 
 use physx_sys::*;
+use smallvec::SmallVec;
 
 use crate::convert::{pose, px_pose, px_vec, vec};
 use crate::mass::weigh;
@@ -26,7 +27,8 @@ const ACTOR_LINES: usize = 4;
 
 pub(crate) struct Body {
     actor: *mut PxRigidActor,
-    shapes: Vec<Shape>,
+    /// Most bodies have one, so giving a frozen piece an actor allocates nothing of ours.
+    shapes: SmallVec<[Shape; 1]>,
     kind: Kind,
 }
 

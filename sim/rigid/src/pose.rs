@@ -18,6 +18,12 @@ impl Pose {
         Self { position, rotation: Quat::IDENTITY }
     }
 
+    /// The frame around this one, as seen from inside it.
+    #[inline]
+    pub fn inverse(self) -> Self {
+        Self { position: self.to_inner(Vec3::ZERO), rotation: self.rotation.conjugate() }
+    }
+
     /// Takes a point of this frame to the frame around it.
     #[inline]
     pub fn to_outer(self, point: Vec3) -> Vec3 {

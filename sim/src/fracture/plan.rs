@@ -265,7 +265,10 @@ impl FractureContext<'_> {
             burst: Vec3::ZERO,
             parting: Vec3::ZERO,
             recoil: None,
-            inheritance: Inheritance::default(),
+            inheritance: Inheritance {
+                frame: building.members[member as usize].shape.pose.inverse() * bay.shape.pose,
+                ..Inheritance::default()
+            },
         })
     }
 

@@ -130,8 +130,7 @@ impl Projectile {
                 continue;
             }
             (speed_m_s, distance_m) = (0.0, entry_m);
-            let target = Target::new(key, query);
-            if let Some(target) = &target {
+            if let Some(target) = Target::new(key, query) {
                 let wound = query.structure.wounds.at(key, target.pose.to_inner(point));
                 let depth_m = query
                     .chord(key, point - way * WOUND_M, way, target.span_m + 2.0 * WOUND_M)
@@ -146,11 +145,7 @@ impl Projectile {
                     target.is_breakable.then(|| target.wound(Wound { volume_m3, ..wound }, query, changes)).flatten(),
                 );
             }
-            let material = target
-                .map(|target| target.material)
-                .or(fixture.map(|fixture| fixture.material))
-                .unwrap_or(Material::CONCRETE)
-                .index;
+            let material = query.structure.material(key, query.rubble).index;
             let normal = if normal.dot(way) > 0.0 { -normal } else { normal };
             changes.push(Change::Notify(Notice::Chip(Chip {
                 tag,

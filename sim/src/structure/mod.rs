@@ -34,7 +34,7 @@ use rubble_rigid::Pose;
 
 use crate::geometry::{BoxCast, Cuboid, Tree};
 use crate::pieces::Rubble;
-use crate::{MemberId, PieceId, Place, ShapeKey, Slots};
+use crate::{Material, MemberId, PieceId, Place, ShapeKey, Slots};
 
 /// The most members in a world at one time.
 pub const MAX_MEMBERS: usize = 500_000;
@@ -193,6 +193,17 @@ impl Structure {
             Place::Section(piece) => rubble.row(piece).map(|row| rubble.pose[row]),
             Place::Gone => None,
         }
+    }
+
+    /// What a shape is made of. The flat ground is concrete.
+    pub fn material(&self, key: ShapeKey, rubble: &Rubble) -> Material {
+        let own = match key {
+            ShapeKey::Ground => None,
+            ShapeKey::Fixture(index) => self.fixtures.get(index).map(|fixture| fixture.material),
+            ShapeKey::Member(id) => self.find(id).map(|member| member.material),
+            ShapeKey::Piece(id) => rubble.row(id).and_then(|row| rubble.piece[row].solid()).map(|solid| solid.material),
+        };
+        own.unwrap_or(Material::CONCRETE)
     }
 
     /// Where a member's centre is, or last was.

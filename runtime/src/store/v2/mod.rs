@@ -2,7 +2,7 @@
 //!
 //! They are stored by position. Once a release has written them, nothing in this folder may change.
 
-use glam::Vec3;
+use glam::{Quat, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::v1;
@@ -20,7 +20,15 @@ pub(crate) struct Save {
     pub(crate) projectiles: Vec<(u32, u64, Projectile)>,
     /// The craters: what each is in, where in the frame of that, and its volume.
     pub(crate) wounds: Vec<(ObjectId, Vec3, f32)>,
+    /// The game's data, on each object that has any of its own.
+    pub(crate) user_data: Vec<(ObjectId, u64)>,
+    /// Ascending, each with what it is on and its pose in that.
+    pub(crate) attachments: Vec<(u64, Placement)>,
+    pub(crate) last_attachment: u64,
 }
+
+/// An object, and a pose in its frame.
+pub(crate) type Placement = (ObjectId, v1::save::Pose);
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Projectile {
@@ -42,6 +50,8 @@ pub(crate) struct PieceTraits {
     pub(crate) light: bool,
     /// If it is a member that has yet to break, how many members its building has.
     pub(crate) whole_of: u32,
+    /// Its parent and its first ancestor, if it has a parent.
+    pub(crate) lineage: Option<[Placement; 2]>,
 }
 
 /// What a saved building has besides.
@@ -76,6 +86,9 @@ pub(crate) enum Input {
     Building(Box<Building>),
     Focus(Vec<Vec3>),
     Fire(u64, Projectile),
+    UserData(ObjectId, u64),
+    Attach(ObjectId, Vec3, Quat),
+    RemoveAttachment(u64),
 }
 
 /// A building that is yet to be added. It is also all that a cooked file holds.
@@ -128,6 +141,9 @@ impl From<v1::save::Save> for Save {
             focus: Vec::new(),
             projectiles: Vec::new(),
             wounds: Vec::new(),
+            user_data: Vec::new(),
+            attachments: Vec::new(),
+            last_attachment: 0,
             base,
         }
     }
