@@ -36,7 +36,7 @@ use crate::config::seconds;
 use crate::entities::Mover;
 use crate::error::guarded;
 use crate::journal::Feed;
-use crate::spec::Input;
+use crate::spec::{Command, Input};
 use crate::store::{SAVE, Tape};
 use crate::{Error, Governor, Replay, file, limits};
 
@@ -125,7 +125,11 @@ impl World {
             (self.state.structure.read(), self.state.supports.read(), self.state.loads.read());
         let working = loads.working(&structure, &supports.applied_loads);
         let members = working.map(|building| structure.buildings[building].members.len()).sum();
-        rubble_sim::budget::is_worth_threads(self.state.rubble.read().moving(), members)
+        // An explosion or a heap may make thousands of pieces in a world that was at rest.
+        let is_large = |command: &Command| matches!(command, Command::Charge(_) | Command::Blast(_) | Command::Pour(_));
+        let (schedule, step) = (self.state.schedule.read(), self.steps());
+        schedule.iter().take_while(|&(due, _)| due <= step).any(|(_, command)| is_large(command))
+            || rubble_sim::budget::is_worth_threads(self.state.rubble.read().moving(), members)
     }
 
     /// Does `work`, unless the world has failed. If `work` fails part of the way, so has the world.
