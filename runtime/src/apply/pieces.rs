@@ -69,7 +69,7 @@ impl Applier<'_> {
     }
 
     /// Notes for navmeshes that the piece in `row` has begun or ceased to lie frozen.
-    fn mark_region(&mut self, row: usize) {
+    pub(crate) fn mark_region(&mut self, row: usize) {
         self.journal.feed.regions.add(self.rubble.center[row], Vec3::splat(self.rubble.radius_m[row]));
     }
 

@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use glam::Vec3;
 use rubble_jobs::{Gathered, Pool};
 use rubble_rigid::{BodyId, Motion, Pose};
 use rubble_sim::change::Wound;
@@ -278,7 +277,7 @@ fn restore_pieces(
     // From the last row back, so that none changes its row.
     for (row, saved) in save.pieces.iter().enumerate().rev() {
         let Some(loose) = saved.loose else {
-            applier.journal.feed.regions.add(applier.rubble.center[row], Vec3::splat(applier.rubble.radius_m[row]));
+            applier.mark_region(row);
             applier.rubble.freeze(row);
             continue;
         };

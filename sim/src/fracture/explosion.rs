@@ -31,6 +31,11 @@ impl Explosive {
         (1.0 - distance_m / self.reach_m).max(0.0)
     }
 
+    /// The damage that it does at its centre to something of this thickness. One destroys it.
+    fn central_damage(&self, thickness_m: f32) -> f32 {
+        self.speed_m_s / DESTROYING_M_S * (REFERENCE_THICKNESS_M / thickness_m).sqrt()
+    }
+
     fn velocity_at(&self, at: Vec3) -> Vec3 {
         (at - self.center).normalize_or(Vec3::Y) * self.speed_m_s * self.falloff(at.distance(self.center))
     }
@@ -47,7 +52,6 @@ impl Explosive {
         for (id, pose, at) in breakable_members_within(center, reach_m, query) {
             let (member, key, distance_m) =
                 (query.structure.member(id), ShapeKey::Member(id), pose.to_outer(at).distance(center));
-            let thinness = (REFERENCE_THICKNESS_M / (2.0 * member.shape.half.z)).sqrt();
             // Its nearest point may be behind a low wall, and its middle in the open.
             let exposed = |point: Vec3| {
                 (
@@ -58,7 +62,7 @@ impl Explosive {
             let near = exposed(pose.to_outer(at));
             let middle = if near.1 < 1.0 { exposed(pose.position) } else { near };
             let (falloff, exposure) = if middle.0 * middle.1 > near.0 * near.1 { middle } else { near };
-            let most = exposure * speed_m_s / DESTROYING_M_S * thinness;
+            let most = exposure * self.central_damage(2.0 * member.shape.half.z);
             let damage = member.damage + falloff * most;
             let mut hole = None;
             if is_charge || damage >= 1.0 {
@@ -93,7 +97,7 @@ impl Explosive {
         };
         let mut test = |row: usize| {
             let (Some(solid), key) = (rubble.piece[row].solid(), ShapeKey::Piece(rubble.id[row])) else { return };
-            let most = self.speed_m_s / DESTROYING_M_S * (REFERENCE_THICKNESS_M / solid.size.min_element()).sqrt();
+            let most = self.central_damage(solid.size.min_element());
             let reach_m = self.reach_m * if is_charge { 1.0 } else { 1.0 - most.recip() };
             if reach_m > 0.0
                 && query.narrow_phase.overlaps(key, (&CollisionShape::Capsule(reach_m, 0.0), Pose::at(self.center)))

@@ -203,7 +203,9 @@ impl Tree {
         while let Some(place) = places(met).map(key).min().map(|key| key as usize % WIDTH) {
             met &= !(1 << place);
             if enter_m[place] > path.length_m.get() {
-            } else if node.level == 0 {
+                continue;
+            }
+            if node.level == 0 {
                 visit(self.entries[node.children[place] as usize].tag);
             } else {
                 self.descend(node.children[place], path, (far, ends), visit);

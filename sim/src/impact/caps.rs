@@ -4,7 +4,7 @@
 //! contact that a section moves into is capped, hit or not: one that is left out can stop a whole building through a
 //! fragment that is caught under it.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use glam::Vec3;
 use rubble_rigid::{ContactPoint, Manifold};
@@ -38,24 +38,35 @@ pub(super) struct Cap {
 /// The caps of one step.
 #[derive(Debug, Default)]
 pub struct Caps {
-    found: Mutex<(Vec<Cap>, Vec<Breakaway>)>,
+    found: Mutex<Found>,
     memo: Memo,
 }
 
+/// What this step's contacts have been limited by, in no order.
+#[derive(Debug, Default)]
+struct Found {
+    caps: Vec<Cap>,
+    breakaways: Vec<Breakaway>,
+}
+
 impl Caps {
+    fn found(&self) -> MutexGuard<'_, Found> {
+        self.found.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     /// Forgets the last step's.
     pub fn begin(&mut self, step: u64) {
         self.memo.begin(step);
-        let (caps, breakaways) = self.found.get_mut().unwrap_or_else(PoisonError::into_inner);
-        caps.clear();
-        breakaways.clear();
+        let mut found = self.found();
+        found.caps.clear();
+        found.breakaways.clear();
     }
 
     /// Replaces `caps` and `breakaways` with these, in the order of their tags.
     pub(super) fn copy_to(&self, caps: &mut Vec<Cap>, breakaways: &mut Vec<Breakaway>) {
-        let own = self.found.lock().unwrap_or_else(PoisonError::into_inner);
-        caps.clone_from(&own.0);
-        breakaways.clone_from(&own.1);
+        let own = self.found();
+        caps.clone_from(&own.caps);
+        breakaways.clone_from(&own.breakaways);
         breakaways.sort_unstable_by_key(|breakaway| breakaway.tags);
         caps.sort_unstable_by_key(|cap| cap.tags);
     }
@@ -132,7 +143,7 @@ impl Caps {
         };
         if let Some(breakaway) = breakaway(&hit, weakest, separation_m, context) {
             limit(breakaway.cap_n_s);
-            return self.found.lock().unwrap_or_else(PoisonError::into_inner).1.push(breakaway);
+            return self.found().breakaways.push(breakaway);
         }
         let Some((impulse_n_s, weakest, side)) = weakest else { return };
         limit(impulse_n_s);
@@ -141,7 +152,7 @@ impl Caps {
         let severity = if is_hit { (hit.stopping_n_s(pair.rows, context) / impulse_n_s).max(1.0) } else { 1.0 };
         let is_driven = -pressing_at(point).dot(normal) > context.rules.fracture_m_s;
         let cap = Cap { is_driven, tags: manifold.tags, impulse_n_s, weakest, side, severity, separation_m };
-        self.found.lock().unwrap_or_else(PoisonError::into_inner).0.push(cap);
+        self.found().caps.push(cap);
     }
 }
 

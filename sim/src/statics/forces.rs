@@ -37,7 +37,7 @@ pub(super) struct Forces {
     /// Whether the last straining came to the link, and if so what it added to that.
     is_strained: Vec<bool>,
     changes: Vec<SixF32>,
-    /// Its nodes, apart from the rest of it, which most passes need not read.
+    /// A copy of the link's nodes, so that a pass can skip a link without reading it.
     link_nodes: Vec<[u32; 2]>,
     /// The places in `gaps` of the arms at its ends.
     arms: Vec<[u32; 2]>,
@@ -51,7 +51,7 @@ pub(super) struct Forces {
     pub(super) nodes: Vec<Node>,
     /// Whether it has moved, or its loads or links have changed, since its links were last strained.
     moved: Vec<bool>,
-    /// Each node's in turn.
+    /// The ends of the links that meet at each node, node after node.
     ends: Vec<End>,
     /// By member, a digest of its own loads and its capacity; zero if it has no load.
     pub(super) digests: Vec<u64>,

@@ -213,7 +213,8 @@ impl Model {
         }
     }
 
-    /// Adds the links of a member with cells to its `patches`, and its nodes and seams if it is new. The seams between its cells have bond ends too.
+    /// Adds the links of a member with cells to its `patches`, and its nodes and seams if it is new.
+    /// The seams between its cells have bond ends too.
     fn add_cells(
         &mut self,
         building: &Building,
