@@ -3,19 +3,63 @@
     blender --background --python runtime/scenes/house.py
 
 The walls are one mesh with their openings cut by a boolean, and the roof is two faces with no thickness.
-Blender's z is up.
+Each face is unwrapped in its own plane, with a texture that this script paints. Blender's z is up.
 """
 
+import random
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import bpy
+from mathutils import Vector
 
 Point = tuple[float, float, float]
 
 LENGTH_M, DEPTH_M, WALL_M, STOREY_M, FLOOR_M, GABLE_M, EAVES_M = 10.0, 7.0, 0.3, 2.9, 0.2, 2.5, 0.4
 TOP_M = 2 * STOREY_M
-COLOURS = {"M_Brick_Red": (0.5, 0.15, 0.1), "M_Wood_Oak": (0.5, 0.3, 0.1), "M_Glass": (0.5, 0.7, 0.9)}
+# A texture has so many pixels each way, and covers so many metres.
+PIXELS, TILE_M = 128, 1.2
+
+
+def shaded(colour: Point, cell: tuple[int, int], spread: float) -> Point:
+    shade = 1 + spread * (random.Random(repr(cell)).random() - 0.5)
+    return (colour[0] * shade, colour[1] * shade, colour[2] * shade)
+
+
+def brick(x: int, y: int) -> Point:
+    course = y // 8
+    along = (x + 16 * (course % 2)) % PIXELS
+    is_mortar = y % 8 == 0 or along % 32 == 0
+    return (0.8, 0.76, 0.68) if is_mortar else shaded((0.66, 0.3, 0.21), (along // 32, course), 0.4)
+
+
+def plank(x: int, y: int) -> Point:
+    board = y // 16
+    is_gap = y % 16 == 0 or (x + 48 * board) % PIXELS == 0
+    return (0.25, 0.17, 0.1) if is_gap else shaded(shaded((0.62, 0.44, 0.26), (0, board), 0.3), (1, y), 0.12)
+
+
+def material(name: str, paint: Callable[[int, int], Point] | None) -> None:
+    made = bpy.data.materials.new(name)
+    made.use_nodes = True
+    colour = made.node_tree.nodes["Principled BSDF"].inputs["Base Color"]
+    colour.default_value = (0.3, 0.55, 0.7, 1.0)
+    if paint:
+        texture = made.node_tree.nodes.new("ShaderNodeTexImage")
+        texture.image = bpy.data.images.new(name, PIXELS, PIXELS)
+        texture.image.pixels = [part for y in range(PIXELS) for x in range(PIXELS) for part in (*paint(x, y), 1.0)]
+        made.node_tree.links.new(texture.outputs["Color"], colour)
+
+
+def unwrap(mesh: Any) -> None:
+    uvs = mesh.uv_layers.new().data
+    for face in mesh.polygons:
+        level = Vector((0, 0, 1)).cross(face.normal)
+        across = level.normalized() if level.length > 0.01 else Vector((1, 0, 0))
+        for loop in face.loop_indices:
+            point = mesh.vertices[mesh.loops[loop].vertex_index].co
+            uvs[loop].uv = (point.dot(across) / TILE_M, point.dot(face.normal.cross(across)) / TILE_M)
 
 
 def add(name: str, material: str, corners: list[Point], faces: list[tuple[int, ...]]) -> Any:
@@ -98,12 +142,14 @@ def timber() -> None:
 
 def main() -> None:
     bpy.ops.wm.read_factory_settings(use_empty=True)
-    for name, colour in COLOURS.items():
-        bpy.data.materials.new(name).diffuse_color = (*colour, 1.0)
+    for name, paint in [("M_Brick_Red", brick), ("M_Wood_Oak", plank), ("M_Glass", None)]:
+        material(name, paint)
     walls()
     timber()
+    for thing in bpy.data.objects:
+        unwrap(thing.data)
     path = str(Path(__file__).with_suffix(".glb"))
-    bpy.ops.export_scene.gltf(filepath=path, export_extras=True, export_apply=True, export_normals=False)
+    bpy.ops.export_scene.gltf(filepath=path, export_extras=True, export_apply=True)
 
 
 if __name__ == "__main__":

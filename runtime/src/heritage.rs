@@ -1,9 +1,12 @@
 //! What passes from an object to its fragments: where they came from, the game's data, and its attachments.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use glam::Vec3;
+use glam::{Quat, Vec3};
+use rubble_import::render::Skin;
 use rubble_rigid::Pose;
+use rubble_sim::geometry::Polytope;
 use rubble_sim::structure::Structure;
 use rubble_sim::{MemberId, PieceId, ShapeKey};
 
@@ -19,6 +22,52 @@ pub(crate) struct Descent {
     /// Its first ancestor, or else itself.
     pub(crate) source: (ObjectId, Pose),
     pub(crate) data: u64,
+    /// A fragment is a little smaller than the space that it came from. This scale, and then this shift, take each
+    /// point of it back to its place in that.
+    pub(crate) unshrink: [Vec3; 2],
+}
+
+/// A building's model, and where that is in it.
+#[derive(Clone, Debug)]
+pub(crate) struct Skinned {
+    pub(crate) skin: Arc<Skin>,
+    /// From the model's frame to the building's.
+    pub(crate) turn: Quat,
+    /// The members that were made of it.
+    pub(crate) members: std::ops::Range<u32>,
+}
+
+/// What drawing an object needs of its first ancestor, which it may outlive.
+#[derive(Debug)]
+pub(crate) struct Ancestor {
+    pub(crate) polytope: Polytope,
+    /// Its pose in its cooked model, or else in its building, which is where the UVs of cut faces are measured.
+    pub(crate) pose: Pose,
+    /// The model that it was made of, and its place among the members of that.
+    pub(crate) model: Option<(Arc<Skin>, u32)>,
+}
+
+impl Ancestor {
+    /// A piece that came from nothing.
+    pub(crate) fn piece(polytope: Polytope) -> Arc<Self> {
+        Arc::new(Self { polytope, pose: Pose::default(), model: None })
+    }
+}
+
+impl Skinned {
+    /// For a model whose members begin at the index `first`.
+    pub(crate) fn new(skin: Arc<Skin>, turn: Quat, first: u32) -> Self {
+        let count: usize = skin.cooked().nodes.iter().map(|node| node.members.len()).sum();
+        Self { skin, turn, members: first..first.saturating_add(count as u32) }
+    }
+}
+
+/// What an object leaves to its fragments.
+#[derive(Clone)]
+pub(crate) struct Legacy {
+    pub(crate) parent: ObjectId,
+    pub(crate) descent: Descent,
+    pub(crate) ancestor: Arc<Ancestor>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -33,6 +82,10 @@ pub(crate) struct Attached {
 pub(crate) struct Heritage {
     /// By slot. That of a piece which has ended stays until the slot is used again.
     pieces: Vec<Descent>,
+    /// By slot, those of the pieces that have a parent, and that of a piece which is breaking.
+    pub(crate) ancestors: Vec<Option<Arc<Ancestor>>>,
+    /// By building, those that have kept an artist's meshes.
+    pub(crate) skins: BTreeMap<u32, Skinned>,
     /// The game's data on members and fixtures, where it has set any.
     pub(crate) data: BTreeMap<ObjectId, u64>,
     /// By id.
@@ -44,26 +97,36 @@ pub(crate) struct Heritage {
 
 impl Descent {
     fn own(id: ObjectId) -> Self {
-        Self { parent: None, source: (id, Pose::default()), data: 0 }
+        Self { parent: None, source: (id, Pose::default()), data: 0, unshrink: [Vec3::ONE, Vec3::ZERO] }
     }
 
-    /// That of a fragment at `pose` in the frame of the object `parent`, whose descent this is.
-    pub(crate) fn passed_on(&self, parent: ObjectId, pose: Pose) -> Self {
-        Self { parent: Some((parent, pose)), source: (self.source.0, self.source.1 * pose), data: self.data }
+    /// That of a fragment at `pose` in the frame of the object `parent`, whose descent this is. It was scaled by
+    /// `shrink`. A piece's fragments have its axes.
+    pub(crate) fn passed_on(&self, parent: ObjectId, pose: Pose, shrink: Vec3) -> Self {
+        let [scale, shift] = self.unshrink;
+        Self {
+            parent: Some((parent, pose)),
+            source: (self.source.0, self.source.1 * pose),
+            data: self.data,
+            unshrink: [scale / shrink, pose.position * (scale - 1.0) + shift],
+        }
     }
 }
 
 impl Heritage {
     /// Enters a new piece, which comes from nothing unless it has a `descent`.
-    pub(crate) fn admit(&mut self, id: PieceId, descent: Option<Descent>) {
+    pub(crate) fn admit(&mut self, id: PieceId, descent: Option<(Descent, Arc<Ancestor>)>) {
+        let (slot, (descent, ancestor)) = (id.slot as usize, descent.unzip());
         let descent = descent.unwrap_or(Descent::own(ObjectId::piece(id)));
-        self.pieces.resize(self.pieces.len().max(id.slot as usize + 1), descent);
-        self.pieces[id.slot as usize] = descent;
+        self.pieces.resize(self.pieces.len().max(slot + 1), descent);
+        self.ancestors.resize(self.pieces.len(), None);
+        (self.pieces[slot], self.ancestors[slot]) = (descent, ancestor);
     }
 
     /// Makes room for so many more pieces.
     pub(crate) fn reserve(&mut self, pieces: usize) {
         self.pieces.reserve_exact(pieces);
+        self.ancestors.reserve_exact(pieces);
     }
 
     /// That of an object which is there, or has only just broken.
@@ -82,10 +145,34 @@ impl Heritage {
                     parent: parent(&own).map(within),
                     source: line().skip(1).last().map_or(Descent::own(id).source, within),
                     data: line().find_map(|member| self.data.get(&ObjectId::member(member))).copied().unwrap_or(0),
+                    ..Descent::own(id)
                 }
             }
             _ => Descent { data: self.data.get(&id).copied().unwrap_or(0), ..Descent::own(id) },
         }
+    }
+
+    /// The first ancestor of a member or, if it has none, the member itself.
+    pub(crate) fn member_ancestor(&self, id: MemberId, structure: &Structure) -> Arc<Ancestor> {
+        let members = &structure.buildings[id.building].members;
+        let line = std::iter::successors(Some(id.index), |&index| members[index as usize].parent);
+        let index = line.last().unwrap_or(id.index);
+        let (polytope, pose) = (members[index as usize].polytope(), members[index as usize].shape.pose);
+        let Some(model) = self.skins.get(&id.building).filter(|model| model.members.contains(&index)) else {
+            return Arc::new(Ancestor { polytope, pose, model: None });
+        };
+        let cooked = Pose { position: model.turn * model.skin.cooked().origin, rotation: model.turn };
+        let model = Some((model.skin.clone(), index - model.members.start));
+        Arc::new(Ancestor { polytope, pose: cooked.inverse() * pose, model })
+    }
+
+    /// What the fragments of a member, or of a piece that has just ended, take from it.
+    pub(crate) fn legacy(&mut self, key: ShapeKey, structure: &Structure) -> Option<Legacy> {
+        let ancestor = match key {
+            ShapeKey::Piece(id) => self.ancestors[id.slot as usize].take()?,
+            _ => self.member_ancestor(key.member()?, structure),
+        };
+        Some(Legacy { parent: ObjectId::of(key), descent: self.descent(key, structure), ancestor })
     }
 
     pub(crate) fn set_data(&mut self, id: ObjectId, data: u64) {

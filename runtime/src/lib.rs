@@ -25,6 +25,7 @@ mod physics;
 mod prepare;
 pub mod profiling;
 mod region;
+mod render;
 pub mod report;
 mod scene;
 mod schedule;
@@ -39,6 +40,7 @@ mod world;
 #[doc = include_str!("../../docs/embedding.md")]
 #[doc = include_str!("../../docs/buildings.md")]
 #[doc = include_str!("../../docs/damage.md")]
+#[doc = include_str!("../../docs/drawing.md")]
 #[doc = include_str!("../../docs/light-pieces.md")]
 #[doc = include_str!("../../docs/tiers.md")]
 struct Manual;
@@ -50,12 +52,15 @@ pub use governor::{Conditions, Governor, Thermal};
 pub use ids::{AttachmentId, BuildingId, ObjectId};
 pub use prepare::{NodeSummary, Preparation, Prepared, Site};
 pub use region::Region;
+#[cfg(feature = "gltf")]
+pub use render::Bake;
+pub use render::{Look, MeshJob, RenderMesh, Submesh};
 pub use report::Report;
 pub use rubble_sim::{Rules, STEP_S, Tier};
 pub use scene::{Scene, SceneError, SceneOptions};
 pub use spec::{Body, Building, Material, Projectile, Terrain};
 pub use store::Replay;
 pub use world::{
-    Check, Eruptions, Hit, Kind, Lineage, MemberLoads, Object, Placement, Playback, Reply, RisingSquare, Sender, State,
-    World, WorldBuilder,
+    Check, Eruptions, Hit, Kind, Lineage, MemberLoads, Object, Original, Placement, Playback, Reply, RisingSquare,
+    Sender, State, World, WorldBuilder,
 };

@@ -20,6 +20,9 @@ typedef struct RubbleWorld RubbleWorld;
 // Strengthens what the intact building overloads, and ties on the parts that touch nothing.
 #define RUBBLE_REINFORCE 8
 
+// Lets go of the model's own triangles, which a server has no use for.
+#define RUBBLE_NO_MESHES 16
+
 // A box of the full extents `size`.
 #define RUBBLE_SHAPE_BOX 0
 
@@ -127,6 +130,9 @@ typedef enum RubbleState {
 
 // A building that is ready to be added.
 typedef struct RubblePrepared RubblePrepared;
+
+// One mesh for drawing, which is cut when it is first read. It needs nothing more of its world.
+typedef struct RubbleRenderMesh RubbleRenderMesh;
 
 // Queues commands for a world. Any number of threads may use one at once, and it may outlive its world.
 typedef struct RubbleSender RubbleSender;
@@ -272,6 +278,54 @@ typedef struct RubbleLineage {
   uint64_t reserved[4];
 } RubbleLineage;
 
+// Where a building's model stands.
+typedef struct RubbleOriginal {
+  // Whether all that was made of it still stands whole. If not, or if there is no model, all else is zero.
+  bool is_untouched;
+  // Where the model's origin is.
+  struct RubbleVec3 position;
+  struct RubbleQuat rotation;
+  // Metres to one of the file's units.
+  float scale;
+  uint32_t reserved[7];
+} RubbleOriginal;
+
+// The vertices and the indices of a mesh, with glTF's conventions. They stay valid until it is freed.
+typedef struct RubbleMeshData {
+  size_t vertex_count;
+  // Three numbers to a vertex, in the object's frame.
+  const float *positions;
+  // Three to a vertex.
+  const float *normals;
+  // Four to a vertex: the last is the sign of the bitangent.
+  const float *tangents;
+  // Two to a vertex: the artist's on the artist's faces, and in metres on all others.
+  const float *uvs;
+  // Two to a vertex, or null.
+  const float *second_uvs;
+  // Four to a vertex, linear, or null.
+  const float *colors;
+  size_t index_count;
+  // Three to a triangle, anticlockwise from outside.
+  const uint32_t *indices;
+  uint64_t reserved[7];
+} RubbleMeshData;
+
+// The triangles of a mesh that have one material.
+typedef struct RubbleSubmesh {
+  size_t first_index;
+  size_t index_count;
+  // The index of their material in the glTF file. It is -1 if they are not an artist's faces, or have none.
+  int64_t slot;
+  // The name of that, or an empty one. It stays valid until the mesh is freed.
+  const char *slot_name;
+  // What the object is made of.
+  uint32_t material;
+  // Whether they were inside the material until a cut opened it.
+  bool is_cut;
+  uint64_t reserved[3];
+} RubbleSubmesh;
+
 // Has a material of a model be one of the world's, whatever its name suggests.
 typedef struct RubbleMaterialMap {
   RubbleText in_model;
@@ -292,7 +346,7 @@ typedef struct RubbleModel {
   RubbleText node;
   const struct RubbleMaterialMap *materials;
   size_t material_count;
-  // Zero, or `RUBBLE_REINFORCE`.
+  // Any of `RUBBLE_REINFORCE` and `RUBBLE_NO_MESHES`.
   uint32_t flags;
   uint64_t reserved[6];
 } RubbleModel;
@@ -526,6 +580,30 @@ enum RubbleStatus rubble_world_attachment(const RubbleWorld *world, uint64_t att
 
 // Forgets an attachment.
 enum RubbleStatus rubble_world_remove_attachment(RubbleWorld *world, uint64_t attachment);
+
+// Gives an object's mesh for drawing, not yet cut. It never changes.
+enum RubbleStatus rubble_world_render_mesh(const RubbleWorld *world, uint64_t id, struct RubbleRenderMesh **mesh);
+
+// Says whether a building can be drawn with its own model, in place of the members whose lineages have a node. If so,
+// `mesh` gets all of that uncut, in metres from its origin, and `nodes` the indices of its nodes in the glTF file. If
+// not, `mesh` gets null. Ask again when one of the building's members detaches.
+enum RubbleStatus rubble_world_original(const RubbleWorld *world,
+                                        uint64_t building,
+                                        struct RubbleOriginal *original,
+                                        struct RubbleRenderMesh **mesh,
+                                        size_t *nodes,
+                                        size_t capacity,
+                                        size_t *count);
+
+// Cuts a mesh on the calling thread, unless that was done, and gives its vertices and its submeshes.
+enum RubbleStatus rubble_render_mesh_read(const struct RubbleRenderMesh *mesh,
+                                          struct RubbleMeshData *data,
+                                          struct RubbleSubmesh *submeshes,
+                                          size_t capacity,
+                                          size_t *count);
+
+// Frees a mesh.
+void rubble_render_mesh_free(struct RubbleRenderMesh *mesh);
 
 // Gives what other threads need in order to prepare buildings for a world.
 enum RubbleStatus rubble_world_site(const RubbleWorld *world, struct RubbleSite **site);

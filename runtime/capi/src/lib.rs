@@ -6,6 +6,7 @@ mod boundary;
 mod changes;
 mod feed;
 mod lineage;
+mod meshes;
 mod prepare;
 mod queries;
 mod sender;

@@ -20,6 +20,8 @@ pub struct RubblePrepared(Prepared);
 
 /// Strengthens what the intact building overloads, and ties on the parts that touch nothing.
 pub const RUBBLE_REINFORCE: u32 = 8;
+/// Lets go of the model's own triangles, which a server has no use for.
+pub const RUBBLE_NO_MESHES: u32 = 16;
 
 /// Has a material of a model be one of the world's, whatever its name suggests.
 #[repr(C)]
@@ -43,7 +45,7 @@ pub struct RubbleModel {
     pub node: RubbleText,
     pub materials: *const RubbleMaterialMap,
     pub material_count: usize,
-    /// Zero, or `RUBBLE_REINFORCE`.
+    /// Any of `RUBBLE_REINFORCE` and `RUBBLE_NO_MESHES`.
     pub flags: u32,
     pub reserved: [u64; 6],
 }
@@ -53,7 +55,7 @@ pub type RubbleProgress = Option<unsafe extern "C" fn(share: f32, user: *mut c_v
 
 impl RubbleModel {
     fn building(&self, base: &RubbleBuilding) -> Done<Building> {
-        check_room(self.flags, RUBBLE_REINFORCE, &self.reserved)?;
+        check_room(self.flags, RUBBLE_REINFORCE | RUBBLE_NO_MESHES, &self.reserved)?;
         // SAFETY: only C makes one of these, under the header's contract.
         let (bytes, materials) = unsafe {
             (
@@ -66,7 +68,8 @@ impl RubbleModel {
         building = given(self.scale).into_iter().fold(building, Building::scale);
         building = given(self.hollow_m).into_iter().fold(building, Building::hollow);
         building = self.node.get("node")?.into_iter().fold(building, Building::node);
-        building = if self.flags == 0 { building } else { building.reinforce(true) };
+        building = if self.flags & RUBBLE_REINFORCE == 0 { building } else { building.reinforce(true) };
+        building = building.keep_meshes(self.flags & RUBBLE_NO_MESHES == 0);
         materials.iter().try_fold(building, |building, map| {
             Ok(building.map_material(map.in_model.need("in_model")?, map.material.need("material")?))
         })

@@ -56,22 +56,58 @@ static void *prepare_house(void *site) {
     return NULL;
 }
 
+// Frees the world before it reads the mesh of a fragment.
+static void draw_a_house(RubbleWorld *world, uint64_t building) {
+    RubbleOriginal original;
+    RubbleRenderMesh *mesh;
+    RubbleMeshData data;
+    RubbleSubmesh parts[4];
+    RubbleObject fragment;
+    size_t count;
+    OK(rubble_world_original(world, building, &original, &mesh, NULL, 0, &count));
+    assert(original.is_untouched && original.position.x == 50 && original.scale == 0.5f && count == 18);
+    OK(rubble_render_mesh_read(mesh, &data, parts, 4, &count));
+    assert(count == 3 && parts[0].slot == 0 && !strcmp(parts[0].slot_name, "M_Brick_Red") && !parts[2].is_cut);
+    assert(parts[2].first_index + parts[2].index_count == data.index_count && data.uvs && !data.colors);
+    rubble_render_mesh_free(mesh);
+
+    OK(rubble_world_step(world));
+    OK(rubble_world_damage(world, V(50, 1, -1.5f), 0.1f, 1));
+    OK(rubble_world_step(world));
+    OK(rubble_world_original(world, building, &original, &mesh, NULL, 0, NULL));
+    assert(!original.is_untouched && !mesh);
+    REFUSED(STALE, rubble_world_render_mesh(world, 0, &mesh), "gone");
+    REFUSED(INPUT, rubble_render_mesh_read(mesh, &data, NULL, 0, NULL), "`mesh`");
+    OK(rubble_world_added(world, &fragment, 1, NULL));
+    OK(rubble_world_render_mesh(world, fragment.id, &mesh));
+    rubble_world_free(world);
+    OK(rubble_render_mesh_read(mesh, &data, parts, 4, &count));
+    assert(parts[0].slot == 0 && parts[count - 1].is_cut && parts[count - 1].slot == -1);
+    assert(parts[0].material == fragment.material);
+    for (size_t at = 0; at < data.index_count; at++) {
+        const float *normal = data.normals + 3 * data.indices[at];
+        assert(fabsf(normal[0] * normal[0] + normal[1] * normal[1] + normal[2] * normal[2] - 1) < 1e-4f);
+    }
+    rubble_render_mesh_free(mesh);
+}
+
 static void add_a_house_from_another_thread(void) {
     RubbleWorld *world;
     RubbleSite *site;
     pthread_t loader;
     size_t walls;
+    uint64_t building;
     OK(rubble_world_new(NULL, NULL, &world));
     OK(rubble_world_site(world, &site));
     pthread_create(&loader, NULL, prepare_house, site);
     OK(rubble_world_step(world));
     pthread_join(loader, NULL);
     rubble_site_free(site);
-    OK(rubble_world_add_prepared(world, house, NULL));
+    OK(rubble_world_add_prepared(world, house, &building));
     REFUSED(INPUT, rubble_world_add_prepared(world, NULL, NULL), "`prepared`");
     OK(rubble_world_find_all(world, "house.Walls", NULL, 0, &walls));
     assert(walls > 10);
-    rubble_world_free(world);
+    draw_a_house(world, building);
 }
 
 int main(void) {

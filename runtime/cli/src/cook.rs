@@ -18,6 +18,9 @@ pub struct Options {
     /// Take only this node and those under it.
     #[arg(long, value_name = "NAME")]
     node: Option<String>,
+    /// Leave out the model's own triangles, for a server.
+    #[arg(long)]
+    no_meshes: bool,
     #[command(flatten)]
     flags: ModelFlags,
 }
@@ -31,12 +34,12 @@ fn write(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
     draft.persist(path).map(drop).map_err(|failed| failed.error)
 }
 
-pub fn run(Options { model, output, node, flags }: Options) -> Outcome {
+pub fn run(Options { model, output, node, no_meshes, flags }: Options) -> Outcome {
     let output = output.unwrap_or_else(|| model.with_extension("rubble"));
     if output.canonicalize().is_ok_and(|output| model.canonicalize().is_ok_and(|model| model == output)) {
         return Err(Error::Input(format!("{} is named twice, and would be written over", output.display())));
     }
-    let mut building = Building::from_gltf(&model)?.reinforce(true);
+    let mut building = Building::from_gltf(&model)?.reinforce(true).keep_meshes(!no_meshes);
     building = flags.scale.into_iter().fold(building, Building::scale);
     building = flags.hollow.into_iter().fold(building, Building::hollow);
     building = flags.material.into_iter().fold(building, Building::material);

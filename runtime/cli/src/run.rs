@@ -8,12 +8,13 @@ use std::time::Instant;
 
 use clap::Args;
 use rubble::profiling::Trace;
-use rubble::{Error, Tier, World, WorldBuilder};
+use rubble::{Bake, Error, Tier, World, WorldBuilder};
 
 use crate::terminal::{self, Progress};
 use crate::{Common, DONE, INTERRUPTED, ModelFlags, Outcome, check, plot};
 
 const LONGEST_RUN_S: f64 = 1e6;
+const STEPS_PER_KEY: u64 = 2;
 
 #[derive(Args)]
 pub struct Options {
@@ -54,8 +55,11 @@ pub struct Options {
     #[arg(long, value_name = "FILE")]
     trace: Option<PathBuf>,
     /// Draw the step times and piece counts, as SVG.
-    #[arg(long, value_name = "FILE.svg", value_parser = parse_svg_path)]
+    #[arg(long, value_name = "FILE.svg", value_parser = ending_in("svg", "the plot is SVG"))]
     plot: Option<PathBuf>,
+    /// Bake the run as an animation with 30 keys a second, for Blender.
+    #[arg(long, value_name = "FILE.glb", value_parser = ending_in("glb", "the animation is binary glTF"))]
+    export: Option<PathBuf>,
 }
 
 fn parse_seconds(text: &str) -> Result<f64, String> {
@@ -63,10 +67,13 @@ fn parse_seconds(text: &str) -> Result<f64, String> {
     seconds.ok_or_else(|| format!("expected a number from 0 to {LONGEST_RUN_S}"))
 }
 
-fn parse_svg_path(text: &str) -> Result<PathBuf, String> {
-    let path = PathBuf::from(text);
-    let is_svg = path.extension().is_none_or(|extension| extension.eq_ignore_ascii_case("svg"));
-    is_svg.then_some(path).ok_or_else(|| "the plot is SVG, so its name should end in .svg".to_owned())
+/// Takes a path that has this ending or none.
+fn ending_in(ending: &'static str, why: &'static str) -> impl Fn(&str) -> Result<PathBuf, String> + Clone {
+    move |text| {
+        let path = PathBuf::from(text);
+        let fits = path.extension().is_none_or(|own| own.eq_ignore_ascii_case(ending));
+        fits.then_some(path).ok_or_else(|| format!("{why}, so its name should end in .{ending}"))
+    }
 }
 
 fn unwritten(path: &Path, cause: impl Display) -> Error {
@@ -82,7 +89,7 @@ impl Options {
     fn check_outputs(&self) -> Result<(), Error> {
         let mut taken: Vec<PathBuf> = self.scene.iter().filter_map(|scene| scene.canonicalize().ok()).collect();
         let loaded = self.load.as_ref().and_then(|load| load.canonicalize().ok());
-        for path in [&self.save, &self.record, &self.trace, &self.plot].into_iter().flatten() {
+        for path in [&self.save, &self.record, &self.trace, &self.plot, &self.export].into_iter().flatten() {
             let folder = Path::new(".").join(path).parent().map(Path::canonicalize);
             let folder = folder.and_then(Result::ok).ok_or_else(|| unwritten(path, "there is no such folder"))?;
             let whole = path.canonicalize().unwrap_or_else(|_| folder.join(path.file_name().unwrap_or_default()));
@@ -127,10 +134,16 @@ pub fn run(options: &Options) -> Outcome {
         Some(path) => Some((path, Trace::start(create(path)?).map_err(|error| unwritten(path, error))?)),
         None => None,
     };
-    for _ in (0..steps).take_while(|_| !terminal::is_interrupted()) {
+    // A bake that fails is over, and the run goes on.
+    let keyed = |bake: Result<Bake, Error>, world: &World| bake.and_then(|mut bake| bake.key(world).map(|()| bake));
+    let mut bake = options.export.as_ref().map(|_| keyed(Ok(Bake::new()), &world));
+    for step in (1..=steps).take_while(|_| !terminal::is_interrupted()) {
         let start = Instant::now();
         world.step()?;
         plot.iter_mut().for_each(|(_, _, history)| history.note(&world, start.elapsed()));
+        if step.is_multiple_of(STEPS_PER_KEY) || step == steps {
+            bake = bake.map(|bake| keyed(bake, &world));
+        }
         progress.note_step(&world);
     }
     drop(progress);
@@ -150,6 +163,7 @@ pub fn run(options: &Options) -> Outcome {
     }
     written.extend(options.save.as_ref().map(|path| world.save(path)));
     written.extend(options.record.as_ref().map(|path| world.replay()?.save(path)));
+    written.extend(options.export.as_ref().zip(bake).map(|(path, bake)| bake?.save(path)));
     written.into_iter().collect::<Result<(), _>>()?;
     Ok((options.common.show(&report)?, DONE))
 }

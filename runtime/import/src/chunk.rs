@@ -32,7 +32,7 @@ fn axes(points: &[Vec3]) -> Option<Mat3> {
 }
 
 impl Chunk {
-    fn new(polytope: Polytope, fill: f32, material: Option<u32>) -> Self {
+    pub(crate) fn new(polytope: Polytope, fill: f32, material: Option<u32>) -> Self {
         let (bounds, volume_m3) = (Bounds::of(polytope.vertices().iter().copied()), polytope.mass_properties().volume);
         Self { planes: polytope.planes().collect(), polytope, bounds, volume_m3, fill, material }
     }

@@ -3,13 +3,14 @@
 use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 
-use glam::{Mat3, Vec3};
+use glam::{Mat3, Mat4, Vec3};
 use rubble_sim::geometry::{BoxCast, Convex, Plane};
 use serde::{Deserialize, Serialize};
 
 use crate::chunk::Chunk;
 use crate::model::{Bounds, quoted};
 use crate::overlap::Space;
+use crate::render::{Art, ArtNode};
 use crate::shape::{Shape, Shaper};
 use crate::{Checked, MOST_ITEMS, MOST_MEMBERS, Model, check_count, proxies};
 
@@ -56,6 +57,8 @@ pub struct Cooked {
     pub nodes: Vec<CookedNode>,
     /// What was changed or left out, a sentence each.
     pub notes: Vec<String>,
+    /// The artist's meshes, unless they were dropped.
+    pub art: Option<Art>,
 }
 
 /// What was made of a node that has a mesh.
@@ -178,6 +181,7 @@ pub fn cook(model: &Model, nodes: &[usize], options: Options<'_>, progress: &mut
         };
         notes.extend(made.members.is_empty().then(|| format!("{} is left out: {why}", quoted(&made.name))));
     }
+    let art = cook.art(&nodes, &made, &mut notes);
     made.retain(|node| !node.members.is_empty());
     if made.is_empty() {
         return Err(["nothing in it is large enough to be a member".to_owned()]
@@ -187,7 +191,7 @@ pub fn cook(model: &Model, nodes: &[usize], options: Options<'_>, progress: &mut
             .join("\n"));
     }
     progress(1.0);
-    Ok(Cooked { origin, nodes: made, notes })
+    Ok(Cooked { origin, nodes: made, notes, art })
 }
 
 /// Parts a linear map into a rotation and the stretch, shear and mirroring that come before it.
@@ -301,6 +305,22 @@ impl<'a> Cook<'a> {
             volume_m3: shape.volume_m3,
             overlap_m3: 0.0,
         }
+    }
+
+    /// The meshes of `nodes`, given what was `made` of each, unless they have too many triangles.
+    fn art(&self, nodes: &[usize], made: &[CookedNode], notes: &mut Vec<String>) -> Option<Art> {
+        let (scale, mut kept) = (self.options.scale, 0..);
+        let place = Mat4::from_translation(-self.origin) * Mat4::from_scale(Vec3::splat(scale));
+        let placed = |(&node, made): (&usize, &CookedNode)| {
+            let own = &self.model.nodes[node];
+            let cooked = if made.members.is_empty() { None } else { kept.next() };
+            let mesh = self.model.meshes[own.mesh?].art.clone();
+            Some(ArtNode { index: own.index, mesh, transform: place * own.transform, cooked })
+        };
+        let nodes = nodes.iter().zip(made).filter_map(placed).collect();
+        let art = Art { nodes, palette: self.model.palette.clone(), scale };
+        let fits = check_count("triangles", art.triangles(), Art::MOST_TRIANGLES);
+        fits.map_err(|cause| notes.push(format!("it is drawn as plain members: {cause}"))).ok().map(|()| art)
     }
 
     /// A chunk as it can be a member, unless it is a crumb.

@@ -8,6 +8,8 @@
 //! 3. `split` cuts each solid into nearly convex `chunk`s, `merge` joins those that need not be apart, and `hollow`
 //!    takes the core out of thick ones if asked to.
 //! 4. `overlap` leaves each place to one chunk.
+//!
+//! [`render`] later cuts the artist's own triangles to the members and to their fragments, for drawing.
 #![forbid(unsafe_code)]
 
 mod chunk;
@@ -20,6 +22,7 @@ mod merge;
 mod model;
 mod overlap;
 mod proxies;
+pub mod render;
 mod shape;
 mod sheet;
 mod solid;
@@ -51,15 +54,15 @@ fn check_count(what: &str, count: usize, most: usize) -> Checked<()> {
     if count <= most { Ok(()) } else { Err(format!("{count} {what} are past the limit of {most}")) }
 }
 
-/// Reads a `.gltf` or `.glb` file.
+/// Reads a `.gltf` or `.glb` file, and its textures if they are asked for.
 #[cfg(feature = "gltf")]
-pub fn read(bytes: &[u8], buffers: Buffers<'_>) -> Checked<Model> {
-    gltf::read(bytes, buffers)
+pub fn read(bytes: &[u8], buffers: Buffers<'_>, textures: bool) -> Checked<Model> {
+    gltf::read(bytes, buffers, textures)
 }
 
 /// Refuses a `.gltf` or `.glb` file.
 #[cfg(not(feature = "gltf"))]
-pub fn read(_: &[u8], _: Buffers<'_>) -> Checked<Model> {
+pub fn read(_: &[u8], _: Buffers<'_>, _: bool) -> Checked<Model> {
     Err("this build of Rubble reads no glTF: turn on its feature `gltf`, or cook the model with `rubble cook`"
         .to_owned())
 }

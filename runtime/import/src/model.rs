@@ -1,8 +1,11 @@
 //! A model as its file has it: nodes, and the triangles that they place.
 
+use std::sync::Arc;
+
 use glam::{Mat4, Vec3};
 use serde::{Deserialize, Serialize};
 
+use crate::render::{ArtMesh, Palette};
 use crate::{Checked, MOST_M};
 
 /// The scene of a file.
@@ -14,6 +17,8 @@ pub struct Model {
     pub meshes: Vec<Mesh>,
     /// The names of its materials.
     pub materials: Vec<String>,
+    /// How they look.
+    pub palette: Arc<Palette>,
     /// What was passed over in reading it.
     pub notes: Vec<String>,
 }
@@ -23,6 +28,8 @@ pub struct Model {
 pub struct Node {
     /// No two nodes with meshes have the same.
     pub name: String,
+    /// Its index in the file, which instances share.
+    pub index: u32,
     /// How many nodes it is under.
     pub depth: usize,
     /// Into the model's frame.
@@ -59,6 +66,8 @@ pub struct Mesh {
     pub triangles: Vec<([Vec3; 3], Option<u32>)>,
     /// The least and the greatest corner of the box round them, if there are any.
     pub corners: Option<[Vec3; 2]>,
+    /// The same triangles, with all that is needed to draw them.
+    pub art: Arc<ArtMesh>,
 }
 
 /// An unturned box, by its least and its greatest corner.

@@ -113,6 +113,16 @@ fn with_cavities(parts: Vec<Solid>) -> Vec<Solid> {
     parts
 }
 
+fn is_solid(part: &Solid, up: Vec3) -> bool {
+    let is_skin = || part.thickness_m() >= SKIN_M && part.openings_m2(up) >= OPENINGS_M2;
+    part.thickness_m() > FLAT_M && (part.caps.is_empty() || (part.backed_share() >= LEAST_BACKED && !is_skin()))
+}
+
+/// The parts of a mesh that have an inside, with all their triangles.
+pub(crate) fn solids(triangles: impl Iterator<Item = ([Vec3; 3], Option<u32>)>, up: Vec3) -> Vec<Solid> {
+    with_cavities(parts(Surface::weld(triangles))).into_iter().filter(|part| is_solid(part, up)).collect()
+}
+
 impl Shaper<'_> {
     pub(crate) fn shape(&self, triangles: impl Iterator<Item = ([Vec3; 3], Option<u32>)>) -> Shape {
         let mut shape = Shape::default();
@@ -123,7 +133,7 @@ impl Shaper<'_> {
             let longest_m = MEMBER_M.max(size.max_element() / MOST_LENGTHS);
             let is_flat = part.caps.is_empty() && part.thickness_m() <= FLAT_M;
             let part = if is_flat { part } else { simplified(part, tolerance_m) };
-            if self.is_solid(&part) {
+            if is_solid(&part, self.up) {
                 shape.capped += u32::from(!part.caps.is_empty());
                 self.add_solid(&part, tolerance_m, longest_m, &mut shape);
                 continue;
@@ -135,11 +145,6 @@ impl Shaper<'_> {
             }
         }
         shape
-    }
-
-    fn is_solid(&self, part: &Solid) -> bool {
-        let is_skin = || part.thickness_m() >= SKIN_M && part.openings_m2(self.up) >= OPENINGS_M2;
-        part.thickness_m() > FLAT_M && (part.caps.is_empty() || (part.backed_share() >= LEAST_BACKED && !is_skin()))
     }
 
     fn add_solid(&self, solid: &Solid, tolerance_m: f32, longest_m: f32, shape: &mut Shape) {

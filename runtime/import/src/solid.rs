@@ -1,6 +1,6 @@
 //! A surface with its holes capped, which has an inside.
 
-use std::cell::OnceCell;
+use std::sync::OnceLock;
 
 use glam::{DVec3, Vec3};
 use rubble_sim::geometry::{BoxCast, Tree};
@@ -11,6 +11,7 @@ use crate::surface::{Sets, Surface};
 /// Rays go this way, which no modeller's edge lies along. It is nearly upright, so that few boxes lie in their path.
 const RAY: Vec3 = Vec3::new(0.013_71, 0.999_852_6, 0.010_33);
 
+#[derive(Debug)]
 pub(crate) struct Solid {
     pub(crate) surface: Surface,
     /// A fan over each hole. Where a fan strays outside its hole, its triangles face both ways and cancel.
@@ -19,7 +20,7 @@ pub(crate) struct Solid {
     pub(crate) volume_m3: f32,
     /// The area of its own surface alone.
     pub(crate) area_m2: f32,
-    tree: OnceCell<Tree>,
+    tree: OnceLock<Tree>,
 }
 
 impl Solid {
@@ -37,7 +38,7 @@ impl Solid {
             [moment / length_m.max(f32::MIN_POSITIVE), at(to), at(from)]
         };
         let (caps, area_m2) = (rim.iter().map(cap).collect(), surface.area_m2());
-        let mut solid = Self { surface, caps, volume_m3: 0.0, area_m2, tree: OnceCell::new() };
+        let mut solid = Self { surface, caps, volume_m3: 0.0, area_m2, tree: OnceLock::new() };
         let apex = solid.surface.bounds().center().as_dvec3();
         let cones = (0..solid.count()).map(|index| solid.triangle(index).map(|corner| corner.as_dvec3() - apex));
         solid.volume_m3 = cones.map(|[a, b, c]| a.dot(b.cross(c)) / 6.0).sum::<f64>() as f32;
@@ -73,18 +74,28 @@ impl Solid {
         sides_m2 + f32::abs(top_m2)
     }
 
-    /// Whether the surface winds round a point: a ray from there leaves it more often than it enters.
-    pub(crate) fn contains(&self, point: Vec3) -> bool {
-        let tree = self.tree.get_or_init(|| {
+    fn tree(&self) -> &Tree {
+        self.tree.get_or_init(|| {
             let mut tree = Tree::default();
             for index in 0..self.count() {
                 let bounds = Bounds::of(self.triangle(index));
                 tree.insert(bounds.center(), bounds.size() / 2.0 + 1e-4, index as u64);
             }
             tree
-        });
+        })
+    }
+
+    /// Its triangles and caps whose boxes meet a box.
+    pub(crate) fn triangles_in(&self, Bounds(low, high): Bounds) -> Vec<[Vec3; 3]> {
+        let mut found = Vec::new();
+        self.tree().overlap(low, high, |index, _| found.push(self.triangle(index as usize)));
+        found
+    }
+
+    /// Whether the surface winds round a point: a ray from there leaves it more often than it enters.
+    pub(crate) fn contains(&self, point: Vec3) -> bool {
         let (ray, mut winding): (DVec3, i32) = (RAY.into(), 0);
-        tree.search(&BoxCast::new(point, RAY, Vec3::ZERO, f32::MAX), &mut |index| {
+        self.tree().search(&BoxCast::new(point, RAY, Vec3::ZERO, f32::MAX), &mut |index| {
             let [a, b, c] = self.triangle(index as usize).map(|corner| corner.as_dvec3() - point.as_dvec3());
             let sides = [a.cross(b), b.cross(c), c.cross(a)].map(|edge| edge.dot(ray));
             let ahead = a.dot(b.cross(c));

@@ -1,5 +1,6 @@
 //! Takes members out of buildings and sections, and makes pieces of those that come away.
 
+use glam::Vec3;
 use rubble_rigid::{Motion, Pose};
 use rubble_sim::change::{NewPiece, Wound};
 use rubble_sim::pieces::{Collider, FragmentDef};
@@ -122,11 +123,9 @@ impl Applier<'_> {
             let heir = self.add_solid(NewPiece { def, pose, motion }, true)?;
             self.rubble.row(heir).into_iter().for_each(|row| self.rubble.whole_of[row] = whole_of);
             self.rubble.unplaced.push(heir);
-            let (member, descent) = (
-                ObjectId::member(id(alone)),
-                self.journal.heritage.descent(ShapeKey::Member(id(alone)), self.structure),
-            );
-            self.inherit(heir, (member, descent), Pose::default());
+            let (member, key) = (ObjectId::member(id(alone)), ShapeKey::Member(id(alone)));
+            let legacy = self.journal.heritage.legacy(key, self.structure);
+            legacy.into_iter().for_each(|legacy| self.inherit(heir, legacy, Pose::default(), Vec3::ONE));
             self.journal.tell(Event::Separate { member, piece: ObjectId::piece(heir) });
             self.structure.member_mut(id(alone)).heir = Some(heir);
             return Ok(());

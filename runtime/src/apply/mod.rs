@@ -17,7 +17,7 @@ use rubble_sim::structure::Structure;
 use rubble_sim::support::Supports;
 
 use crate::config::Config;
-use crate::heritage::Descent;
+use crate::heritage::Legacy;
 use crate::journal::Journal;
 use crate::physics::{self, Physics};
 use crate::{Error, Event, ObjectId};
@@ -45,7 +45,7 @@ pub(crate) struct Applier<'a> {
     /// Where kernels list their changes, for [`Self::apply_listed`].
     pub(crate) changes: &'a mut Vec<Change>,
     /// What last broke, whose fragments follow.
-    broken: Option<(ObjectId, Descent)>,
+    broken: Option<Legacy>,
 }
 
 impl<'a> Applier<'a> {
@@ -73,9 +73,9 @@ impl<'a> Applier<'a> {
             Change::Spawn(new) => self.spawn(*new, false)?,
             Change::SpawnLight(new) => self.spawn(*new, true)?,
             Change::AddFragment(new, Inheritance { intruding, thrown_step, light, frame, whole_of }) => {
-                let pose = frame * Pose::at(new.def.center);
+                let (pose, shrink) = (frame * Pose::at(new.def.center), new.def.shrink);
                 let id = self.add_solid(*new, light)?;
-                self.broken.into_iter().for_each(|parent| self.inherit(id, parent, pose));
+                self.broken.clone().into_iter().for_each(|legacy| self.inherit(id, legacy, pose, shrink));
                 if let Some(row) = self.rubble.row(id) {
                     (self.rubble.intruding[row], self.rubble.thrown_step[row]) = (intruding, thrown_step);
                     self.rubble.whole_of[row] = whole_of;
@@ -145,7 +145,7 @@ impl<'a> Applier<'a> {
 
     fn record_fracture(&mut self, Fracture { key, center, velocity, material, fragments, dust_kg }: Fracture) {
         let (object, material) = (ObjectId::of(key), material.into());
-        self.broken = Some((object, self.journal.heritage.descent(key, self.structure)));
+        self.broken = self.journal.heritage.legacy(key, self.structure);
         self.journal.totals.ledgers.mass.dust += dust_kg;
         self.journal.tell(Event::Fracture { object, center, fragments, material });
         self.journal.tell(Event::Dust { center, velocity, mass_kg: dust_kg.max(0.0) as f32, material });

@@ -5,11 +5,11 @@ use rubble_rigid::{BodyId, Motion, Pose};
 use rubble_sim::change::{FreezeCause, NewPiece};
 use rubble_sim::geometry::nearest_face;
 use rubble_sim::pieces::ledger::Fate;
-use rubble_sim::pieces::{Origin, PieceDef};
+use rubble_sim::pieces::{Origin, PieceDef, Shape};
 use rubble_sim::{PieceId, Place, ShapeKey, SupportKey};
 
 use super::{Applier, Done};
-use crate::heritage::Descent;
+use crate::heritage::{Ancestor, Legacy};
 use crate::physics::parts;
 use crate::{Error, Event, ObjectId, Tier};
 
@@ -56,9 +56,10 @@ impl Applier<'_> {
         id
     }
 
-    /// Records that a new piece was at `pose` in the frame of its parent.
-    pub(super) fn inherit(&mut self, id: PieceId, (parent, descent): (ObjectId, Descent), pose: Pose) {
-        self.journal.heritage.admit(id, Some(descent.passed_on(parent, pose)));
+    /// Records that a new piece was at `pose` in the frame of its parent, and was scaled by `shrink`.
+    pub(super) fn inherit(&mut self, id: PieceId, legacy: Legacy, pose: Pose, shrink: Vec3) {
+        let Legacy { parent, descent, ancestor } = legacy;
+        self.journal.heritage.admit(id, Some((descent.passed_on(parent, pose, shrink), ancestor)));
         let planes = self
             .rubble
             .row(id)
@@ -177,6 +178,13 @@ impl Applier<'_> {
         }
         let piece = self.rubble.remove(row);
         self.journal.totals.ledgers.close(fate, piece.kg);
+        let ancestor = &mut self.journal.heritage.ancestors[id.slot as usize];
+        *ancestor = match piece.shape {
+            Shape::Solid(solid) if fate == Fate::Broken => {
+                ancestor.take().or_else(|| Some(Ancestor::piece(solid.polytope)))
+            }
+            _ => None,
+        };
     }
 
     pub(super) fn crush(&mut self, id: PieceId) {

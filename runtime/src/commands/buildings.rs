@@ -35,6 +35,7 @@ pub(crate) fn add(
     }
     entities.name(&name, NameOwner::Building(index));
     entities.names.members.insert(index, parts.names);
+    applier.journal.heritage.skins.extend(parts.skinned.map(|skinned| (index, skinned)));
     let id = |member: u32| MemberId { building: index, index: member };
     for (member, name) in &parts.own_names {
         entities.name(name, NameOwner::Shape(ShapeKey::Member(id(*member))));
@@ -112,6 +113,7 @@ pub(super) fn remove(index: u32, applier: &mut Applier<'_>, entities: &mut Entit
     let sensors = applier.structure.buildings[index].cells.all.iter().filter_map(|cell| cell.body);
     sensors.for_each(|body| applier.physics.scene.remove(body));
     entities.remove_building(index);
+    applier.journal.heritage.skins.remove(&index);
     applier.structure.remove(index);
     applier.supports.applied_loads.remove_building(index);
     loads.remove(index);

@@ -1,8 +1,10 @@
 //! Makes a building's members, and names them: its frame's, then its model's, then the rest.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
 use glam::Vec3;
+use rubble_import::render::Skin;
 use rubble_import::{Cooked, CookedMember};
 use rubble_rigid::Pose;
 use rubble_sim::Material;
@@ -10,6 +12,7 @@ use rubble_sim::geometry::{Cuboid, Polytope};
 use rubble_sim::structure::{Member, Role};
 
 use crate::Building;
+use crate::heritage::Skinned;
 use crate::limits::{self, Checked, require};
 use crate::names::MemberNames;
 use crate::spec::{Materials, blame, unit};
@@ -28,6 +31,8 @@ pub(crate) struct Parts {
     pub(crate) gas_shares: Vec<(u32, f32)>,
     /// The unturned box round them in the world.
     pub(crate) bounds: Cuboid,
+    /// Its model, if that has kept its meshes.
+    pub(crate) skinned: Option<Skinned>,
 }
 
 /// The names of the members of a building's frame and of its cooked model.
@@ -124,6 +129,8 @@ impl Parts {
             (low.min(shape.pose.position - shape.bounds()), high.max(shape.pose.position + shape.bounds()))
         });
         let bounds = Cuboid::upright(spec.origin + low.midpoint(high), high - low);
-        Ok((members, Self { names: member_names(spec)?, own_names, gas_shares, bounds }))
+        let (names, skin) = (member_names(spec)?, spec.cooked_model().cloned().and_then(Skin::new));
+        let skinned = skin.map(|skin| Skinned::new(Arc::new(skin), turn.rotation, names.nodes[0].start));
+        Ok((members, Self { names, own_names, gas_shares, bounds, skinned }))
     }
 }

@@ -19,10 +19,14 @@ const FRAME: &[&str] =
 
 impl Reader<'_> {
     /// A building with the model that a table names, if any, and the settings that a level has too.
-    fn modelled(&self, table: &Table<'_>) -> Read<Building> {
+    fn modelled(&mut self, table: &Table<'_>) -> Read<Building> {
         let read = |model: Field<'_>| {
             let file = model.text()?;
-            (self.models)(file).map_err(|cause| model.fault(prefixed(file, &cause)))
+            if !self.known_models.contains_key(file) {
+                let read = (self.models)(file).map_err(|cause| model.fault(prefixed(file, &cause)))?;
+                self.known_models.insert(file.to_owned(), read);
+            }
+            Ok(self.known_models[file].clone())
         };
         let mut building = table.get("model").map(read).transpose()?.unwrap_or_default();
         building.origin = table.vector("origin", &POSITION_M)?;

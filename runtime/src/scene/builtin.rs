@@ -26,7 +26,7 @@ impl Scene {
     pub fn builtin(name: &str) -> Option<Self> {
         let (name, text) = SCENES.iter().find(|(known, _)| known.eq_ignore_ascii_case(name))?;
         let model = |file: &str| MODELS.iter().find(|(known, _)| *known == file).map_or(&[][..], |(_, bytes)| bytes);
-        Self::read(text, name, &|file| Building::read_model(model(file), None)).ok()
+        Self::read(text, name, &|file| Building::read_model(model(file), None, true)).ok()
     }
 
     /// The name of each built-in scene, with a line about it.

@@ -151,7 +151,7 @@ impl Scene {
     pub(super) fn of_model(path: &Path, options: &SceneOptions) -> Result<Self, SceneError> {
         let file = path.display().to_string();
         let read = || {
-            let mut settings = Building::load_model(path)?.reinforce(true);
+            let mut settings = Building::load_model(path, true)?.reinforce(true);
             settings.import = Import { scale: options.scale, hollow_m: options.hollow_m, node: None };
             settings.material = options.material.clone().or(settings.material);
             Level::of(&settings, &file, &Materials::default())

@@ -67,13 +67,13 @@ impl Scene {
     pub fn load(path: impl AsRef<Path>) -> Result<Self, SceneError> {
         let (path, file) = (path.as_ref(), path.as_ref().display().to_string());
         let folder = path.parent().unwrap_or(path);
-        Self::read(&text::read(path, &file)?, &file, &|model| Building::load_model(&folder.join(model)))
+        Self::read(&text::read(path, &file)?, &file, &|model| Building::load_model(&folder.join(model), true))
     }
 
     /// Reads a scene from its text. Errors call it `file`, and models are looked for beside that.
     pub fn parse(text: &str, file: &str) -> Result<Self, SceneError> {
         let folder = Path::new(file).parent().unwrap_or(Path::new(""));
-        Self::read(text, file, &|model| Building::load_model(&folder.join(model)))
+        Self::read(text, file, &|model| Building::load_model(&folder.join(model), true))
     }
 
     fn read(text: &str, file: &str, models: read::Models<'_>) -> Result<Self, SceneError> {

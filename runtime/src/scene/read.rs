@@ -1,5 +1,7 @@
 //! Reads the tables of a scene file.
 
+use std::collections::HashMap;
+
 use glam::{Quat, Vec2};
 use toml::de::DeTable;
 
@@ -39,6 +41,8 @@ pub(super) struct Reader<'a> {
     pub(super) names: Names,
     pub(super) materials: Materials,
     pub(super) models: Models<'a>,
+    /// The models that have been read, whose buildings share their meshes and textures.
+    pub(super) known_models: HashMap<String, Building>,
     pub(super) notes: Vec<String>,
     inputs: Vec<(usize, Input)>,
     line_ends: Vec<usize>,
@@ -62,6 +66,7 @@ pub(super) fn scene(text: &str, models: Models<'_>) -> Read<Scene> {
         names: Names::default(),
         materials: Materials::default(),
         models,
+        known_models: HashMap::new(),
         notes: Vec::new(),
         inputs: Vec::new(),
         line_ends,

@@ -76,6 +76,9 @@ pub struct Building {
     pub(crate) materials: Vec<(String, String)>,
     #[serde(default)]
     pub(crate) reinforce: bool,
+    /// Whether cooking is to let go of the artist's meshes.
+    #[serde(default)]
+    pub(crate) drops_meshes: bool,
 }
 
 impl Default for Building {
@@ -94,6 +97,7 @@ impl Default for Building {
             import: Import::default(),
             materials: Vec::new(),
             reinforce: false,
+            drops_meshes: false,
         }
     }
 }

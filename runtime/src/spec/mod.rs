@@ -16,7 +16,7 @@ pub(crate) use building::{FrameSpec, blame};
 pub(crate) use input::{Command, Course, FixtureSpec, Heap, Input, check_focus};
 pub use material::Material;
 pub(crate) use material::Materials;
-pub(crate) use model::{Import, Source, prefixed};
+pub(crate) use model::{Import, Source, check_cooked, prefixed};
 pub use projectile::Projectile;
 pub(crate) use rubble_sim::fracture::Explosive;
 pub(crate) use settings::{Numbers, Setup, TierSpec, unknown_setting};

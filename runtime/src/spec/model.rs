@@ -36,19 +36,32 @@ pub(crate) fn prefixed(place: impl std::fmt::Display, faults: &str) -> String {
     faults.lines().map(|fault| format!("{place}: {fault}")).collect::<Vec<_>>().join("\n")
 }
 
+pub(crate) fn check_cooked(cooked: &Cooked) -> Checked {
+    require(!cooked.nodes.is_empty() && cooked.nodes.iter().all(|node| !node.members.is_empty()), || {
+        "a node has no members".to_owned()
+    })?;
+    limits::check_vector("the model's origin", cooked.origin, &POSITION_M)?;
+    cooked.art.iter().try_for_each(|art| art.check(cooked.nodes.len()))?;
+    cooked.nodes.iter().flat_map(|node| &node.members).try_for_each(|member| {
+        member.vertices.iter().try_for_each(|&corner| limits::check_vector("corners", corner, &limits::WORLD_M))?;
+        limits::check("fill", member.fill, &(1e-9..=1.0))?;
+        member.mass_kg.into_iter().try_for_each(|kg| limits::check("mass", kg, &(0.0..=*limits::MASS_KG.end())))
+    })
+}
+
 impl Building {
     /// The building in a `.gltf` or `.glb` file's scene. Its meshes are cut into convex members when it is prepared.
     pub fn from_gltf(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
         guarded("reading a model", || {
-            Self::load_model(path).map_err(|cause| Error::Read(prefixed(path.display(), &cause)))
+            Self::load_model(path, false).map_err(|cause| Error::Read(prefixed(path.display(), &cause)))
         })
     }
 
     /// Reads a glTF model or a cooked building from memory. The model must hold its own buffers.
     pub fn from_gltf_bytes(bytes: &[u8]) -> Result<Self, Error> {
         guarded("reading a model", || {
-            Self::read_model(bytes, None).map_err(|cause| Error::Read(prefixed("the model", &cause)))
+            Self::read_model(bytes, None, false).map_err(|cause| Error::Read(prefixed("the model", &cause)))
         })
     }
 
@@ -59,13 +72,13 @@ impl Building {
         })
     }
 
-    /// A model or a cooked building, from a file.
-    pub(crate) fn load_model(path: &Path) -> Checked<Self> {
-        Self::read_model(&file::read_named(path, MODEL_BYTES)?, path.parent())
+    /// A model or a cooked building, from a file. A game has its own `textures`, so only scenes ask for those.
+    pub(crate) fn load_model(path: &Path, textures: bool) -> Checked<Self> {
+        Self::read_model(&file::read_named(path, MODEL_BYTES)?, path.parent(), textures)
     }
 
     /// Reads a model from memory. Buffers that it names are looked for in `folder`.
-    pub(crate) fn read_model(bytes: &[u8], folder: Option<&Path>) -> Checked<Self> {
+    pub(crate) fn read_model(bytes: &[u8], folder: Option<&Path>, textures: bool) -> Checked<Self> {
         if store::is_stored(bytes) {
             return store::read_cooked(bytes);
         }
@@ -74,7 +87,10 @@ impl Building {
             let beside = folder.filter(|_| !name.contains(':') && !Path::new(name).has_root());
             file::read_named(&beside.ok_or("is neither in the model nor a file beside it")?.join(name), most_bytes)
         };
-        Ok(Self { model: Some(Source::Meshes(Arc::new(rubble_import::read(bytes, &buffer)?))), ..Self::new() })
+        Ok(Self {
+            model: Some(Source::Meshes(Arc::new(rubble_import::read(bytes, &buffer, textures)?))),
+            ..Self::new()
+        })
     }
 
     /// Sets how many metres one unit of its model is. The default is 1.
@@ -96,6 +112,12 @@ impl Building {
         self
     }
 
+    /// With `false`, lets go of the model's own triangles, which a server has no use for. Its members are then drawn plain.
+    pub fn keep_meshes(mut self, keep: bool) -> Self {
+        self.drops_meshes = !keep;
+        self
+    }
+
     /// Has one of the model's materials be one of the world's, whatever its name suggests.
     pub fn map_material(mut self, in_model: impl Into<String>, material: impl Into<String>) -> Self {
         let in_model = in_model.into();
@@ -104,7 +126,7 @@ impl Building {
         self
     }
 
-    pub(crate) fn cooked_model(&self) -> Option<&Cooked> {
+    pub(crate) fn cooked_model(&self) -> Option<&Arc<Cooked>> {
         if let Some(Source::Cooked(cooked)) = &self.model { Some(cooked) } else { None }
     }
 
@@ -122,16 +144,7 @@ impl Building {
         require(matches!(self.model, Some(Source::Meshes(_))) || self.import == Import::default(), || {
             "`scale`, `hollow_m` and `node` are for a building with a model that is not cooked yet".to_owned()
         })?;
-        let Some(cooked) = self.cooked_model() else { return Ok(()) };
-        require(!cooked.nodes.is_empty() && cooked.nodes.iter().all(|node| !node.members.is_empty()), || {
-            "a node has no members".to_owned()
-        })?;
-        limits::check_vector("the model's origin", cooked.origin, &POSITION_M)?;
-        self.cooked_members().try_for_each(|(_, member)| {
-            member.vertices.iter().try_for_each(|&corner| limits::check_vector("corners", corner, &limits::WORLD_M))?;
-            limits::check("fill", member.fill, &(1e-9..=1.0))?;
-            member.mass_kg.into_iter().try_for_each(|kg| limits::check("mass", kg, &(0.0..=*limits::MASS_KG.end())))
-        })
+        self.cooked_model().map_or(Ok(()), |cooked| check_cooked(cooked))
     }
 
     /// The world's material that a name in the model stands for, if the name says.
@@ -145,7 +158,11 @@ impl Building {
     /// A copy of this building with its model cooked, if it was not yet.
     pub(crate) fn cooked(&self, materials: &Materials, progress: &mut dyn FnMut(f32)) -> Checked<Self> {
         self.check()?;
-        let Some(Source::Meshes(model)) = &self.model else { return Ok(self.clone()) };
+        let model = match &self.model {
+            Some(Source::Meshes(model)) => model,
+            Some(Source::Cooked(cooked)) if self.drops_meshes => return Ok(self.with_cooked(Cooked::clone(cooked))),
+            _ => return Ok(self.clone()),
+        };
         let (mut nodes, mut notes) = ((0..model.nodes.len()).collect::<Vec<_>>(), Vec::new());
         if let Some(name) = &self.import.node {
             let found = model.nodes.iter().position(|node| node.name == *name).ok_or_else(|| {
@@ -168,7 +185,9 @@ impl Building {
     }
 
     pub(crate) fn with_cooked(&self, cooked: Cooked) -> Self {
-        Self { model: Some(Source::Cooked(Arc::new(cooked))), import: Import::default(), ..self.clone() }
+        let cooked = Cooked { art: cooked.art.filter(|_| !self.drops_meshes), ..cooked };
+        let model = Some(Source::Cooked(Arc::new(cooked)));
+        Self { model, import: Import::default(), drops_meshes: false, ..self.clone() }
     }
 
     /// Cooks some nodes of a model by this building's settings.

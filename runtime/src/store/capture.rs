@@ -5,6 +5,7 @@ use rubble_sim::pieces::{Collider, Origin, Shape};
 use rubble_sim::structure::{Building, Member};
 use rubble_sim::{MemberId, Place, ShapeKey};
 
+use super::models::ModelTables;
 use super::saved::{self, Figure, Save};
 use super::{Coded, Stores, v2};
 use crate::ObjectId;
@@ -13,7 +14,7 @@ use crate::names::NameOwner;
 use crate::spec::{Command, FixtureSpec, Material};
 use crate::state::State;
 
-fn pose(Pose { position, rotation }: Pose) -> saved::Pose {
+pub(super) fn pose(Pose { position, rotation }: Pose) -> saved::Pose {
     (position, rotation)
 }
 
@@ -32,6 +33,9 @@ fn place(place: Place) -> saved::Place {
 impl State {
     pub(crate) fn capture(&self) -> v2::Save {
         let (structure, entities) = (self.structure.read(), self.entities.read());
+        let (rubble, journal, mut models) = (self.rubble.read(), self.journal.read(), ModelTables::default());
+        let heritage = &journal.heritage;
+        let ancestors = super::heritage::capture_ancestors(heritage, &structure, &rubble, &mut models);
         let traits = |member: &Member| v2::MemberTraits {
             detailed: member.detailed,
             breakable: member.breakable,
@@ -47,9 +51,9 @@ impl State {
                 .flat_map(|names| &names.nodes)
                 .map(|node| (node.start, node.end))
                 .collect(),
+            model: heritage.skins.get(&index).map(|own| (models.index(own.skin.cooked()), own.turn)),
         };
-        let (rubble, journal) = (self.rubble.read(), self.journal.read());
-        let (heritage, placement) = (&journal.heritage, |(id, at): (ObjectId, Pose)| (id, pose(at)));
+        let placement = |(id, at): (ObjectId, Pose)| (id, pose(at));
         let descent = |row: usize| heritage.descent(ShapeKey::Piece(rubble.id[row]), &structure);
         let of_pieces =
             (0..rubble.live()).map(|row| (ObjectId::piece(rubble.id[row]), descent(row).data)).filter(|own| own.1 != 0);
@@ -59,7 +63,9 @@ impl State {
             thrown_step: rubble.thrown_step[row],
             light: rubble.light[row],
             whole_of: rubble.whole_of[row],
-            lineage: descent(row).parent.map(|parent| [parent, descent(row).source].map(placement)),
+            lineage: descent(row)
+                .parent
+                .map(|parent| ([parent, descent(row).source].map(placement), descent(row).unshrink)),
         });
         let projectile = |(place, (step, command)): (u32, (u64, &Command))| match command {
             Command::Fire(projectile) => Some((place, step, Stores::store(projectile))),
@@ -76,6 +82,8 @@ impl State {
             last_attachment: heritage.last_attachment,
             projectiles: (0..).zip(self.schedule.read().iter()).filter_map(projectile).collect(),
             wounds: wounds.map(|wound| (ObjectId::of(wound.key), wound.at, wound.volume_m3)).collect(),
+            ancestors,
+            models: models.finish(),
         }
     }
 

@@ -63,8 +63,13 @@ impl v2::Save {
         counts([self.last_attachment])?;
         let ids = [0].into_iter().chain(self.attachments.iter().map(|own| own.0)).chain([self.last_attachment + 1]);
         require(ids.is_sorted_by(|a, b| a < b), || "its attachments are out of order".to_owned())?;
-        let lineages = self.pieces.iter().filter_map(|piece| piece.lineage).flatten();
-        lineages.chain(self.attachments.iter().map(|own| own.1)).try_for_each(|(_, at)| pose(at))?;
+        self.attachments.iter().try_for_each(|&(_, (_, at))| pose(at))?;
+        for (placements, [scale, shift]) in self.pieces.iter().filter_map(|piece| piece.lineage) {
+            placements.into_iter().try_for_each(|(_, at)| pose(at))?;
+            check_vector("scale", scale, &(1.0..=1e6)).and(check_vector("shift", shift, &PLACE_M))?;
+        }
+        self.ancestors.iter().try_for_each(|own| pose(own.pose).and(polytope(&own.polytope)))?;
+        self.buildings.iter().filter_map(|added| added.model).try_for_each(|(_, turn)| pose((Vec3::ZERO, turn)))?;
         check_count("craters", self.wounds.len(), MAX_WOUNDS)?;
         self.wounds.iter().try_for_each(|&(_, at, volume_m3)| {
             check_vector("at", at, &PLACE_M).and(check("volume_m3", volume_m3, &AMOUNT))

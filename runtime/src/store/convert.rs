@@ -8,12 +8,15 @@ use std::sync::Arc;
 use glam::{Quat, UVec2, Vec2, Vec3};
 use rubble_sim::fracture::Projectile;
 
+use rubble_import::render::{Look, Palette, Primitive, Texture};
 use rubble_import::{Cooked, CookedMember, CookedNode};
 
+use super::models::{ModelTables, find};
 use super::replay::Start;
 use super::v1::{self, inputs};
 use super::v2;
 use crate::entities::RecentExplosion;
+use crate::limits::Checked;
 use crate::spec::{
     Body, Building, Command, Course, Explosive, Figure, FixtureSpec, FrameSpec, Heap, Import, Input, Material, Numbers,
     Relief, Setup, Source, Terrain, TierSpec,
@@ -43,6 +46,7 @@ macro_rules! stored_as_they_are {
 
 stored_as_they_are!(bool, u8, u32, u64, usize, f32, f64, String, [u32; 3], (String, f32), (String, String));
 stored_as_they_are!(UVec2, Vec2, Vec3, Quat, ObjectId, BuildingId);
+stored_as_they_are!([f32; 4], [[f32; 2]; 3], [Vec<Vec2>; 2], (String, Vec<u8>));
 
 impl<T, S: Stores<T>> Stores<Option<T>> for Option<S> {
     fn store(live: &Option<T>) -> Self {
@@ -143,7 +147,10 @@ same_fields!(Setup, inputs::Setup { seed, tier, rules, weight, flat_ground });
 same_fields!(Material, inputs::Material { density_kg_m3, young_pa, compressive_pa, tensile_pa, shear_pa, friction });
 same_fields!(Body, inputs::Body { figure, position, rotation, material, mass_kg, velocity, breakable, name, gas_line });
 same_fields!(FrameSpec, inputs::Frame { bays, bay_m, storeys, storey_m, panels, walls, gas_lines });
-same_fields!(Cooked, v2::Cooked { origin, nodes, notes });
+same_fields!(Primitive, v2::Primitive { material, positions, normals, tangents, uvs, colors, triangles });
+same_fields!(Palette, v2::Palette { looks, textures, images });
+same_fields!(Look, v2::Look { name, color, texture, uv_set, uv_transform, alpha_cutoff, double_sided, json });
+same_fields!(Texture, v2::Texture { image, sampler_json });
 same_fields!(CookedNode, v2::CookedNode { name, members, unbreakable, gas_line, shape_error_m, volume_m3, overlap_m3 });
 same_fields!(CookedMember, v2::CookedMember { vertices, faces, material, fill, mass_kg });
 same_fields!(Terrain, inputs::Terrain { relief, position, material, name });
@@ -171,7 +178,18 @@ same_variants!(Input, inputs::Input {
 
 impl Stores<Building> for inputs::Building {
     fn store(live: &Building) -> Self {
-        v2::Building::store(live).base
+        let &Building { origin, rotation, design_utilization, breakable, .. } = live;
+        Self {
+            name: live.name.clone(),
+            origin,
+            rotation,
+            design_utilization,
+            breakable,
+            material: live.material.clone(),
+            frame: Stores::store(&live.frame),
+            nodes: Stores::store(&live.nodes),
+            members: Stores::store(&live.members),
+        }
     }
 
     fn live(&self) -> Building {
@@ -189,38 +207,28 @@ impl Stores<Building> for inputs::Building {
             import: Import::default(),
             materials: Vec::new(),
             reinforce: false,
+            drops_meshes: false,
         }
     }
 }
 
-impl Stores<Building> for v2::Building {
+impl v2::Building {
     /// A model is cooked before its building is recorded, which leaves nothing to say of how to cook it.
-    fn store(live: &Building) -> Self {
-        let &Building { origin, rotation, design_utilization, breakable, reinforce, .. } = live;
-        let base = inputs::Building {
-            name: live.name.clone(),
-            origin,
-            rotation,
-            design_utilization,
-            breakable,
-            material: live.material.clone(),
-            frame: Stores::store(&live.frame),
-            nodes: Stores::store(&live.nodes),
-            members: Stores::store(&live.members),
-        };
-        Self { base, model: live.cooked_model().map(Stores::store), materials: live.materials.clone(), reinforce }
+    pub(super) fn store(live: &Building, models: &mut ModelTables) -> Self {
+        let model = live.cooked_model().map(|cooked| models.index(cooked));
+        Self { base: Stores::store(live), model, materials: live.materials.clone(), reinforce: live.reinforce }
     }
 
-    fn live(&self) -> Building {
-        let model = self.model.as_ref().map(|cooked| Source::Cooked(Arc::new(cooked.live())));
-        Building { model, materials: self.materials.clone(), reinforce: self.reinforce, ..self.base.live() }
+    pub(super) fn live(&self, models: &[Arc<Cooked>]) -> Checked<Building> {
+        let model = self.model.map(|index| find(models, index, "model")).transpose()?.map(Source::Cooked);
+        Ok(Building { model, materials: self.materials.clone(), reinforce: self.reinforce, ..self.base.live() })
     }
 }
 
-impl Stores<Input> for v2::Input {
-    fn store(live: &Input) -> Self {
+impl v2::Input {
+    pub(super) fn store(live: &Input, models: &mut ModelTables) -> Self {
         match live {
-            Input::Building(building) => Self::Building(Stores::store(building)),
+            Input::Building(building) => Self::Building(Box::new(v2::Building::store(building, models))),
             Input::Focus(points) => Self::Focus(points.clone()),
             Input::Plan(step, Command::Fire(projectile)) => Self::Fire(*step, Stores::store(projectile)),
             &Input::UserData(id, data) => Self::UserData(id, data),
@@ -230,15 +238,15 @@ impl Stores<Input> for v2::Input {
         }
     }
 
-    fn live(&self) -> Input {
-        match self {
+    pub(super) fn live(&self, models: &[Arc<Cooked>]) -> Checked<Input> {
+        Ok(match self {
             Self::Base(input) => input.live(),
             &Self::UserData(id, data) => Input::UserData(id, data),
             &Self::Attach(id, position, rotation) => Input::Attach(id, position, rotation),
             &Self::RemoveAttachment(id) => Input::RemoveAttachment(AttachmentId::from_bits(id)),
             Self::Fire(step, projectile) => Input::Plan(*step, Command::Fire(projectile.live())),
             Self::Focus(points) => Input::Focus(points.clone()),
-            Self::Building(building) => Input::Building(building.live()),
-        }
+            Self::Building(building) => Input::Building(Box::new(building.live(models)?)),
+        })
     }
 }

@@ -5,6 +5,8 @@ mod checks;
 mod codes;
 mod container;
 mod convert;
+mod heritage;
+mod models;
 mod replay;
 mod restore;
 mod totals;
@@ -34,7 +36,10 @@ pub(crate) fn read_save(bytes: &[u8]) -> Checked<v2::Save> {
 /// Reads a cooked building of any version.
 pub(crate) fn read_cooked(bytes: &[u8]) -> Checked<Building> {
     let building: Building = match COOKED.unpack(bytes)? {
-        (1, contents) => decode::<v2::Building>(contents)?.live(),
+        (1, contents) => {
+            let (building, models) = decode::<(v2::Building, v2::Models)>(contents)?;
+            models.live().and_then(|models| building.live(&models)).map_err(|cause| format!("is damaged: {cause}"))?
+        }
         (version, _) => return Err(COOKED.unread(version)),
     };
     building.check().map(|()| building).map_err(|cause| format!("is damaged: {cause}"))
@@ -42,5 +47,6 @@ pub(crate) fn read_cooked(bytes: &[u8]) -> Checked<Building> {
 
 /// The file of a building whose model is cooked.
 pub(crate) fn write_cooked(building: &Building) -> Result<Vec<u8>, Error> {
-    COOKED.pack(&v2::Building::store(building))
+    let mut models = models::ModelTables::default();
+    COOKED.pack(&(v2::Building::store(building, &mut models), models.finish()))
 }

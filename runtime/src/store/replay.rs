@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::OnceLock;
 
 use super::container::{REPLAY, decode, open};
+use super::models::ModelTables;
 use super::v1::replay::Maker;
 use super::{Stores, v1, v2};
 use crate::error::guarded;
@@ -80,9 +81,12 @@ impl Replay {
                 Err(cause) => Err(cause),
             }
             .map_err(|cause| Error::Read(format!("{name} {cause}")))?;
-            let inputs = stored.inputs.iter().map(|(step, input)| (*step, input.live())).collect();
+            let damaged = |cause: String| Error::Read(format!("{name} is damaged: {cause}"));
+            let models = stored.models.live().map_err(damaged)?;
+            let inputs = stored.inputs.iter().map(|(step, input)| Ok((*step, input.live(&models)?)));
+            let inputs = inputs.collect::<Checked<_>>().map_err(damaged)?;
             let tape = Tape { start: stored.start.live(), inputs, digests: stored.digests };
-            tape.check().map_err(|cause| Error::Read(format!("{name} is damaged: {cause}")))?;
+            tape.check().map_err(damaged)?;
             Ok(Self { maker: stored.maker, tape, state_hash: stored.state_hash })
         })
     }
@@ -94,12 +98,19 @@ impl Replay {
 
     /// What [`Self::save`] writes.
     pub fn to_bytes(&self) -> Result<Vec<u8>, Error> {
+        let mut models = ModelTables::default();
         REPLAY.pack(&v2::Replay {
             maker: self.maker.clone(),
             start: Stores::store(&self.tape.start),
-            inputs: self.tape.inputs.iter().map(|(step, input)| (*step, Stores::store(input))).collect(),
+            inputs: self
+                .tape
+                .inputs
+                .iter()
+                .map(|(step, input)| (*step, v2::Input::store(input, &mut models)))
+                .collect(),
             digests: self.tape.digests.clone(),
             state_hash: self.state_hash,
+            models: models.finish(),
         })
     }
 

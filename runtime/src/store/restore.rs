@@ -21,7 +21,7 @@ use crate::apply::{Applier, Done};
 use crate::commands::inputs::check_command;
 use crate::commands::{buildings, fixtures, movers};
 use crate::entities::{Entities, GasLines, PieceHistory, Watched};
-use crate::heritage::Descent;
+
 use crate::journal::Totals;
 use crate::limits::{Checked, require};
 use crate::names::{MemberNames, NameOwner};
@@ -33,7 +33,7 @@ use crate::{Error, ObjectId, Preparation};
 
 const PIECES_PER_CHUNK: usize = 128;
 
-fn pose((position, rotation): saved::Pose) -> Pose {
+pub(super) fn pose((position, rotation): saved::Pose) -> Pose {
     Pose { position, rotation: crate::spec::unit(rotation) }
 }
 
@@ -53,7 +53,7 @@ fn place(place: saved::Place) -> Checked<Place> {
     })
 }
 
-fn polytope((vertices, faces): &saved::Polytope) -> Checked<Polytope> {
+pub(super) fn polytope((vertices, faces): &saved::Polytope) -> Checked<Polytope> {
     Polytope::from_parts(vertices.clone(), faces.clone()).ok_or_else(|| "a shape encloses nothing".to_owned())
 }
 
@@ -146,7 +146,7 @@ impl State {
                 at,
                 volume_m3,
             }));
-            restore_heritage(newest, applier).map_err(Error::Input)?;
+            super::heritage::restore(newest, applier).map_err(Error::Input)?;
             restore_plans(newest, applier, entities, schedule, &mut self.failures.write()).map_err(Error::Input)
         })
     }
@@ -290,27 +290,6 @@ fn restore_pieces(
         applier.physics.scene.set_motion(rubble.body[row], rubble.motion[row]);
         rubble.join_the_loose(row);
     }
-    Ok(())
-}
-
-fn restore_heritage(save: &NewestSave, applier: &mut Applier<'_>) -> Checked {
-    let Applier { journal, structure, rubble, .. } = applier;
-    for (&id, traits) in rubble.id.iter().zip(&save.pieces) {
-        let lineage = traits.lineage.map(|lineage| lineage.map(|(id, at)| (id, pose(at))));
-        journal.heritage.admit(id, lineage.map(|[parent, source]| Descent { parent: Some(parent), source, data: 0 }));
-    }
-    let is_there = |id: ObjectId| structure.object_body(id.key(), rubble).is_some();
-    for &(id, data) in &save.user_data {
-        // A member that is gone keeps its data for what holes have left of it.
-        let is_known = is_there(id) || id.key().member().is_some_and(|member| structure.find(member).is_some());
-        require(is_known, || format!("{id:?} has data, and is not there"))?;
-        journal.heritage.set_data(id, data);
-    }
-    for &(id, (to, at)) in &save.attachments {
-        require(is_there(to), || format!("{to:?} has an attachment, and is not there"))?;
-        journal.heritage.attach(id, to, pose(at));
-    }
-    journal.heritage.last_attachment = save.last_attachment;
     Ok(())
 }
 

@@ -1,9 +1,11 @@
 //! What the runtime promises, through its public API. Worlds are validated at every step unless they are large.
 
+mod baking;
 mod budgets;
 mod cells;
 mod collapse;
 mod contacts;
+mod drawing;
 mod elsewhere;
 mod eruptions;
 mod explosions;

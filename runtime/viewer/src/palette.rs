@@ -3,7 +3,7 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use glam::Vec3;
-use rubble::{Object, ObjectId, State, World};
+use rubble::{Kind, Object, ObjectId, State, World};
 
 /// In sRGB, from 0 to 1.
 pub type Color = Vec3;
@@ -48,30 +48,41 @@ fn noise(value: impl Hash) -> f32 {
     (hasher.finish() % 1000) as f32 / 1000.0
 }
 
+/// From linear light.
+pub fn srgb(linear: Vec3) -> Color {
+    linear.powf(1.0 / 2.2)
+}
+
+/// The colour of an object.
+#[derive(Clone, Copy)]
+pub struct Paint {
+    pub color: Color,
+    /// Whether it is for all faces, and not only for those that no artist made.
+    pub covers: bool,
+}
+
+impl View {
+    pub fn shows_materials(self) -> bool {
+        matches!(self, Self::Materials | Self::Grid)
+    }
+}
+
 pub struct Palette(Vec<Color>);
 
 impl Palette {
-    pub fn new(materials: &[String]) -> Self {
-        let color = |name: &String| match name.as_str() {
-            "concrete" => Vec3::new(0.76, 0.74, 0.70),
-            "steel" => Vec3::new(0.36, 0.42, 0.50),
-            "brick" => Vec3::new(0.68, 0.35, 0.26),
-            "stone" => Vec3::new(0.80, 0.74, 0.62),
-            "timber" => Vec3::new(0.74, 0.56, 0.33),
-            "glass" => Vec3::new(0.55, 0.76, 0.84),
-            _ => Vec3::from([0, 1, 2].map(|channel| 0.35 + 0.45 * noise((name, channel)))),
-        };
-        Self(materials.iter().map(color).collect())
+    pub fn new(world: &World) -> Self {
+        Self(world.material_colors().into_iter().map(|linear| srgb(linear.into())).collect())
     }
 
     pub fn material(&self, index: usize) -> Color {
         self.0.get(index).copied().unwrap_or(NEUTRAL)
     }
 
-    pub fn color(&self, object: &Object, view: View, selected: Option<ObjectId>, world: &World) -> Color {
-        // Neighbours of one colour would run together.
-        let shade = 0.86 + 0.14 * noise(object.id);
-        match (view, object.state) {
+    pub fn paint(&self, object: &Object, view: View, selected: Option<ObjectId>, world: &World) -> Paint {
+        // Neighbours of one colour would run together. What a hole leaves of a wall is still one wall.
+        let source = world.lineage(object.id).ok().filter(|_| object.kind == Kind::Member).map(|own| own.source.object);
+        let shade = 0.86 + 0.14 * noise(source.unwrap_or(object.id));
+        let color = match (view, object.state) {
             _ if selected == Some(object.id) => SELECTED,
             (View::Materials | View::Grid, _) => self.material(object.material) * shade,
             (View::Utilization, _) => {
@@ -80,6 +91,7 @@ impl Palette {
             (View::State, State::Loose) => LOOSE * shade,
             (View::State, State::Frozen) => FROZEN * shade,
             (View::State, _) => STANDING * shade,
-        }
+        };
+        Paint { color, covers: selected == Some(object.id) || !view.shows_materials() }
     }
 }

@@ -1,14 +1,16 @@
 //! A world and all that is shown of it, whether in a window or a file.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
-use rubble::{Error, Event, Explosion, Object, ObjectId, Scene, SceneOptions, State, Tier, World, WorldBuilder};
+use rubble::{
+    BuildingId, Error, Event, Explosion, Object, ObjectId, Scene, SceneOptions, State, Tier, World, WorldBuilder,
+};
 
 use crate::camera::{Camera, corners};
 use crate::effects::Effects;
-use crate::palette::{Palette, View};
-use crate::render::{Frame, Store};
+use crate::palette::{Paint, Palette, View};
+use crate::render::{Frame, Shown, Store};
 
 /// The puff that a bullet knocks out of a surface.
 const CHIP_M_S: f32 = 2.0;
@@ -46,6 +48,10 @@ pub struct Show {
     palette: Palette,
     /// What changed since the last frame; none for what is gone.
     changed: HashMap<ObjectId, Option<Object>>,
+    /// The members that are drawn by their buildings' own models.
+    in_originals: HashSet<ObjectId>,
+    /// The buildings that have lost members since the last frame.
+    touched: HashSet<BuildingId>,
     /// The view and the selection that the store's colours are for; none if it has nothing of this world.
     painted: Option<(View, Option<ObjectId>)>,
 }
@@ -72,7 +78,7 @@ impl Show {
         };
         let (mut camera, first_step) = (Camera::default(), world.steps());
         camera.frame(&world);
-        let (palette, floor_m) = (Palette::new(&world.materials()), floor_m(&world));
+        let (palette, floor_m) = (Palette::new(&world), floor_m(&world));
         let members_down = world.report().members.detached;
         Ok(Self {
             setup,
@@ -87,6 +93,8 @@ impl Show {
             members_down,
             palette,
             changed: HashMap::new(),
+            in_originals: HashSet::new(),
+            touched: HashSet::new(),
             painted: None,
         })
     }
@@ -105,6 +113,7 @@ impl Show {
         self.world.step()?;
         self.changed.extend(self.world.added().chain(self.world.moved()).map(|object| (object.id, Some(object))));
         self.changed.extend(self.world.removed().iter().map(|&id| (id, None)));
+        self.touched.extend(self.world.removed().iter().filter_map(|id| id.building()));
         for event in self.world.events() {
             match *event {
                 Event::Explosion(explosion) => {
@@ -117,7 +126,10 @@ impl Show {
                 Event::Chip { point, normal, material, .. } => {
                     self.effects.crumble(point, normal * CHIP_M_S, CHIP_KG, self.palette.material(material));
                 }
-                Event::Detach { .. } => self.members_down += 1,
+                Event::Detach { member, .. } => {
+                    self.members_down += 1;
+                    self.touched.extend(member.building());
+                }
                 _ => {}
             }
         }
@@ -149,6 +161,10 @@ impl Show {
         if painted.is_none() {
             store.clear();
         }
+        if painted != self.painted {
+            self.touched.extend(self.world.buildings().into_iter().map(|(id, _)| id));
+        }
+        std::mem::take(&mut self.touched).into_iter().for_each(|id| self.update_original(id, store));
         // A member's utilization changes without its moving. The store uploads only what differs.
         if painted != self.painted || self.view == View::Utilization {
             let repaint = |object: &Object| painted != self.painted || object.state != State::Loose;
@@ -158,13 +174,32 @@ impl Show {
         let mut changed: Vec<_> = self.changed.drain().collect();
         changed.sort_unstable_by_key(|&(id, object)| (object.is_some(), id));
         for (id, object) in changed {
-            match object {
+            match object.filter(|_| !self.in_originals.contains(&id)) {
                 Some(object) => {
-                    let color = self.palette.color(&object, self.view, self.selected, &self.world);
-                    store.place(&object, color, || self.world.mesh(id).unwrap_or_default());
+                    let paint = self.palette.paint(&object, self.view, self.selected, &self.world);
+                    let mesh = || self.world.render_mesh(id).unwrap_or_default();
+                    store.place(Shown::Object(id), (object.position, object.rotation), paint, mesh);
                 }
-                None => store.remove(id),
+                None => _ = store.remove(Shown::Object(id)),
             }
         }
+    }
+
+    /// Draws a building with its own model while that is untouched, and else by its members.
+    fn update_original(&mut self, id: BuildingId, store: &mut Store) {
+        let is_plain = self.view.shows_materials() && self.selected.and_then(ObjectId::building) != Some(id);
+        let Some(original) = self.world.original(id).ok().flatten().filter(|_| is_plain) else {
+            if store.remove(Shown::Original(id)) {
+                let members = self.in_originals.extract_if(|member| member.building() == Some(id));
+                self.changed.extend(members.map(|member| (member, self.world.object(member).ok())));
+            }
+            return;
+        };
+        let members = &self.world.members(id).unwrap_or_default()[original.members];
+        let material = self.world.object(members[0]).map_or(0, |member| member.material);
+        let paint = Paint { color: self.palette.material(material), covers: false };
+        let mesh = || original.job.run().unwrap_or_default();
+        store.place(Shown::Original(id), (original.position, original.rotation), paint, mesh);
+        self.in_originals.extend(members);
     }
 }

@@ -148,7 +148,8 @@ impl Plan {
             let ((volume, center), shrink) =
                 (part.volume_and_center(), (1.0 - CRACK_M / part.size()).max(Vec3::splat(0.9)));
             let shrunk = part.map(|point| center + (point - center) * shrink);
-            let def = FragmentDef::uncooked(shrunk, Collider::Hull, self.material, kg_m3 * f64::from(volume), true);
+            let mut def = FragmentDef::uncooked(shrunk, Collider::Hull, self.material, kg_m3 * f64::from(volume), true);
+            def.shrink = shrink;
             // A sliver that needs a body and cannot be cooked is dust.
             (self.inheritance.light || def.solid.hull().is_some()).then_some(def)
         };

@@ -147,7 +147,8 @@ pub struct FragmentDef {
     pub solid: Solid,
     /// Where its centre is in the frame that its shape was given in.
     pub center: Vec3,
-
+    /// What it was scaled by about that, to leave cracks round it.
+    pub shrink: Vec3,
     /// Its exact mass.
     pub kg: f64,
     /// Whether it can be broken or crushed.
@@ -175,7 +176,7 @@ impl FragmentDef {
     /// Centres a shape, and leaves it to be cooked if it ever needs an actor.
     pub fn uncooked(polytope: Polytope, collider: Collider, material: Material, kg: f64, breakable: bool) -> Self {
         let (solid, center, inertia) = Solid::new(polytope, material, collider);
-        Self { solid, center, inertia, kg, breakable, origin: Origin::Debris }
+        Self { solid, center, shrink: Vec3::ONE, inertia, kg, breakable, origin: Origin::Debris }
     }
 
     /// Its mass, as the solver takes it.

@@ -1,6 +1,7 @@
 //! Hands meshopt's and Draco's streams to their decoders, which trust the sizes that they are given.
 
 use draco_core::{DecodeLimits, DecoderBuffer, Mesh, MeshDecoder};
+use meshopt::{decode_filter_color, decode_filter_oct};
 
 use super::json::Meshopt;
 use crate::{Checked, MOST_BYTES, MOST_ITEMS};
@@ -46,26 +47,38 @@ pub(super) fn meshopt(view: &Meshopt, stream: &[u8]) -> Checked<Vec<u8>> {
     match view.filter.as_deref() {
         None | Some("NONE") => {}
         Some("EXPONENTIAL") => meshopt::decode_filter_exp(words.as_chunks_mut::<1>().0),
-        Some("QUATERNION") if stride == 8 => {
-            let halves = |&[a, b]: &[u32; 2]| [a, a >> 16, b, b >> 16].map(|half| half as i16);
-            let mut rotations: Vec<[i16; 4]> = words.as_chunks().0.iter().map(halves).collect();
-            meshopt::decode_filter_quat(&mut rotations);
-            return Ok(rotations.into_iter().flatten().flat_map(i16::to_le_bytes).collect());
+        Some(filter @ ("OCTAHEDRAL" | "COLOR")) if stride == 4 => {
+            let mut vectors: Vec<[i8; 4]> =
+                words.iter().map(|word| word.to_le_bytes().map(|byte| byte as i8)).collect();
+            if filter == "COLOR" {
+                decode_filter_color(&mut vectors)
+            } else {
+                decode_filter_oct(&mut vectors)
+            }
+            return Ok(vectors.into_iter().flatten().map(|byte| byte as u8).collect());
         }
-        Some(filter) => return Err(format!("meshopt's filter {filter:?} is not one for positions or transforms")),
+        Some(filter @ ("QUATERNION" | "OCTAHEDRAL" | "COLOR")) if stride == 8 => {
+            let halves = |&[a, b]: &[u32; 2]| [a, a >> 16, b, b >> 16].map(|half| half as i16);
+            let mut vectors: Vec<[i16; 4]> = words.as_chunks().0.iter().map(halves).collect();
+            match filter {
+                "QUATERNION" => meshopt::decode_filter_quat(&mut vectors),
+                "COLOR" => decode_filter_color(&mut vectors),
+                _ => decode_filter_oct(&mut vectors),
+            }
+            return Ok(vectors.into_iter().flatten().flat_map(i16::to_le_bytes).collect());
+        }
+        Some(filter) => return Err(format!("meshopt has no filter {filter:?} for elements of {stride} bytes")),
     }
     Ok(words.into_iter().flat_map(|word| word.to_le_bytes().into_iter().take(stride)).collect())
 }
 
-/// The values of the attribute `id` of a Draco mesh, three to a vertex, and its indices.
-pub(super) fn draco(stream: &[u8], id: usize) -> Checked<(Vec<f32>, Vec<u32>)> {
+/// The mesh in a Draco stream.
+pub(super) fn draco(stream: &[u8]) -> Checked<Mesh> {
     let most = MOST_ITEMS as u64;
     let limits =
         DecodeLimits::default().with_max_points(most).with_max_faces(most / 3).with_max_decoded_bytes(MOST_BYTES);
     let mut mesh = Mesh::new();
     let decoded = MeshDecoder::new().decode(&mut DecoderBuffer::new(stream).with_limits(limits), &mut mesh);
     decoded.map_err(|error| format!("its Draco data is damaged: {error}"))?;
-    let positions = mesh.attribute_by_unique_id(id as u32).ok_or("its Draco data has no positions")?;
-    crate::check_count("vertices", mesh.num_points(), MOST_ITEMS)?;
-    Ok((positions.read_f32s(mesh.num_points(), 3), mesh.faces().iter().flatten().map(|index| index.0).collect()))
+    crate::check_count("vertices", mesh.num_points(), MOST_ITEMS).map(|()| mesh)
 }

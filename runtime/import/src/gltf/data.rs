@@ -62,22 +62,30 @@ impl<'a> Data<'a> {
         check_count("vertices and indices", self.elements.get(), MOST_ITEMS)
     }
 
+    /// The bytes that a URI holds, or those of the file that it names. It is the URI of a `what`.
+    pub(super) fn fetch(&self, uri: &str, what: &str) -> Checked<Vec<u8>> {
+        if let Some(rest) = uri.strip_prefix("data:") {
+            let (_, text) = rest.split_once(";base64,").ok_or_else(|| format!("a {what}'s data is not base64"))?;
+            let decoded = base64::engine::general_purpose::STANDARD.decode(text);
+            return decoded.map_err(|error| format!("a {what}'s base64 is damaged: {error}"));
+        }
+        let name = percent_encoding::percent_decode_str(uri).decode_utf8_lossy();
+        let bytes =
+            (self.read)(&name, self.room.get()).map_err(|cause| format!("the {what} {} {cause}", quoted(&name)))?;
+        self.take_room(bytes.len()).map(|()| bytes)
+    }
+
+    /// A copy of the bytes of a buffer view.
+    pub(super) fn copy(&self, view: usize) -> Checked<Vec<u8>> {
+        let bytes = self.view(view)?;
+        self.take_room(bytes.len()).map(|()| bytes.to_owned())
+    }
+
     fn buffer(&self, index: usize) -> Checked<&[u8]> {
         let Some(uri) = &find(&self.root.buffers, index, "buffer")?.uri else {
             return Ok(if index == 0 { self.blob } else { &[] });
         };
-        let load = || {
-            if let Some(rest) = uri.strip_prefix("data:") {
-                let (_, text) = rest.split_once(";base64,").ok_or("a buffer's data is not base64")?;
-                let decoded = base64::engine::general_purpose::STANDARD.decode(text);
-                return decoded.map_err(|error| format!("a buffer's base64 is damaged: {error}"));
-            }
-            let name = percent_encoding::percent_decode_str(uri).decode_utf8_lossy();
-            let bytes =
-                (self.read)(&name, self.room.get()).map_err(|cause| format!("the buffer {} {cause}", quoted(&name)))?;
-            self.take_room(bytes.len()).map(|()| bytes)
-        };
-        self.buffers[index].get_or_init(load).as_deref().map_err(String::clone)
+        self.buffers[index].get_or_init(|| self.fetch(uri, "buffer")).as_deref().map_err(String::clone)
     }
 
     fn view(&self, index: usize) -> Checked<&[u8]> {
@@ -107,8 +115,13 @@ impl<'a> Data<'a> {
         Ok(bytes.chunks(stride).map(|element| std::array::from_fn(|part| read(&element[part * size..]))).collect())
     }
 
-    /// An accessor's elements, as they are stored.
+    /// An accessor's elements, as they are stored. They count toward the limit.
     fn elements<const N: usize>(&self, index: usize) -> Checked<Vec<[f64; N]>> {
+        self.count(find(&self.root.accessors, index, "accessor")?.count)?;
+        self.uncounted(index)
+    }
+
+    fn uncounted<const N: usize>(&self, index: usize) -> Checked<Vec<[f64; N]>> {
         let accessor = find(&self.root.accessors, index, "accessor")?;
         if accessor.shape != ["SCALAR", "VEC2", "VEC3", "VEC4"][N - 1] {
             return Err(format!(
@@ -116,7 +129,6 @@ impl<'a> Data<'a> {
                 accessor.shape
             ));
         }
-        self.count(accessor.count)?;
         let kind = accessor.place.component_type;
         let mut elements = self.run(&accessor.place, kind, accessor.count)?;
         if let Some(sparse) = &accessor.sparse {
@@ -148,16 +160,32 @@ impl<'a> Data<'a> {
         Ok(self.elements(index)?.into_iter().map(|[index]| index as u32).collect())
     }
 
-    /// The vertices and the indices of a compressed primitive, whose vertices the accessor `positions` describes.
-    pub(super) fn draco(&self, draco: &Draco, positions: usize) -> Checked<(Vec<[f32; 3]>, Vec<u32>)> {
+    /// An attribute of so many vertices, which were counted with their positions.
+    pub(super) fn attribute<const N: usize>(&self, index: usize, vertices: usize) -> Checked<Vec<[f32; N]>> {
+        let (count, normalise) = (find(&self.root.accessors, index, "accessor")?.count, self.normaliser(index)?);
+        if count != vertices {
+            return Err(format!("accessor {index} has {count} elements for {vertices} vertices"));
+        }
+        Ok(self.uncounted(index)?.into_iter().map(|element| element.map(&normalise)).collect())
+    }
+
+    /// A compressed primitive.
+    pub(super) fn draco(&self, draco: &Draco) -> Checked<draco_core::Mesh> {
         self.count(0)?;
-        let id = draco.attributes.position.ok_or("its Draco data has no positions")?;
-        let ((values, indices), normalise) =
-            (compressed::draco(self.view(draco.buffer_view)?, id)?, self.normaliser(positions)?);
-        self.count(values.len() / 3 + indices.len())?;
-        Ok((
-            values.as_chunks::<3>().0.iter().map(|vertex| vertex.map(|part| normalise(part.into()))).collect(),
-            indices,
-        ))
+        let mesh = compressed::draco(self.view(draco.buffer_view)?)?;
+        self.count(mesh.num_points() + 3 * mesh.faces().len()).map(|()| mesh)
+    }
+
+    /// The attribute of a compressed primitive that has an `id`, and that the accessor `index` describes.
+    pub(super) fn unpacked<const N: usize>(
+        &self,
+        mesh: &draco_core::Mesh,
+        id: Option<usize>,
+        index: usize,
+    ) -> Checked<Vec<[f32; N]>> {
+        let attribute = id.and_then(|id| mesh.attribute_by_unique_id(id as u32));
+        let attribute = attribute.ok_or_else(|| format!("its Draco data has nothing for accessor {index}"))?;
+        let (values, normalise) = (attribute.read_f32s(mesh.num_points(), N), self.normaliser(index)?);
+        Ok(values.as_chunks::<N>().0.iter().map(|element| element.map(|part| normalise(part.into()))).collect())
     }
 }

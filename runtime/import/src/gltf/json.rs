@@ -1,4 +1,6 @@
-//! The part of a glTF file's JSON that says where triangles are. All else in it is passed over unread.
+//! The part of a glTF file's JSON that says where triangles are, and how they look. All else in it is passed over unread.
+//!
+//! What only says how they look is left untyped, so that a fault in it refuses nothing.
 
 use serde::Deserialize;
 use serde_json::Value;
@@ -12,7 +14,10 @@ pub(super) struct Root {
     pub(super) scenes: Vec<Scene>,
     pub(super) nodes: Vec<Node>,
     pub(super) meshes: Vec<Mesh>,
-    pub(super) materials: Vec<Material>,
+    pub(super) materials: Vec<Value>,
+    pub(super) textures: Value,
+    pub(super) images: Value,
+    pub(super) samplers: Value,
     pub(super) accessors: Vec<Accessor>,
     pub(super) buffer_views: Vec<View>,
     pub(super) buffers: Vec<Buffer>,
@@ -61,6 +66,15 @@ pub(super) struct Attributes {
     pub(super) translation: Option<usize>,
     pub(super) rotation: Option<usize>,
     pub(super) scale: Option<usize>,
+    #[serde(flatten)]
+    pub(super) others: serde_json::Map<String, Value>,
+}
+
+impl Attributes {
+    /// The accessor, or in Draco's data the id, of an attribute that is only drawn.
+    pub(super) fn drawn(&self, name: &str) -> Option<usize> {
+        self.others.get(name)?.as_u64().map(|index| index as usize)
+    }
 }
 
 #[derive(Default, Deserialize)]
@@ -91,12 +105,6 @@ pub(super) struct PrimitiveExtensions {
 pub(super) struct Draco {
     pub(super) buffer_view: usize,
     pub(super) attributes: Attributes,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub(super) struct Material {
-    pub(super) name: Option<String>,
 }
 
 #[derive(Deserialize)]

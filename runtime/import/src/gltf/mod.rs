@@ -4,13 +4,16 @@ mod compressed;
 mod data;
 mod extras;
 mod json;
+mod materials;
 mod nodes;
+mod primitives;
 
-use glam::Vec3;
+use std::sync::Arc;
 
 use self::data::Data;
-use self::json::{Primitive, Root};
+use self::json::Root;
 use crate::model::{Bounds, all_faults, quoted};
+use crate::render::Primitive;
 use crate::{Buffers, Checked, Mesh, Model, words};
 
 const UNDERSTOOD: [&str; 5] = [
@@ -24,15 +27,11 @@ const UNDERSTOOD: [&str; 5] = [
 const OF_LOOKS: [&str; 9] =
     ["material", "materials", "texture", "textures", "light", "lights", "image", "techniques", "animation"];
 
-const TRIANGLES: u32 = 4;
-const STRIP: u32 = 5;
-const FAN: u32 = 6;
-
 fn find<'a, T>(all: &'a [T], index: usize, what: &str) -> Checked<&'a T> {
     all.get(index).ok_or_else(|| format!("there is no {what} {index}"))
 }
 
-pub(crate) fn read(bytes: &[u8], buffers: Buffers<'_>) -> Checked<Model> {
+pub(crate) fn read(bytes: &[u8], buffers: Buffers<'_>, textures: bool) -> Checked<Model> {
     if matches!(bytes, [b'g', b'l', b'T', b'F', _, _, _, _, ..12, 0, 0, 0, ..]) {
         return Err("its header gives a length shorter than itself".to_owned());
     }
@@ -52,17 +51,23 @@ pub(crate) fn read(bytes: &[u8], buffers: Buffers<'_>) -> Checked<Model> {
     )?;
 
     let data = Data::new(&root, binary.as_ref().and_then(|binary| binary.bin.as_deref()).unwrap_or_default(), buffers);
-    let name = |material: &json::Material| material.name.clone().unwrap_or_default();
-    let (materials, meshes) = (root.materials.iter().map(name).collect(), vec![Mesh::default(); root.meshes.len()]);
+    let (mut palette, meshes) = (materials::palette(&root), vec![Mesh::default(); root.meshes.len()]);
+    let materials = palette.looks.iter().map(|look| look.name.clone()).collect();
     let (mut model, mut faults) = (Model { materials, meshes, ..Model::default() }, Vec::new());
     nodes::walk(&root, &data, &mut model, &mut faults)?;
     let mut tried = vec![false; root.meshes.len()];
     for node in model.nodes.iter().filter(|node| !node.extras.ignore) {
         let Some(index) = node.mesh else { continue };
+        let mut passed_over = Vec::new();
         let read = find(&root.meshes, index, "mesh").and_then(|mesh| {
             let primitives = if std::mem::replace(&mut tried[index], true) { &[][..] } else { &mesh.primitives };
-            primitives.iter().try_for_each(|primitive| add_triangles(primitive, &root, &data, &mut model.meshes[index]))
+            primitives.iter().try_for_each(|primitive| {
+                let read = primitives::read(primitive, &root, &data, &mut passed_over)?;
+                read.into_iter().for_each(|primitive| model.meshes[index].add(primitive));
+                Ok(())
+            })
         });
+        model.notes.extend(passed_over.iter().map(|cause| format!("node {}: {cause}", quoted(&node.name))));
         let cause = read.err().or((!node.transform.is_finite()).then(|| "its transform is not finite".to_owned()));
         faults.extend(cause.map(|cause| format!("node {}: {cause}", quoted(&node.name))));
     }
@@ -74,28 +79,16 @@ pub(crate) fn read(bytes: &[u8], buffers: Buffers<'_>) -> Checked<Model> {
     if model.nodes.iter().all(|node| node.mesh.is_none()) {
         return Err("its scene has no node with a mesh".to_owned());
     }
-    Ok(model)
+    if textures {
+        materials::add_textures(&root, &data, &mut palette, &mut model.notes);
+    }
+    Ok(Model { palette: Arc::new(palette), ..model })
 }
 
-fn add_triangles(primitive: &Primitive, root: &Root, data: &Data<'_>, mesh: &mut Mesh) -> Checked<()> {
-    let mode = primitive.mode.unwrap_or(TRIANGLES);
-    let (Some(positions), TRIANGLES..=FAN) = (primitive.attributes.position, mode) else { return Ok(()) };
-    primitive.material.into_iter().try_for_each(|index| find(&root.materials, index as usize, "material").map(drop))?;
-    let (vertices, indices, mode) = match &primitive.extensions.draco {
-        Some(draco) => data.draco(draco, positions).map(|(vertices, indices)| (vertices, Some(indices), TRIANGLES))?,
-        None => (data.floats(positions)?, primitive.indices.map(|indices| data.indices(indices)).transpose()?, mode),
-    };
-    let corner = |index: u32| {
-        let corner = Vec3::from(*find(&vertices, index as usize, "vertex")?);
-        corner.is_finite().then_some(corner).ok_or_else(|| format!("its vertex {index} is not finite"))
-    };
-    let indices = indices.unwrap_or_else(|| (0..vertices.len() as u32).collect());
-    let corners: Vec<Vec3> = indices.into_iter().map(corner).collect::<Checked<_>>()?;
-    let places = (2..corners.len()).step_by(if mode == TRIANGLES { 3 } else { 1 }).map(|at| match mode {
-        STRIP => [at - 2 + at % 2, at - 1 - at % 2, at],
-        FAN => [0, at - 1, at],
-        _ => [at - 2, at - 1, at],
-    });
-    mesh.triangles.extend(places.map(|places| (places.map(|at| corners[at]), primitive.material)));
-    Ok(())
+impl Mesh {
+    fn add(&mut self, primitive: Primitive) {
+        let corners = |triangle: &[u32; 3]| triangle.map(|corner| primitive.positions[corner as usize]);
+        self.triangles.extend(primitive.triangles.iter().map(|triangle| (corners(triangle), primitive.material)));
+        Arc::make_mut(&mut self.art).push(primitive);
+    }
 }

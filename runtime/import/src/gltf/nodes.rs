@@ -82,7 +82,7 @@ pub(super) fn walk(root: &Root, data: &Data<'_>, model: &mut Model, faults: &mut
         let instancing = own.extensions.instancing.as_ref().filter(|_| own.mesh.is_some());
         let copies = instancing.map(|instancing| instances(&instancing.attributes, data)).transpose();
         let copies = copies.map_err(|cause| faults.push(blame(cause))).unwrap_or_default();
-        let node = Node { name: name.clone(), depth, transform, mesh: own.mesh, extras };
+        let node = Node { name: name.clone(), index: index as u32, depth, transform, mesh: own.mesh, extras };
         let copy = |(copy, inner): (usize, &Mat4)| Node {
             name: format!("{name}.{copy}"),
             depth: depth + 1,

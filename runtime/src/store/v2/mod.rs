@@ -2,6 +2,10 @@
 //!
 //! They are stored by position. Once a release has written them, nothing in this folder may change.
 
+mod models;
+
+pub(crate) use models::{Art, ArtNode, Cooked, CookedMember, CookedNode, Look, Models, Palette, Primitive, Texture};
+
 use glam::{Quat, Vec3};
 use serde::{Deserialize, Serialize};
 
@@ -25,6 +29,19 @@ pub(crate) struct Save {
     /// Ascending, each with what it is on and its pose in that.
     pub(crate) attachments: Vec<(u64, Placement)>,
     pub(crate) last_attachment: u64,
+    /// The first ancestors of its pieces, ascending.
+    pub(crate) ancestors: Vec<Ancestor>,
+    pub(crate) models: Models,
+}
+
+/// What drawing a piece needs of the object that it first came from.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Ancestor {
+    pub(crate) id: ObjectId,
+    pub(crate) polytope: v1::save::Polytope,
+    pub(crate) pose: v1::save::Pose,
+    /// Its model, and its place among the members of that.
+    pub(crate) model: Option<(u32, u32)>,
 }
 
 /// An object, and a pose in its frame.
@@ -50,8 +67,8 @@ pub(crate) struct PieceTraits {
     pub(crate) light: bool,
     /// If it is a member that has yet to break, how many members its building has.
     pub(crate) whole_of: u32,
-    /// Its parent and its first ancestor, if it has a parent.
-    pub(crate) lineage: Option<[Placement; 2]>,
+    /// If it has a parent: that and its first ancestor, and the scale and the shift that undo its shrinking.
+    pub(crate) lineage: Option<([Placement; 2], [Vec3; 2])>,
 }
 
 /// What a saved building has besides.
@@ -61,6 +78,8 @@ pub(crate) struct Additions {
     pub(crate) members: Vec<MemberTraits>,
     /// For each node of its model, the first of the members that were made of it, and the one after the last.
     pub(crate) nodes: Vec<(u32, u32)>,
+    /// Its model and how that is turned, if it has kept its meshes.
+    pub(crate) model: Option<(u32, Quat)>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -78,6 +97,7 @@ pub(crate) struct Replay {
     pub(crate) inputs: Vec<(u64, Input)>,
     pub(crate) digests: Vec<u32>,
     pub(crate) state_hash: u64,
+    pub(crate) models: Models,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -91,40 +111,13 @@ pub(crate) enum Input {
     RemoveAttachment(u64),
 }
 
-/// A building that is yet to be added. It is also all that a cooked file holds.
+/// A building that is yet to be added. A cooked file holds one, and then its `Models`.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Building {
     pub(crate) base: v1::inputs::Building,
-    pub(crate) model: Option<Cooked>,
+    pub(crate) model: Option<u32>,
     pub(crate) materials: Vec<(String, String)>,
     pub(crate) reinforce: bool,
-}
-
-#[derive(Serialize, Deserialize)]
-pub(crate) struct Cooked {
-    pub(crate) origin: Vec3,
-    pub(crate) nodes: Vec<CookedNode>,
-    pub(crate) notes: Vec<String>,
-}
-
-#[derive(Serialize, Deserialize)]
-pub(crate) struct CookedNode {
-    pub(crate) name: String,
-    pub(crate) members: Vec<CookedMember>,
-    pub(crate) unbreakable: bool,
-    pub(crate) gas_line: bool,
-    pub(crate) shape_error_m: f32,
-    pub(crate) volume_m3: f32,
-    pub(crate) overlap_m3: f32,
-}
-
-#[derive(Serialize, Deserialize)]
-pub(crate) struct CookedMember {
-    pub(crate) vertices: Vec<Vec3>,
-    pub(crate) faces: Vec<u8>,
-    pub(crate) material: Option<String>,
-    pub(crate) fill: f32,
-    pub(crate) mass_kg: Option<f64>,
 }
 
 impl From<v1::save::Save> for Save {
@@ -134,6 +127,7 @@ impl From<v1::save::Save> for Save {
         let additions = |building: &v1::save::Building| Additions {
             members: vec![traits.clone(); building.members.len()],
             nodes: Vec::new(),
+            model: None,
         };
         Self {
             buildings: base.buildings.iter().map(additions).collect(),
@@ -144,6 +138,8 @@ impl From<v1::save::Save> for Save {
             user_data: Vec::new(),
             attachments: Vec::new(),
             last_attachment: 0,
+            ancestors: Vec::new(),
+            models: Models::default(),
             base,
         }
     }
@@ -152,6 +148,6 @@ impl From<v1::save::Save> for Save {
 impl From<v1::replay::Replay> for Replay {
     fn from(v1::replay::Replay { maker, start, inputs, digests, state_hash }: v1::replay::Replay) -> Self {
         let inputs = inputs.into_iter().map(|(step, input)| (step, Input::Base(input))).collect();
-        Self { maker, start, inputs, digests, state_hash }
+        Self { maker, start, inputs, digests, state_hash, models: Models::default() }
     }
 }

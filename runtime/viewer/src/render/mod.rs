@@ -3,9 +3,11 @@
 mod gpu;
 mod pipelines;
 mod store;
+mod textures;
+mod vertices;
 
 pub use gpu::Gpu;
-pub use store::Store;
+pub use store::{Shown, Store};
 
 use bytemuck::{Pod, Zeroable, cast_slice};
 use glam::camera::rh::{proj::directx, view::look_at_mat4};
@@ -182,11 +184,14 @@ impl Renderer {
                 |format| gpu.texture([texture.width(), texture.height()], format, SAMPLES, TextureUsages::empty());
             [texture.format(), DEPTH].map(|format| attachment(format).create_view(&Default::default()))
         });
+        let textures = store.textures.view();
         let resources = [
             (0, self.globals.as_entire_binding()),
             (1, store.placements.as_entire_binding()),
             (2, BindingResource::TextureView(&self.shadow_map)),
             (3, BindingResource::Sampler(&self.shadow_test)),
+            (4, BindingResource::TextureView(&textures)),
+            (5, BindingResource::Sampler(&store.textures.sampler)),
         ];
         let (corners, mut calls) = (store.vertex_count() as u32, 0);
         let mut draw =

@@ -2,14 +2,14 @@
 
 use wgpu::{ShaderStages, vertex_attr_array};
 
-use super::store::Vertex;
+use super::vertices::Vertex;
 use super::{Gpu, Sprite};
 
 pub(super) const DEPTH: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 pub(super) const SAMPLES: u32 = 4;
 
 pub(super) struct Pipelines {
-    /// The shadow pass binds only the first two of the main pass's four resources.
+    /// The shadow pass binds only the first two of the main pass's resources.
     pub(super) layouts: [wgpu::BindGroupLayout; 2],
     pub(super) shadows: wgpu::RenderPipeline,
     pub(super) ground: wgpu::RenderPipeline,
@@ -25,11 +25,18 @@ impl Pipelines {
             view_dimension: wgpu::TextureViewDimension::D2,
             multisampled: false,
         };
+        let layers = wgpu::BindingType::Texture {
+            sample_type: wgpu::TextureSampleType::Float { filterable: true },
+            view_dimension: wgpu::TextureViewDimension::D2Array,
+            multisampled: false,
+        };
         let bindings = [
             (0, ShaderStages::VERTEX_FRAGMENT, buffer(wgpu::BufferBindingType::Uniform)),
             (1, ShaderStages::VERTEX, buffer(wgpu::BufferBindingType::Storage { read_only: true })),
             (2, ShaderStages::FRAGMENT, depth_map),
             (3, ShaderStages::FRAGMENT, wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Comparison)),
+            (4, ShaderStages::FRAGMENT, layers),
+            (5, ShaderStages::FRAGMENT, wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering)),
         ];
         let entries = bindings.map(|(binding, visibility, ty)| wgpu::BindGroupLayoutEntry {
             binding,
@@ -80,7 +87,7 @@ impl Pipelines {
         let corners = wgpu::VertexBufferLayout {
             array_stride: size_of::<Vertex>() as u64,
             step_mode: wgpu::VertexStepMode::Vertex,
-            attributes: &vertex_attr_array![0 => Float32x3, 1 => Uint32],
+            attributes: &vertex_attr_array![0 => Float32x3, 1 => Uint32, 2 => Float32x2, 3 => Snorm8x4, 4 => Unorm8x4, 5 => Uint32],
         };
         let sprites = wgpu::VertexBufferLayout {
             array_stride: size_of::<Sprite>() as u64,

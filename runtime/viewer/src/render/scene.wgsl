@@ -22,11 +22,22 @@ struct Placement { position: vec3<f32>, color: u32, rotation: vec4<f32> }
 @group(0) @binding(1) var<storage, read> placements: array<Placement>;
 @group(0) @binding(2) var shadows: texture_depth_2d;
 @group(0) @binding(3) var shadow_test: sampler_comparison;
+@group(0) @binding(4) var textures: texture_2d_array<f32>;
+@group(0) @binding(5) var filtering: sampler;
+
+// What a face's surface can be besides a layer of the textures, as in `vertices.rs`.
+const PLAIN = 0xFFFFFFFFu;
+const CUT = 0xFFFFFFFEu;
+const UNTEXTURED = 0xFFFFFFFDu;
+
+fn turned(vector: vec3<f32>, rotation: vec4<f32>) -> vec3<f32> {
+    let turn = 2.0 * cross(rotation.xyz, vector);
+    return vector + rotation.w * turn + cross(rotation.xyz, turn);
+}
 
 fn placed(corner: vec3<f32>, slot: u32) -> vec3<f32> {
     let at = placements[slot];
-    let turn = 2.0 * cross(at.rotation.xyz, corner);
-    return select(at.position + corner + at.rotation.w * turn + cross(at.rotation.xyz, turn), vec3(0.0), at.color == 0u);
+    return select(at.position + turned(corner, at.rotation), vec3(0.0), at.color == 0u);
 }
 
 @vertex
@@ -63,16 +74,51 @@ struct Surface {
     @location(1) @interpolate(flat) color: vec3<f32>,
 }
 
+struct Face {
+    @builtin(position) clip: vec4<f32>,
+    @location(0) point: vec3<f32>,
+    @location(1) normal: vec3<f32>,
+    @location(2) uv: vec2<f32>,
+    // a: the alpha below which its image is not drawn.
+    @location(3) color: vec4<f32>,
+    @location(4) @interpolate(flat) surface: u32,
+}
+
 @vertex
-fn object_vertex(@location(0) corner: vec3<f32>, @location(1) slot: u32) -> Surface {
+fn object_vertex(
+    @location(0) corner: vec3<f32>,
+    @location(1) slot: u32,
+    @location(2) uv: vec2<f32>,
+    @location(3) normal: vec4<f32>,
+    @location(4) color: vec4<f32>,
+    @location(5) surface: u32,
+) -> Face {
     let point = placed(corner, slot);
-    return Surface(globals.camera * vec4(point, 1.0), point - globals.eye.xyz, unpack4x8unorm(placements[slot].color).rgb);
+    let own = unpack4x8unorm(placements[slot].color);
+    let shown = select(surface, PLAIN, own.a > 0.75);
+    let paint = select(color, vec4(own.rgb, 0.0), shown >= CUT);
+    return Face(globals.camera * vec4(point, 1.0), point, turned(normal.xyz, placements[slot].rotation), uv, paint, shown);
+}
+
+// From 0 to 1, and the same over each unit square.
+fn speckle(at: vec2<f32>) -> f32 {
+    let cell = bitcast<vec2<u32>>(vec2<i32>(floor(at)));
+    let mixed = (cell.x * 0x9E3779B1u) ^ (cell.y * 0x85EBCA77u);
+    return f32(((mixed ^ (mixed >> 15u)) * 0x2C1B3C6Du) >> 24u) / 255.0;
 }
 
 @fragment
-fn object_fragment(surface: Surface) -> @location(0) vec4<f32> {
-    let normal = normalize(cross(dpdy(surface.sight), dpdx(surface.sight)));
-    return shade(surface.color, surface.sight + globals.eye.xyz, normal);
+fn object_fragment(face: Face) -> @location(0) vec4<f32> {
+    let is_textured = face.surface < UNTEXTURED;
+    let texel = select(vec4(1.0), textureSample(textures, filtering, face.uv, select(0u, face.surface, is_textured)), is_textured);
+    // A cut face is paler, with grains of 1.5 and 4 cm that fade out before they are smaller than a pixel.
+    let pixel_m = length(fwidth(face.uv));
+    let grain = (speckle(face.uv / 0.015) - 0.5) * saturate(1.0 - pixel_m / 0.03) + (speckle(face.uv / 0.04) - 0.5) * saturate(1.0 - pixel_m / 0.08);
+    let inner = mix(face.color.rgb, vec3(0.9, 0.86, 0.78), 0.22) * (1.0 + 0.2 * grain);
+    if texel.a < face.color.a {
+        discard;
+    }
+    return shade(select(face.color.rgb * texel.rgb, inner, face.surface == CUT), face.point, normalize(face.normal));
 }
 
 fn quad(index: u32) -> vec2<f32> {

@@ -3,24 +3,27 @@
 use std::collections::HashMap;
 
 use bytemuck::{Pod, Zeroable, cast_slice};
-use glam::Vec3;
-use rubble::{Object, ObjectId};
+use glam::{Quat, Vec3};
+use rubble::{BuildingId, ObjectId, RenderMesh};
 
+use super::textures::Textures;
+use super::vertices::{Vertex, bytes, vertices};
 use super::{Cost, Gpu};
-use crate::palette::Color;
+use crate::palette::Paint;
 
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub(super) struct Vertex {
-    position: Vec3,
-    slot: u32,
+/// What is drawn as one.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Shown {
+    Object(ObjectId),
+    /// The model of an untouched building.
+    Original(BuildingId),
 }
 
 #[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 struct Placement {
     position: Vec3,
-    /// Zero for an empty slot, whose triangles shrink to nothing.
+    /// Zero for an empty slot, whose triangles shrink to nothing. With full alpha it covers the artist's colours.
     color: u32,
     rotation: [f32; 4],
 }
@@ -43,10 +46,11 @@ struct Slot {
 pub struct Store {
     pub(super) vertices: wgpu::Buffer,
     pub(super) placements: wgpu::Buffer,
+    pub(super) textures: Textures,
     moves: wgpu::Buffer,
     scatter: wgpu::ComputePipeline,
     slots: Vec<Slot>,
-    slot_of: HashMap<ObjectId, u32>,
+    slot_of: HashMap<Shown, u32>,
     /// By their numbers of vertices.
     free: HashMap<usize, Vec<u32>>,
     dirty: Vec<u32>,
@@ -68,6 +72,7 @@ impl Store {
             vertices: gpu.growing(wgpu::BufferUsages::VERTEX),
             placements: gpu.growing(wgpu::BufferUsages::STORAGE),
             moves: gpu.growing(wgpu::BufferUsages::STORAGE),
+            textures: Textures::new(gpu),
             scatter,
             slots: Vec::new(),
             slot_of: HashMap::new(),
@@ -78,6 +83,7 @@ impl Store {
     }
 
     pub fn clear(&mut self) {
+        self.textures.clear();
         self.slots.clear();
         self.slot_of.clear();
         self.free.clear();
@@ -89,21 +95,23 @@ impl Store {
         self.slots.last().map_or(0, |slot| slot.vertices.end)
     }
 
-    /// Shows an object as it is now. `mesh` is asked for only the first time.
-    pub fn place(&mut self, object: &Object, color: Color, mesh: impl FnOnce() -> Vec<[Vec3; 3]>) {
-        let slot = self.slot_of.get(&object.id).copied().unwrap_or_else(|| self.add(object.id, mesh().as_flattened()));
-        let color = u32::from_le_bytes((color.extend(1.0) * 255.0).to_array().map(|channel| channel as u8));
-        self.set(slot, Placement { position: object.position, color, rotation: object.rotation.to_array() });
+    /// Shows something as it is now. `mesh` is asked for only the first time.
+    pub fn place(&mut self, id: Shown, pose: (Vec3, Quat), paint: Paint, mesh: impl FnOnce() -> RenderMesh) {
+        let slot = self.slot_of.get(&id).copied().unwrap_or_else(|| self.add(id, &mesh()));
+        let color = u32::from_le_bytes(bytes(paint.color.extend(if paint.covers { 1.0 } else { 0.5 })));
+        self.set(slot, Placement { position: pose.0, color, rotation: pose.1.to_array() });
     }
 
-    pub fn remove(&mut self, id: ObjectId) {
-        if let Some(slot) = self.slot_of.remove(&id) {
-            self.set(slot, Placement::zeroed());
-            self.free.entry(self.slots[slot as usize].vertices.len()).or_default().push(slot);
-        }
+    /// False if it was not shown.
+    pub fn remove(&mut self, id: Shown) -> bool {
+        let Some(slot) = self.slot_of.remove(&id) else { return false };
+        self.set(slot, Placement::zeroed());
+        self.free.entry(self.slots[slot as usize].vertices.len()).or_default().push(slot);
+        true
     }
 
-    fn add(&mut self, id: ObjectId, corners: &[Vec3]) -> u32 {
+    fn add(&mut self, id: Shown, mesh: &RenderMesh) -> u32 {
+        let corners = vertices(mesh, &mut self.textures);
         let slot = self.free.get_mut(&corners.len()).and_then(Vec::pop).unwrap_or_else(|| {
             let start = self.vertex_count();
             self.slots.push(Slot {
@@ -114,7 +122,7 @@ impl Store {
             self.slots.len() as u32 - 1
         });
         let (start, vertices) =
-            (self.slots[slot as usize].vertices.start, corners.iter().map(|&position| Vertex { position, slot }));
+            (self.slots[slot as usize].vertices.start, corners.into_iter().map(|corner| corner.in_slot(slot)));
         match self.new_meshes.last_mut() {
             Some((first, run)) if *first + run.len() == start => run.extend(vertices),
             _ => self.new_meshes.push((start, vertices.collect())),
@@ -132,6 +140,7 @@ impl Store {
 
     /// Sends what changed.
     pub(super) fn upload(&mut self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, cost: &mut Cost) {
+        self.textures.upload(gpu);
         let vertex_bytes = self.vertex_count() * size_of::<Vertex>();
         gpu.grow(&mut self.vertices, vertex_bytes);
         gpu.grow(&mut self.placements, self.slots.len() * size_of::<Placement>());

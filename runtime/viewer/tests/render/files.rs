@@ -109,3 +109,21 @@ fn a_bad_scene_is_status_2() {
     let output = viewer().args([&scene("bad.toml", "sead = 1"), "--bench"]).output().unwrap();
     assert!(output.status.code() == Some(2) && String::from_utf8_lossy(&output.stderr).contains("bad.toml:3"));
 }
+
+#[test]
+fn a_model_has_its_textures_before_and_after_it_breaks_and_other_views_cover_them() {
+    // Across a wall of one colour, few pixels differ from the next.
+    let edges = |picture: &Picture| {
+        let is_red = |pixel: [u8; 4]| pixel[0] > pixel[1].saturating_add(25) && pixel[1] < pixel[2].saturating_add(25);
+        let pairs = picture.pixels.iter().zip(&picture.pixels[400..]);
+        pairs.filter(|(a, b)| is_red(**a) && is_red(**b) && a[0].abs_diff(b[0]) > 5).count()
+    };
+    let at = |seconds: &str, view: &str| {
+        Picture::render("textures.png", &["house", "--at", seconds, "--view", view, "--zoom", "2", "--no-effects"])
+    };
+    let (Some(whole), Some(holed), Some(state)) = (at("0", "materials"), at("1.05", "materials"), at("0", "state"))
+    else {
+        return;
+    };
+    assert!(edges(&whole) > 5000 && edges(&holed) > 5000 && edges(&state) == 0, "{}", edges(&whole));
+}
