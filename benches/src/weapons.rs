@@ -1,7 +1,9 @@
 //! What rockets and bullets cost, on the built-in house.
 
+use std::time::Instant;
+
 use glam::Vec3;
-use rubble::{Building, Projectile, State, Tier, World};
+use rubble::{Building, MeshJob, Projectile, Scene, State, Tier, World};
 
 use crate::results::Row;
 use crate::times::{Times, percentile, steps};
@@ -80,5 +82,27 @@ pub fn run(bench: &mut Bench<'_>) -> Outcome<()> {
             report.ledger.live
         )));
     }
+    meshes(bench)
+}
+
+/// What a game that draws pays: on the step's thread to take each job, and on any thread to run it.
+fn meshes(bench: &mut Bench<'_>) -> Outcome<()> {
+    let mut world = bench.world(Tier::HIGH).build(&Scene::find("house")?)?;
+    let (start, members) = (Instant::now(), world.objects());
+    members.iter().try_for_each(|member| world.render_mesh(member.id).map(drop))?;
+    let row = Row::new("meshes: all members of the house", start.elapsed().as_secs_f64() * 1e3 / bench.unit.ms, "R");
+    bench.note(row.detail(format!("{} members, {:.1?}", members.len(), start.elapsed())));
+    (0..steps(8.0)).try_for_each(|_| world.step())?;
+    let (pieces, start) = (world.objects(), Instant::now());
+    let jobs: Vec<MeshJob> = pieces.iter().map(|piece| world.mesh_job(piece.id)).collect::<Result<_, _>>()?;
+    let (taking, start) = (start.elapsed() / jobs.len() as u32, Instant::now());
+    let corners: usize = jobs.iter().map(|job| job.run().map(|mesh| mesh.indices.len())).sum::<Result<_, _>>()?;
+    let running = start.elapsed() / jobs.len() as u32;
+    let row = Row::new("meshes: 1,000 fragments of it", running.as_secs_f64() * 1e6 / bench.unit.ms, "R");
+    bench.note(row.detail(format!(
+        "{} pieces of {} triangles on average; each job takes {taking:.1?} to get and {running:.1?} to run",
+        jobs.len(),
+        corners / 3 / jobs.len()
+    )));
     Ok(())
 }

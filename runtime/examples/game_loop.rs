@@ -9,7 +9,7 @@ fn main() -> Result<(), Error> {
     for _frame in 0..900 {
         let between = world.advance(1.0 / 90.0)?; // the time that your frame took
         for object in world.added() {
-            let _triangles = world.mesh(object.id)?; // upload them
+            let _mesh = world.render_mesh(object.id)?; // upload it
         }
         for object in world.moved() {
             let (_position, _rotation) = object.interpolated(between); // draw it there

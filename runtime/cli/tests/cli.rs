@@ -310,3 +310,19 @@ mod endings {
         }
     }
 }
+
+#[test]
+fn an_export_is_an_animated_glb_and_changes_nothing() {
+    let (export, plain) = (file("fall.glb", ""), ["run", "house", "--seconds", "1.25", "--json"]);
+    let reports = [rubble(&[&plain[..], &["--export", export.to_str().unwrap()]].concat(), ""), rubble(&plain, "")];
+    let [report, unbaked] = reports.map(|(_, json, _)| serde_json::from_str::<Value>(&json).unwrap());
+    assert_eq!(report["state_hash"], unbaked["state_hash"]);
+    let bytes = std::fs::read(export).unwrap();
+    let root = serde_json::Deserializer::from_slice(&bytes[20..]).into_iter::<Value>().next().unwrap().unwrap();
+    let ends_s = root["accessors"].as_array().unwrap().iter().filter(|own| own["type"] == "SCALAR");
+    assert_eq!(ends_s.filter_map(|own| own["max"][0].as_f64()).reduce(f64::max), Some(1.25));
+    assert!(root["nodes"].as_array().unwrap().len() > 100 && root["images"].as_array().unwrap().len() == 2);
+
+    let (status, _, errors) = rubble(&["run", "house", "--export", "fall.gltf"], "");
+    assert!(status == Some(2) && errors.contains("should end in .glb"), "{errors}");
+}

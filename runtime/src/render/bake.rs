@@ -62,13 +62,15 @@ impl Bake {
         }
         self.glb.check_size(self.keys * KEY_BYTES)?;
         self.times_s = Some((start_s, now_s));
-        let poses =
-            world.objects().into_iter().map(|object| (Shown::Object(object.id), (object.position, object.rotation)));
+        let poses = world
+            .objects()
+            .into_iter()
+            .map(|object| (Shown::Object(object.id), (object.position, unit(object.rotation))));
         let (mut poses, mut originals): (BTreeMap<_, _>, _) = (poses.collect(), HashMap::new());
         for (id, name) in world.buildings() {
             let Some(original) = world.original(id)? else { continue };
             world.members(id)?[original.members].iter().for_each(|&member| _ = poses.remove(&Shown::Object(member)));
-            poses.insert(Shown::Original(id), (original.position, original.rotation));
+            poses.insert(Shown::Original(id), (original.position, unit(original.rotation)));
             originals.insert(id, (name, original.job));
         }
         for (_, track) in self.shown.extract_if(|shown, _| !poses.contains_key(shown)) {
@@ -134,6 +136,11 @@ impl Bake {
         }
         glb.finish()
     }
+}
+
+/// glTF allows no part of a rotation to pass one, even by rounding.
+fn unit(rotation: Quat) -> Quat {
+    Quat::from_array(rotation.to_array().map(|part| part.clamp(-1.0, 1.0)))
 }
 
 impl Track {

@@ -11,7 +11,7 @@ use crate::support::*;
 
 const HOUSE: &[u8] = include_bytes!("../../scenes/house.glb");
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 struct Triangle {
     corners: [Vec3; 3],
     uvs: [Vec2; 3],
@@ -67,9 +67,8 @@ fn run(world: &mut World, seconds: f32) {
     (0..(seconds * 60.0) as u32).for_each(|_| world.step().unwrap());
 }
 
-fn all_meshes(world: &World) -> BTreeMap<ObjectId, Vec<([Vec3; 3], [Vec2; 3], Option<usize>)>> {
-    let plain = |own: Triangle| (own.corners, own.uvs, own.slot);
-    world.objects().iter().map(|object| (object.id, drawn(world, object.id).into_iter().map(plain).collect())).collect()
+fn all_meshes(world: &World) -> BTreeMap<ObjectId, Vec<Triangle>> {
+    world.objects().iter().map(|object| (object.id, drawn(world, object.id))).collect()
 }
 
 #[test]

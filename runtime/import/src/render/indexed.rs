@@ -73,8 +73,10 @@ impl Indexed {
     /// Adds a convex polygon.
     pub(super) fn add(&mut self, side: Side, corners: impl Iterator<Item = Vertex>) {
         let corners: Vec<u32> = corners.map(|vertex| self.index(vertex)).collect();
-        let fan = corners[1..].windows(2).flat_map(|edge| [corners[0], edge[0], edge[1]]);
-        self.indices.entry(side).or_default().extend(fan);
+        let fan = corners[1..].windows(2).map(|edge| [corners[0], edge[0], edge[1]]);
+        for triangle in fan.filter(|[a, b, c]| a != b && b != c && c != a) {
+            self.indices.entry(side).or_default().extend(triangle);
+        }
     }
 
     /// Adds a flat, convex polygon with UVs in metres. On a wall, u runs level and v down.
