@@ -5,8 +5,7 @@ use rubble_rigid::{Motion, Pose};
 
 use crate::pieces::ledger::Fate;
 use crate::pieces::{Flight, FragmentDef};
-
-use crate::{CellId, MemberId, PieceId, ShapeKey, SupportKey};
+use crate::{CellId, MemberId, PieceId, Place, ShapeKey, SupportKey};
 
 /// One change to the world. One that names a piece which is gone, or is not in the state that it needs, does nothing.
 #[derive(Debug)]
@@ -64,6 +63,17 @@ pub enum Change {
         /// The section that they were part of; none if they stood.
         from: Option<PieceId>,
     },
+    /// Makes one piece of bonded members that have cracked away from the rest of a building or a section.
+    Part {
+        /// Their building's index.
+        building: u32,
+        /// Their indices, ascending.
+        members: Vec<u32>,
+        /// Where they are.
+        place: Place,
+    },
+    /// Adds cracks to the building of this index.
+    Crack(u32, Vec<Crack>),
     /// Takes from a section the ascending members that have been removed or detached.
     ShrinkSection(PieceId, Vec<u32>),
     /// Gives the members of a closed cell their collision shapes.
@@ -210,4 +220,15 @@ pub struct Wound {
     pub at: Vec3,
     /// How much has been chipped out of it.
     pub volume_m3: f32,
+}
+
+/// Where masonry has cracked.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Crack {
+    /// The member that it is in, or that owns its bond.
+    pub member: u32,
+    /// The bond that it is in, unless it is within the member.
+    pub bond: Option<u32>,
+    /// Its middle, in the building's frame.
+    pub at: Vec3,
 }

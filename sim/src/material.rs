@@ -55,6 +55,11 @@ impl Material {
         }
     }
 
+    /// Whether it cracks under tension, and goes on bearing.
+    pub fn is_masonry(&self) -> bool {
+        self.fabric() == Fabric::Courses
+    }
+
     /// Reinforced concrete, the default.
     pub const CONCRETE: Self = Self::preset(0, 2400.0, 30.0, [30.0, 15.0, 3.0], 0.7);
 

@@ -104,6 +104,14 @@ impl Applier<'_> {
         self.supports.lift(id);
     }
 
+    /// Makes a piece of members that have cracked away from a `place` where others may stay.
+    pub(super) fn part(&mut self, building: u32, members: Vec<u32>, place: Place) -> Done {
+        let from = if let Place::Section(piece) = place { Some(piece) } else { None };
+        from.into_iter().try_for_each(|piece| self.thaw(piece))?;
+        members.iter().for_each(|&index| self.structure.note_removal(MemberId { building, index }, place));
+        self.detach_section(building, members, from)
+    }
+
     /// Makes a piece of members that were part of the section `from`, or else of the standing building `index`. One
     /// member alone becomes a solid piece.
     pub(super) fn detach_section(&mut self, index: u32, members: Vec<u32>, from: Option<PieceId>) -> Done {

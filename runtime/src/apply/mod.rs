@@ -102,8 +102,11 @@ impl<'a> Applier<'a> {
             Change::RemoveMember(id) => self.remove_member(id)?,
 
             Change::Wound(wound) => self.set_wound(wound),
+
             Change::Fracture(fracture) => self.record_fracture(fracture),
             Change::Detach { building, members, from } => self.detach_section(building, members, from)?,
+            Change::Part { building, members, place } => self.part(building, members, place)?,
+            Change::Crack(building, cracks) => self.structure.touch(building).cracks.extend(cracks),
             Change::ShrinkSection(id, gone) => self.shrink_section(id, &gone),
             Change::OpenCell(id) => self.open_cell(id, self.structure.buildings[id.building].cell_place(id.index))?,
             Change::Notify(notice) => self.notify(notice),

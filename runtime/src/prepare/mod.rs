@@ -5,7 +5,7 @@ mod summary;
 
 use rubble_jobs::Pool;
 use rubble_sim::pieces::Rubble;
-use rubble_sim::statics::{AppliedLoads, Equations, LoadContext, LoadGraph};
+use rubble_sim::statics::{AppliedLoads, Equations, LoadContext, LoadGraph, Sizing};
 use rubble_sim::structure::{self, Ground};
 use rubble_sim::{Place, Rules};
 
@@ -138,11 +138,9 @@ impl Site {
         applied_loads.add_building(0, building.members.len());
         let around =
             LoadContext { index: 0, rubble: &rubble, applied_loads: &applied_loads, rules: &self.rules, step: 0 };
-        let mut graph = LoadGraph::new(equations, &mut building, spec.design_utilization, &around, pool);
-        if spec.reinforce {
-            let reinforced = graph.reinforce(&mut building, &around, pool).into_iter();
-            preparation.reinforced = reinforced.map(|(member, factor)| (member as usize, factor)).collect();
-        }
+        let sizing = Sizing { design_utilization: spec.design_utilization, reinforce: spec.reinforce };
+        let (graph, reinforced) = LoadGraph::new(equations, &mut building, sizing, &around, pool);
+        preparation.reinforced = reinforced.into_iter().map(|(member, factor)| (member as usize, factor)).collect();
         put(&mut building, Place::Standing);
         progress(1.0);
         Ok(Design { building, graph, floating, parts, preparation })

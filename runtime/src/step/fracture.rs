@@ -43,9 +43,15 @@ pub(super) fn run(
         applier.apply_listed()?;
     }
     loads.share(applier.structure, locals);
-    loads.rest_idle(applier.structure, &applier.supports.applied_loads);
     applier.supports.list_overloads(applier.changes);
     break_all(&failures.take(), applier, allowance, pool)?;
+    for place in 0..loads.busy.len() {
+        loads.take_parts(loads.busy[place], applier.structure, applier.changes);
+        applier.apply_listed()?;
+    }
+    loads.rest_idle(applier.structure, &applier.supports.applied_loads);
+    applier.structure.regroup(applier.rubble, applier.changes);
+    applier.apply_listed()?;
     for kick in &outcome.kicks {
         kick.list_changes(applier.structure, applier.rubble, applier.changes);
         applier.apply_listed()?;

@@ -50,7 +50,12 @@ impl v2::Save {
             let parents =
                 (0..).zip(&added.members).all(|(index, member)| member.parent.is_none_or(|parent| parent < index))
                     && added.members.is_sorted_by_key(|member| member.parent.is_some());
+            let is_placed = |&(member, bond, at): &(u32, Option<u32>, Vec3)| {
+                (member as usize) < base.members.len() && bond.is_none_or(|bond| (bond as usize) < base.bonds.len()) && at.is_finite()
+            };
             parents
+                && added.cracks.iter().all(is_placed)
+                && added.members.iter().all(|member| AMOUNT.contains(&member.least_hit_sizing.into()))
                 && added.members.len() == base.members.len()
                 && borders.chain([base.members.len() as u32]).is_sorted()
         };

@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use rubble_jobs::{Gathered, Pool};
 use rubble_rigid::{BodyId, Motion, Pose};
-use rubble_sim::change::Wound;
+use rubble_sim::change::{Crack, Wound};
 use rubble_sim::fracture::{Failures, FractureRequest};
 use rubble_sim::geometry::{Convex, Cuboid, Polytope};
 use rubble_sim::pieces::{Collider, FragmentDef, Origin, Rubble};
-use rubble_sim::statics::{Equations, ImpactLoad, LoadContext, LoadGraph, LoadGraphs, PointLoad};
+use rubble_sim::statics::{Equations, ImpactLoad, LoadContext, LoadGraph, LoadGraphs, PointLoad, Sizing};
 use rubble_sim::structure::{Bond, Building, Member};
 use rubble_sim::support::{SavedContact, SavedSupport, WeightContext};
 use rubble_sim::{Material, MemberId, PieceId, Place, ShapeKey};
@@ -80,6 +80,7 @@ fn building(saved: &saved::Building, added: &Additions, materials: &[Material]) 
             material: material(materials, saved.material)?,
             kg: saved.kg,
             sizing: saved.sizing,
+ least_hit_sizing: traits.least_hit_sizing,
             damage: saved.damage,
             detailed: traits.detailed,
             breakable: traits.breakable,
@@ -102,7 +103,8 @@ fn building(saved: &saved::Building, added: &Additions, materials: &[Material]) 
         area_m2,
     };
     building.bond(saved.bonds.iter().map(bond).collect());
-    building.terrains.clone_from(&saved.terrains);
+    building.cracks.extend(added.cracks.iter().map(|&(member, bond, at)| Crack { member, bond, at }));
+ building.terrains.clone_from(&saved.terrains);
     for cell in &mut building.cells.all {
         let place = building.members[cell.members[0] as usize].place;
         let hidden = |&at: &u32| !saved.members[at as usize].shown && building.members[at as usize].place == place;
@@ -322,7 +324,7 @@ fn restore_loads(saved: &saved::Building, applier: &mut Applier<'_>, loads: &mut
         rules: &applier.config.rules,
         step: applier.config.step,
     };
-    loads.graphs.insert(index, LoadGraph::new(Equations::of(building)?, building, None, &around, pool));
+    loads.graphs.insert(index, LoadGraph::new(Equations::of(building)?, building, Sizing::default(), &around, pool).0);
     loads.wake(index);
     let graph = &mut loads.graphs[index];
     // They were heard before.

@@ -22,6 +22,7 @@ fn hash_members(hash: &mut Xxh3, building: &Building) {
         hash.update(&place.to_le_bytes());
         hash.update(&member.damage.to_le_bytes());
     }
+    building.cracks.iter().for_each(|crack| hash.update(&crack.member.to_le_bytes()));
 }
 
 impl World {

@@ -29,6 +29,8 @@ pub(super) const SURE_UTILIZATION: f32 = 1.25;
 pub(super) const NEGLIGIBLE_UTILIZATION: f32 = 0.01;
 /// A piece that is faster than this is through a wall or a slab before that has bent as a whole, and so holes it.
 pub(super) const PUNCHING_M_S: f32 = 15.0;
+/// The share of a standing member's mass that moves with the point that is struck, as it bends.
+pub(super) const MOVING_MASS_SHARE: f32 = 1.0 / 3.0;
 /// A member with this many times the mass of what hits it stops that, whether it is held or not.
 pub(super) const IMMOVABLE_MASS_RATIO: f32 = 10.0;
 

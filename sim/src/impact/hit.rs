@@ -6,7 +6,7 @@ use glam::Vec3;
 use rubble_rigid::Motion;
 
 use super::ImpactContext;
-use super::constants::{PUNCHING_M_S, SHORTEST_PLACED_DUSTS};
+use super::constants::{MOVING_MASS_SHARE, PUNCHING_M_S, SHORTEST_PLACED_DUSTS};
 use crate::pieces::{Origin, crushable};
 use crate::statics::PointLoad;
 use crate::structure::BodyRef;
@@ -19,6 +19,8 @@ pub(super) struct Pair {
     pub(super) body_refs: [BodyRef; 2],
     /// The rows of those that are loose or light.
     pub(super) rows: [Option<usize>; 2],
+    /// The mass of the heavier of those, or else of a mover that rams.
+    pub(super) striking_kg: f32,
 }
 
 /// Two things that meet at speed.
@@ -61,17 +63,25 @@ pub(super) struct HitForce {
     pub(super) force_n: Vec3,
     pub(super) spread_m: f32,
     pub(super) closing_m_s: f32,
+    /// The mass of the heavier of the things that move.
+    pub(super) striking_kg: f32,
 }
 
 impl HitForce {
     /// The force in the frame of a member, where that was as the step began.
+    ///
+    /// A standing member's own mass cushions it. What strikes that shares its momentum with it, and only the energy that is
+    /// left bends it.
     pub(super) fn on_member(&self, id: MemberId, context: &ImpactContext<'_>) -> Option<PointLoad> {
         let body_ref = context.structure.body_ref(ShapeKey::Member(id), context.rubble)?;
         let shape = context.structure.placed(id, body_ref, context.poses);
+        let member_kg = MOVING_MASS_SHARE * context.structure.member(id).kg as f32;
+        let is_cushioned = body_ref == BodyRef::Fixed && self.closing_m_s <= PUNCHING_M_S;
+        let felt = if is_cushioned { (1.0 + member_kg / self.striking_kg).sqrt().recip() } else { 1.0 };
         Some(PointLoad {
             member: id.index,
             at: shape.nearest(self.point),
-            force_n: shape.pose.rotation.conjugate() * self.force_n,
+            force_n: shape.pose.rotation.conjugate() * self.force_n * felt,
         })
     }
 }
@@ -81,7 +91,9 @@ impl Pair {
     pub(super) fn new(tags: [u64; 2], context: &ImpactContext<'_>) -> Option<Self> {
         let (rubble, keys) = (context.rubble, tags.map(ShapeKey::from_tag));
         let body_refs = [context.structure.body_ref(keys[0], rubble)?, context.structure.body_ref(keys[1], rubble)?];
-        Some(Self { keys, body_refs, rows: body_refs.map(|body| body.row().filter(|&row| row < rubble.moving())) })
+        let rows = body_refs.map(|body| body.row().filter(|&row| row < rubble.moving()));
+        let striking_kg = rows.into_iter().flatten().map(|row| rubble.mass_kg[row]).reduce(f32::max);
+        Some(Self { keys, body_refs, rows, striking_kg: striking_kg.unwrap_or(f32::INFINITY) })
     }
 
     /// The velocity of the first thing past the second at a point. Pieces for which `moves` is false count as still.
@@ -120,7 +132,7 @@ impl Hit {
     /// The force of `impulse_n_s` over one step on a side of the hit.
     pub(super) fn force(&self, side: usize, check: FailureCheck, impulse_n_s: f32) -> HitForce {
         let force_n = self.normal * ([1.0, -1.0][side] * impulse_n_s / STEP_S);
-        HitForce { check, point: self.point, force_n, spread_m: self.spread_m, closing_m_s: self.closing_m_s }
+        HitForce { check, point: self.point, force_n, spread_m: self.spread_m, closing_m_s: self.closing_m_s, striking_kg: self.pair.striking_kg }
     }
 
     /// The impulse that would end the approach if the pieces in `rows` were free, and nothing else moved.
@@ -157,7 +169,7 @@ impl Hit {
         side: usize,
         context: &ImpactContext<'_>,
     ) -> impl Iterator<Item = FailureCheck> + use<> {
-        let (rubble, Pair { keys, body_refs, rows }) = (context.rubble, self.pair);
+        let (rubble, Pair { keys, body_refs, rows, .. }) = (context.rubble, self.pair);
         let member = keys[side].member().filter(|&id| context.bears(id)).map(FailureCheck::Member);
         let BodyRef::Piece(id, row) = body_refs[side] else { return [member, None, None, None].into_iter().flatten() };
         // A light piece loads members, and does nothing to other pieces.

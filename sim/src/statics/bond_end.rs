@@ -37,15 +37,26 @@ pub(super) struct Joint {
     per_twist: f32,
     pub(super) per_strength: Vec3,
     pub(super) on_ground: bool,
+ /// Whether it cracks and goes on bearing.
+ pub(super) cracks: bool,
     /// If it is a gasket, the weight of the glass that it holds.
     glazing_n: Option<f32>,
 }
 
 /// In pascals. Tension is positive; the other two are sizes.
+#[derive(Clone, Copy)]
 pub(super) struct Stresses {
     pub(super) axial: f32,
     pub(super) bending: f32,
     pub(super) shear: f32,
+}
+
+impl Stresses {
+    #[inline]
+    pub(super) fn utilization(self, per_strength: Vec3) -> f32 {
+        let Self { axial, bending, shear } = self;
+        (Vec3::new(bending - axial, bending + axial, shear) * per_strength).max_element()
+    }
 }
 
 /// One over the strengths in compression, tension and shear.
@@ -56,7 +67,7 @@ pub(super) fn per_strength(material: &Material) -> Vec3 {
 impl BondEnd {
     /// At the end of an `arm` that leads to a `patch` or else to a seam, in a member whose nodes begin at `first_node`.
     pub(super) fn new(building: &Building, arm: &Arm, patch: Option<&Patch>, first_node: usize) -> Self {
-        let joint = patch.filter(|_| arm.side == 0).map(|Patch { part: bond, glazing_n, .. }| {
+        let joint = patch.filter(|_| arm.side == 0).map(|patch @ Patch { part: bond, glazing_n, .. }| {
             let material = |member: u32| building.members[member as usize].material;
             let per_modulus = Vec2::splat(6.0 / bond.area_m2) / bond.size;
             Joint {
@@ -66,6 +77,7 @@ impl BondEnd {
                 per_twist: 6.0 / (bond.size.length() * bond.area_m2),
                 per_strength: per_strength(&material(bond.owner).joined(material(bond.other.unwrap_or(bond.owner)))),
                 on_ground: bond.other.is_none(),
+ cracks: patch.mortar(building).is_some(),
                 glazing_n: *glazing_n,
             }
         });

@@ -3,6 +3,7 @@
 use rubble_jobs::Pool;
 
 use super::MemberForces;
+use super::buckling::check_braced;
 use super::case::LoadCase;
 use super::constants::MAX_UTILIZATION_DRIFT;
 use super::model::Model;
@@ -41,8 +42,9 @@ impl Checks {
     }
 
     /// Begins a round, after which no member at or above the `watched` utilization is out of date.
-    pub(super) fn begin(&mut self, watched: f32) {
+    pub(super) fn begin(&mut self, watched: f32, cracks: bool) {
         (self.cursor, self.watched) = (0, watched);
+        self.checkers.iter_mut().for_each(|checker| checker.cracks = cracks);
     }
 
     /// Carries on while `budget` lasts. True once done.
@@ -58,7 +60,7 @@ impl Checks {
         let _span = rubble_profiling::timeline::span("loads: check");
         let Self { member_forces, anchored, checkers, cursor, watched } = self;
         let is_due = |index: usize, strain: &MemberForces, drift: f32| {
-            drift
+            drift * model.limbs[index].slenderness.max(1.0)
                 > if anchored[index] { 0.0 } else { (*watched - strain.utilization).clamp(0.0, MAX_UTILIZATION_DRIFT) }
         };
         let (first, mut drift) = (*cursor, std::mem::take(&mut solver.forces.drift));
@@ -81,7 +83,9 @@ impl Checks {
                         let bond_ends =
                             model.bond_ends(index).iter().filter(|bond_end| forces.holds[bond_end.link as usize]);
                         let bonds = bond_ends.map(|bond_end| (bond_end, forces.wrenches[bond_end.link as usize]));
-                        checker.check(&building.members[index], model.limbs[index].grid.as_ref(), applied, bonds)
+                        let mut own = checker.check(&building.members[index], model.limbs[index].grid.as_ref(), applied, bonds);
+                        check_braced((building, model), index, &forces.holds, &mut own);
+                        own
                     });
                 }
             }

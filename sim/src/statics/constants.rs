@@ -78,6 +78,40 @@ pub(super) const FULL_BEARING_SHARE: f32 = 0.8;
 /// on one side.
 pub(super) const MIN_PATCH_CELL_SHARE: f32 = 0.1;
 
+// Cracked masonry.
+
+/// A thrust comes no nearer to an edge than this share of the way from the middle.
+pub(super) const MAX_ECCENTRICITY_SHARE: f64 = 0.98;
+/// A crack has settled once what it cannot bear is less than this share of its thrust, and this share of the weight of
+/// the lighter cell beside it.
+pub(super) const SETTLED_THRUST_SHARE: f64 = 0.02;
+/// See `SETTLED_THRUST_SHARE`.
+pub(super) const SETTLED_WEIGHT_SHARE: f64 = 0.1;
+/// Cracks have stalled if, over this many rounds with no new one, what they cannot bear has kept `STALLED_SHARE` of its
+/// energy.
+pub(super) const STALLED_ROUNDS: usize = 8;
+/// See `STALLED_ROUNDS`.
+pub(super) const STALLED_SHARE: f64 = 0.9;
+/// The most rounds in one wave for masonry that is at rest.
+pub(super) const CRACK_ROUNDS: usize = 120;
+/// The most rounds for a section on the move, whose loads are soon out of date.
+pub(super) const MOVING_CRACK_ROUNDS: usize = 20;
+/// A crack is a hinge if it opens at this share of the rate of the fastest.
+pub(super) const HINGE_SHARE: f64 = 0.01;
+
+// Buckling.
+
+/// Sway is looked for in bars that would buckle before they are crushed at three times their length.
+pub(super) const MIN_SWAY_SLENDERNESS: f32 = 1.0 / 9.0;
+/// A bar with less than this share of Euler's load between pins adds too little to a sway to be counted.
+pub(super) const MIN_SWAY_EULER_SHARE: f32 = 0.02;
+/// A strut that leans also bows, which makes its load this much worse: 12 over the square of pi.
+pub(super) const BOWING_FACTOR: f32 = 1.216;
+/// The rounds of inverse iteration for the softest sway.
+pub(super) const SWAY_ROUNDS: usize = 5;
+/// The struts that buckle in a sway are those whose loads do at least this share of the work of the worst.
+pub(super) const SWAYING_SHARE: f64 = 0.25;
+
 // How exact the answers are.
 
 /// The utilization that a node's residual force may stand for while a building keeps changing. It is a bound: true

@@ -44,6 +44,8 @@ pub(super) struct Forces {
     /// What the loads on each arm open, member after member, and where each member's begin.
     gaps: Vec<Six>,
     first_gaps: Vec<usize>,
+ /// How far each link has cracked open. Empty until one does.
+ openings: Vec<Six>,
     /// By node.
     pub(super) unbalanced: Vec<Six>,
     loads: Vec<Six>,
@@ -166,6 +168,7 @@ impl Forces {
             arms,
             gaps: vec![Six::zeros(); first_gaps[model.limbs.len()]],
             first_gaps,
+ openings: Vec::new(),
             unbalanced: zeros.clone(),
             loads: zeros.clone(),
             displacements: zeros,
@@ -190,6 +193,7 @@ impl Forces {
         self.wrenches[..old.wrenches.len()].copy_from_slice(&old.wrenches);
         self.displacements[..old.displacements.len()].copy_from_slice(&old.displacements);
         self.digests.fill(UNKNOWN_LOADS);
+ self.openings = old.openings;
     }
 
     /// Takes off every load.
@@ -208,6 +212,15 @@ impl Forces {
         let nodes = model.links[link].nodes.into_iter().filter(|&node| is_news && node != GROUND);
         nodes.for_each(|node| self.moved[node as usize] = true);
         is_news
+    }
+
+    /// Sets how far a link has cracked open.
+    pub(super) fn open(&mut self, model: &Model, link: usize, opening: Six) {
+        self.openings.resize(self.openings.len().max(model.links.len()), Six::zeros());
+        if std::mem::replace(&mut self.openings[link], opening) != opening {
+            let nodes = model.links[link].nodes.into_iter().filter(|&node| node != GROUND);
+            nodes.for_each(|node| self.moved[node as usize] = true);
+        }
     }
 
     pub(super) fn shift(&mut self, node: u32, motion: Six) {
@@ -282,7 +295,7 @@ impl Forces {
     /// Brings the wrenches of the links from `first` on up to date, for about as long as `budget` lasts. Returns the next.
     pub(super) fn strain(&mut self, model: &Model, first: usize, budget: &mut i64, pool: &Pool) -> usize {
         let end = first.saturating_add(((*budget / LINK_WORK) as usize).max(LINKS_PER_CHUNK)).min(model.links.len());
-        let Self { holds, link_nodes, arms, gaps, displacements, moved, .. } = self;
+        let Self { holds, link_nodes, arms, gaps, openings, displacements, moved, digests, .. } = self;
         let (still, work) = (Six::zeros(), AtomicI64::new(0));
 
         let chunks = self.wrenches[first..end]
@@ -298,7 +311,10 @@ impl Forces {
                 {
                     *is_strained = link_nodes[index].iter().any(|&node| moved.get(node as usize) == Some(&true));
                     if *is_strained {
-                        let gap = arms[index].iter().filter_map(|&arm| gaps.get(arm as usize)).sum();
+                        let mut gap: Six = arms[index].iter().filter_map(|&arm| gaps.get(arm as usize)).sum();
+                        // What falls freely has no displacements, and its cracks are shut.
+                        let is_loaded = |_: &&Six| digests[model.nodes[link_nodes[index][0] as usize].member as usize] != 0;
+                        gap -= openings.get(index).filter(is_loaded).unwrap_or(&still);
                         let ends = link_nodes[index].map(|node| displacements.get(node as usize).unwrap_or(&still));
                         let now = if holds[index] { model.links[index].wrench(ends, &gap) } else { still };
                         (*change, strained) = (rounded(&(now - std::mem::replace(wrench, now))), strained + 1);

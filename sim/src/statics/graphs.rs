@@ -83,7 +83,7 @@ impl LoadGraphs {
         self.waited = waited.into_inner();
     }
 
-    /// Turns a building's verdict into changes: creaks, and what topples on its hinges. Its
+    /// Turns a building's verdict into changes: creaks, cracks, and what comes away whole. Its
     /// failures stay in it, to be queued as breaks.
     pub fn take_verdict(&mut self, building: u32, structure: &Structure, rubble: &Rubble, changes: &mut Vec<Change>) {
         let graph = &mut self.graphs[building];
@@ -100,11 +100,22 @@ impl LoadGraphs {
         }
         let verdict = &mut graph.verdict;
         verdict.creaks.clear();
+        changes.extend((!verdict.cracks.is_empty()).then(|| Change::Crack(building, std::mem::take(&mut verdict.cracks))));
+
 
         verdict.hinges.retain(stands);
         if !verdict.hinges.is_empty() {
             let groups = structure.buildings[building].hinged_on(&std::mem::take(&mut verdict.hinges));
             changes.extend(groups.into_iter().map(|members| Change::Detach { building, members, from: None }));
+        }
+    }
+
+    /// Lists the parting of the masonry that a building's verdict has found to be a mechanism. The members that this
+    /// tears must have been broken.
+    pub fn take_parts(&mut self, building: u32, structure: &Structure, changes: &mut Vec<Change>) {
+        for (place, members) in self.graphs[building].verdict.parts.drain(..) {
+            let groups = structure.buildings[building].groups_among(place, &members);
+            changes.extend(groups.into_iter().map(|members| Change::Part { building, members, place }));
         }
     }
 }

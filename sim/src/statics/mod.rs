@@ -5,24 +5,31 @@
 //! with the `sparse` factorisation. `checks` has `stress` find the utilizations of the members that may have changed,
 //! and `verdict` decides which fail. One such pass is a *load wave*: `wave` runs it a slice in each step, `graphs`
 //! does so for every building, and `local` and `pushover` answer a hard hit at once, from a `substructure`.
+//!
+//! Masonry `cracks` at each `seat` that is overloaded, until it settles or is a `mechanism`. Slender members are checked
+//! for `buckling`.
 
 mod applied;
 mod arm;
 mod bond_end;
 mod bound;
+mod buckling;
 mod case;
 mod checks;
 mod constants;
+mod cracks;
 mod equations;
 mod estimate;
 mod forces;
 mod graphs;
 mod grid;
 mod local;
+mod mechanism;
 mod model;
 mod patch;
 mod pushover;
 mod route;
+mod seat;
 mod sizing;
 mod solver;
 mod sparse;
@@ -43,4 +50,4 @@ pub use local::{LocalModel, LocalModels};
 pub use pushover::Pushover;
 pub use stress::{MemberForces, Mode};
 pub use verdict::{Failure, Verdict};
-pub use wave::{LoadContext, LoadGraph};
+pub use wave::{LoadContext, LoadGraph, Sizing};

@@ -6,13 +6,15 @@
 
 use std::ops::Range;
 
-use glam::{DQuat, DVec3, Vec3};
+use glam::{DQuat, DVec3, Vec2, Vec3};
 
 use super::arm::{Arm, cell_flexibility};
 use super::bond_end::BondEnd;
+use super::buckling::slenderness;
 use super::grid::{Grid, cell_growth};
 use super::patch::{Patch, patches};
 use super::route::Route;
+use super::seat::Seat;
 use super::sparse::wrench::{Six, SixBySix, matrix_of, six, turned, wrench_from};
 use super::sparse::{GROUND, Link, Tree, dissect, opening};
 use super::stress::Applied;
@@ -40,6 +42,8 @@ pub(super) struct MemberModel {
     pub(super) half: DVec3,
     pub(super) young_pa: f64,
     pub(super) plate: bool,
+ /// See [`slenderness`].
+ pub(super) slenderness: f32,
     /// None for a beam.
     pub(super) grid: Option<Grid>,
 }
@@ -55,6 +59,7 @@ impl MemberModel {
             half: member.shape.half.as_dvec3(),
             young_pa: member.material.young_pa.into(),
             plate: member.is_plate(),
+ slenderness: slenderness(member, grid.is_some()),
             grid,
         }
     }
@@ -84,6 +89,8 @@ pub(super) struct Model {
     /// A link's tag is the index of its bond. Those within a member have none.
     pub(super) links: Vec<Link>,
     pub(super) limbs: Vec<MemberModel>,
+ /// The links that can crack.
+ pub(super) seats: Vec<Seat>,
     /// How many of its building's bonds it has.
     bonds: usize,
     cell_growth: f32,
@@ -106,7 +113,8 @@ impl Model {
         self.links.extend(
             patches.iter().map(|patch| Link::new(Some(patch.bond), patch.flexibility(building).unwrap_or_default())),
         );
-        let ends = patches.iter().flat_map(|patch| patch.part.other.into_iter().chain([patch.part.owner]));
+        self.seats.extend((first_link as u32..).zip(&patches).filter_map(|(link, patch)| patch.seat(link, building)));
+ let ends = patches.iter().flat_map(|patch| patch.part.other.into_iter().chain([patch.part.owner]));
         let mut members: Vec<u32> =
             ends.filter(|&member| (member as usize) < old).chain(old as u32..grids.len() as u32).collect();
         members.sort_unstable();
@@ -249,6 +257,19 @@ impl Model {
             let (ends, link) = (cells.map(node), self.links.len() as u32);
             let (middle, face) = ((ends[0].1 + ends[1].1) / 2.0, 2.0 * half * (DVec3::ONE - DVec3::AXES[axis]));
             self.links.push(Link::new(None, SixBySix::zeros()));
+            self.seats.extend(member.material.is_masonry().then(|| {
+                let ([j, k], pose) = ([(axis + 1) % 3, (axis + 2) % 3], member.shape.pose);
+                let size = Vec2::new(face[j] as f32, face[k] as f32);
+                Seat {
+                    link,
+                    members: [index; 2],
+                    center: pose.to_outer(middle.as_vec3()),
+                    axes: [j, k, axis].map(|axis| pose.rotation * Vec3::AXES[axis]),
+                    size,
+                    area_m2: size.element_product(),
+                    material: member.material,
+                }
+            }));
             for (side, (node, center)) in ends.into_iter().enumerate() {
                 let arm = Arm::new(member, (link, side), node, [center, middle], face, DVec3::AXES[axis]);
                 self.add_arm(arm, &flexibilities[axis], limb);

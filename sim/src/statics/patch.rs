@@ -5,10 +5,12 @@ use glam::{DMat3, DQuat, DVec3, Vec3};
 use super::arm::compliance;
 use super::constants::{FULL_JOINT_WIDTH, GASKET_SAG_M, MAX_JOINT_LAYER_THICKNESSES, MIN_PATCH_CELL_SHARE};
 use super::grid::Grid;
+use super::seat::Seat;
 use super::sparse::wrench::{SixBySix, matrix_of, six, turned};
-use crate::GRAVITY_M_S2;
+
 use crate::geometry::Plane;
 use crate::structure::{Bond, Building};
+use crate::{GRAVITY_M_S2, Material};
 
 /// A part of a bond.
 #[derive(Clone, Copy, Debug)]
@@ -83,6 +85,21 @@ fn cut(bond: &Bond, building: &Building, grids: &[Option<Grid>]) -> Vec<Vec<Vec3
 }
 
 impl Patch {
+    /// The material of the joint, if that cracks: masonry is on a side of it, and it is no gasket and not a frame's.
+    pub(super) fn mortar(&self, building: &Building) -> Option<Material> {
+        let [own, other] = [Some(self.part.owner), self.part.other]
+            .map(|member| &building.members[member.unwrap_or(self.part.owner) as usize]);
+        let cracks = [own, other].iter().any(|side| side.detailed && side.material.is_masonry());
+        (cracks && self.glazing_n.is_none()).then(|| own.material.joined(other.material))
+    }
+
+    /// Where it can crack, as the link of this index.
+    pub(super) fn seat(&self, link: u32, building: &Building) -> Option<Seat> {
+        let Bond { owner, other, center, normal, axes: [first, second], size, area_m2 } = self.part;
+        let (members, material) = ([owner, other.unwrap_or(owner)], self.mortar(building)?);
+        Some(Seat { link, members, center, axes: [first, second, normal], size, area_m2, material })
+    }
+
     /// The flexibility that the joint adds to that of the members, in the building's axes.
     pub(super) fn flexibility(&self, building: &Building) -> Option<SixBySix> {
         let sides = [self.part.owner, self.part.other?].map(|member| &building.members[member as usize]);

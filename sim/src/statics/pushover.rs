@@ -97,18 +97,22 @@ impl LocalModel {
         let mut points = loads
             [loads.partition_point(|load| load.member < member)..loads.partition_point(|load| load.member <= member)]
             .to_vec();
-        let resting_points = points.len();
+        // Cracked masonry has resting forces that whole masonry could not bear, so it is judged by the hit alone.
+        let rests = f32::from(!(own.detailed && own.material.is_masonry()));
+        checker.cracks = !own.material.is_masonry();
+        let resting_points = if rests > 0.0 { points.len() } else { 0 };
         let mut under = |share: f32| {
+ let share = share / own.reserve();
             points.truncate(resting_points);
             points.extend((member == load.member).then_some(PointLoad { force_n: load.force_n * share, ..load }));
-            let pull = own.shape.pose.rotation.conjugate() * Vec3::NEG_Y * GRAVITY_M_S2;
+            let pull = own.shape.pose.rotation.conjugate() * Vec3::NEG_Y * (GRAVITY_M_S2 * rests);
             // A bond that has gone since the last wave keeps its resting force, or the member would be out of balance.
             let bonds = model.bond_ends(index).iter().filter_map(|bond_end| {
                 let resting: Six =
                     wrenches.get(bond_end.link as usize).map_or(Six::zeros(), |&own| Vector6::from(own).cast());
                 let added = solved.wrench(model, bond_end.link);
                 (added.is_some() || resting != Six::zeros())
-                    .then(|| (bond_end, resting + added.unwrap_or_default() * f64::from(share)))
+                    .then(|| (bond_end, resting * f64::from(rests) + added.unwrap_or_default() * f64::from(share)))
             });
             checker.check(
                 own,
@@ -118,7 +122,7 @@ impl LocalModel {
             )
         };
         let whole = Some(under(1.0)).filter(|whole| whole.utilization > 1.0)?;
-        let (mut share, mut utilization) = (0.0, self.resting[index]);
+        let (mut share, mut utilization) = (0.0, self.resting[index] * rests);
         // One that is overloaded already is the next wave's affair.
         let limit = (utilization + MIN_SPARE_SHARE).max(1.0);
         // Utilization is convex in the load, so each chord ends a little short of the answer.

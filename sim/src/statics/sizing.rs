@@ -25,6 +25,7 @@ pub(super) fn size_members(building: &mut Building, member_forces: &[MemberForce
         others.get((others.len().saturating_sub(1) as f32 * TYPICAL_LOAD_QUANTILE) as usize).copied().unwrap_or(0.0);
     for ((member, forces), exact) in building.members.iter_mut().zip(member_forces).zip(exact) {
         let least = if exact { MIN_SLAB_SIZING } else { (typical / design).max(MIN_SIZING) };
-        member.sizing = (forces.utilization / design).max(least);
+        let before = std::mem::replace(&mut member.sizing, (forces.utilization / design).max(least));
+        member.least_hit_sizing = if member.is_upright() { before } else { 0.0 };
     }
 }

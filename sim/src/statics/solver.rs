@@ -9,6 +9,7 @@ use super::case::LoadCase;
 use super::constants::{FINE_TOLERANCE, MAX_PASSES, QUICK_TOLERANCE, REFINED_SHARE, SLOW_PASSES};
 use super::forces::{Forces, Node};
 use super::model::Model;
+use super::sparse::wrench::Six;
 use super::sparse::{Factor, GROUND, MatrixChange, Role, Tree};
 use crate::Place;
 use crate::structure::Building;
@@ -119,6 +120,23 @@ impl Solver {
     pub(super) fn begin(&mut self, fine: bool) {
         (self.stage, self.cursor, self.passes) = (Stage::Load, 0, 0);
         self.tolerance = if fine { FINE_TOLERANCE } else { QUICK_TOLERANCE };
+    }
+
+    /// Sets out for the forces again, now that cracks have opened.
+    pub(super) fn resume(&mut self) {
+        (self.stage, self.cursor, self.passes) = (Stage::Strain, 0, 0);
+    }
+
+    /// The motions of the nodes under other `loads` alone, whatever `budget` is left. It leaves the forces as they are.
+    pub(super) fn solve_apart(&mut self, model: &Model, loads: &[Six], budget: &mut i64, pool: &Pool) -> Option<Vec<Six>> {
+        let (mut left, mut motions) = (i64::MAX, vec![Six::zeros(); loads.len()]);
+        self.factor.flush(&model.links, &mut left, pool);
+        self.factor.is_sound().then_some(())?;
+        (0..).zip(loads).filter(|(_, load)| **load != Six::zeros()).for_each(|(node, _)| self.factor.mark_dirty(node));
+        self.factor.sweep(loads, &mut left, pool);
+        self.factor.take_motions(|node, motion| motions[node as usize] = motion);
+        *budget -= i64::MAX - left;
+        Some(motions)
     }
 
     /// Carries on while `budget` lasts.

@@ -25,6 +25,8 @@ pub enum Mode {
     Snapped,
     /// Failed in compression.
     Crushed,
+    /// Bowed out under compression.
+    Buckled,
 }
 
 /// How hard a member is working.
@@ -81,6 +83,8 @@ pub(super) struct Checker {
     actions: Vec<Action>,
     /// The actions across the seams between cells.
     seams: Vec<Action>,
+    /// Whether masonry may crack. Where it does, only its thrust counts. If not, it fails in tension like all else.
+    pub(super) cracks: bool,
 }
 
 /// What acts on a member besides its bonds, in its frame.
@@ -105,6 +109,11 @@ impl Applied<'_> {
 }
 
 impl Checker {
+    /// A hit breaks masonry where it would crack, but it takes more than a cracked joint to break anything else.
+    pub(super) fn for_hit(member: &Member) -> Self {
+        Self { cracks: !member.material.is_masonry(), ..Self::default() }
+    }
+
     /// `bonds` gives the seat of each patch and seam that holds, with the wrench on its link's first end.
     pub(super) fn check<'a>(
         &mut self,
@@ -121,7 +130,11 @@ impl Checker {
             let (force, couple) = halves(&wrench);
             let (force, couple) = (force.as_vec3(), couple.as_vec3());
             if let Some(joint) = &bond_end.joint {
-                forces.consider(joint.stresses(force, couple), joint.per_strength, bond_end.center);
+                let mut stresses = joint.stresses(force, couple);
+                if self.cracks && joint.cracks && stresses.utilization(joint.per_strength) > member.capacity() {
+                    stresses = Stresses { axial: stresses.axial.min(0.0), bending: 0.0, shear: 0.0 };
+                }
+                forces.consider(stresses, joint.per_strength, bond_end.center);
                 if joint.on_ground {
                     forces.ground_reaction_n += force.y;
                     ground_nm += couple + bond_end.offset.cross(force);
@@ -164,14 +177,15 @@ impl Checker {
             kind: Kind::Load,
         });
 
-        let lengthwise = Cuts::new(&self.actions, half, 0);
+        let cracks = self.cracks && member.detailed && member.material.is_masonry();
+ let lengthwise = Cuts::new(&self.actions, half, 0);
         lengthwise.note_forces(&mut forces);
         match grid {
-            Some(grid) => self.check_cells(member, grid, &applied, &mut forces),
+            Some(grid) => self.check_cells((member, cracks), grid, &applied, &mut forces),
             None => {
-                lengthwise.note_stresses(member, None, 0, Vec3::ZERO, &mut forces);
+                lengthwise.note_stresses((member, cracks), None, 0, Vec3::ZERO, &mut forces);
                 for axis in cut_axes(half).skip(1) {
-                    Cuts::new(&self.actions, half, axis).note_stresses(member, None, axis, Vec3::ZERO, &mut forces);
+                    Cuts::new(&self.actions, half, axis).note_stresses((member, cracks), None, axis, Vec3::ZERO, &mut forces);
                 }
             }
         }
@@ -179,7 +193,7 @@ impl Checker {
         forces
     }
 
-    fn check_cells(&mut self, member: &Member, grid: &Grid, applied: &Applied<'_>, forces: &mut MemberForces) {
+    fn check_cells(&mut self, checked @ (member, _): (&Member, bool), grid: &Grid, applied: &Applied<'_>, forces: &mut MemberForces) {
         self.actions.pop();
         self.actions.append(&mut self.seams);
         self.actions.iter_mut().for_each(|action| action.center -= grid.center(action.cell));
@@ -198,9 +212,9 @@ impl Checker {
                     along.sums.iter_mut().for_each(|sums| sums[4] -= f32x4::from(POISSON_RATIO * about_x * aspect));
                     across.sums.iter_mut().for_each(|sums| sums[5] -= f32x4::from(POISSON_RATIO * about_y / aspect));
                 }
-                across.note_stresses(member, Some(grid), 1, center, forces);
+                across.note_stresses(checked, Some(grid), 1, center, forces);
             }
-            along.note_stresses(member, Some(grid), 0, center, forces);
+            along.note_stresses(checked, Some(grid), 0, center, forces);
         }
     }
 }
@@ -292,10 +306,11 @@ impl Cuts {
         forces.moment_nm = most_moment_nm.to_array().into_iter().fold(0.0, f32::max);
     }
 
-    /// For cuts across an `axis` of a whole member, or of the cell of its `grid` that is at `center`.
+    /// For cuts across an `axis` of a whole member, or of the cell of its `grid` that is at `center`. The member
+    /// comes with whether it cracks.
     fn note_stresses(
         &self,
-        member: &Member,
+        (member, cracks): (&Member, bool),
         grid: Option<&Grid>,
         axis: usize,
         center: Vec3,
@@ -313,10 +328,21 @@ impl Cuts {
             let bending = length(y_nm.abs() * per_modulus.x + z_nm.abs() * per_modulus.y, twist_nm * twist_bends);
             let shear = length(y_n, z_n) * per_area + twist_nm.abs() * twist_shears;
             let normal = ((bending - axial) * per_strength.x).fast_max((bending + axial) * per_strength.y);
-            for (cut, utilization) in normal.fast_max(shear * per_strength.z).to_array().into_iter().enumerate() {
+            for (cut, mut utilization) in normal.fast_max(shear * per_strength.z).to_array().into_iter().enumerate() {
+                if utilization <= most {
+                    continue;
+                }
+                let [axial, bending, shear] = [axial, bending, shear].map(|stress| stress.to_array()[cut]);
+                let mut stresses = Stresses { axial, bending, shear };
+                // A cell cracks at its seams. A beam has none, so its thrust must be within it: a thrust at a corner bends
+                // it by six times its own stress.
+                let holds_thrust = bending <= -6.0 * axial && shear <= -member.material.friction * axial;
+                if cracks && utilization > member.capacity() && (grid.is_some() || holds_thrust) {
+                    stresses = Stresses { axial: axial.min(0.0), bending: 0.0, shear: 0.0 };
+                    utilization = stresses.utilization(per_strength);
+                }
                 if utilization > most {
-                    let [axial, bending, shear] = [axial, bending, shear].map(|stress| stress.to_array()[cut]);
-                    (most, worst) = (utilization, Some((Stresses { axial, bending, shear }, places[cut])));
+                    (most, worst) = (utilization, Some((stresses, places[cut])));
                 }
             }
         }
@@ -344,9 +370,9 @@ pub(super) fn twist_stresses(width: f32, depth: f32, grid: Option<&Grid>, axis: 
 
 impl MemberForces {
     #[inline]
-    fn consider(&mut self, Stresses { axial, bending, shear }: Stresses, per_strength: Vec3, at: Vec3) {
+    fn consider(&mut self, stresses: Stresses, per_strength: Vec3, at: Vec3) {
+        let (Stresses { axial, bending, .. }, utilization) = (stresses, stresses.utilization(per_strength));
         let compression = (bending - axial) * per_strength.x;
-        let utilization = compression.max((bending + axial) * per_strength.y).max(shear * per_strength.z);
         if utilization > self.utilization {
             let mode = if utilization == compression && -axial > bending { Mode::Crushed } else { Mode::Snapped };
             (self.utilization, self.mode, self.at) = (utilization, mode, at);

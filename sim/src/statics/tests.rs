@@ -43,7 +43,7 @@ fn alone<R>(work: impl FnOnce(&LoadContext<'_>, &Pool) -> R) -> R {
 }
 
 fn solved(building: &mut Building) -> LoadGraph {
-    alone(|around, pool| LoadGraph::new(super::Equations::of(building).unwrap(), building, None, around, pool))
+    alone(|around, pool| LoadGraph::new(super::Equations::of(building).unwrap(), building, Sizing::default(), around, pool).0)
 }
 
 #[track_caller]

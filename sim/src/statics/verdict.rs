@@ -5,8 +5,10 @@
 
 use super::case::{Island, LoadCase};
 use super::constants::{CREAK_HYSTERESIS, FAILURE_BAND, NEIGHBOUR_TIE};
+use super::mechanism::Mechanism;
 use super::{MemberForces, Mode};
 use crate::Place;
+use crate::change::Crack;
 use crate::structure::{Building, Member};
 
 /// A member that gave way.
@@ -27,6 +29,11 @@ pub struct Failure {
 pub struct Verdict {
     /// The members that fail.
     pub failures: Vec<Failure>,
+    /// Groups of members that come away whole along the cracks of a mechanism, each with where it was.
+    pub parts: Vec<(Place, Vec<u32>)>,
+    /// New cracks.
+    pub cracks: Vec<Crack>,
+
 
     /// Columns that bent at once and left a mechanism. What they carried tips over on them, as one section.
     pub hinges: Vec<u32>,
@@ -34,14 +41,17 @@ pub struct Verdict {
     pub creaks: Vec<u32>,
     /// By member, whether it has creaked and not been relieved since.
     strained: Vec<bool>,
+ /// By member, whether the wave before this one overloaded it.
+ pub(super) was_overloaded: Vec<bool>,
     worst: Vec<f32>,
+ felt: Vec<MemberForces>,
 }
 
 /// How near a member is to coming apart, where 1 is failure, and in which way.
 fn distress(member: &Member, forces: &MemberForces, island: &Island) -> MemberForces {
     let area_m2 = 4.0 * member.shape.half.y * member.shape.half.z;
     let squashed = -forces.axial_n / (area_m2 * member.material.compressive_pa * member.capacity());
-    let bent = forces.utilization / island.ductility;
+    let bent = forces.utilization / if forces.mode == Mode::Buckled { 1.0 } else { island.ductility };
     if squashed > bent {
         MemberForces { utilization: squashed, mode: Mode::Crushed, ..*forces }
     } else {
@@ -52,7 +62,15 @@ fn distress(member: &Member, forces: &MemberForces, island: &Island) -> MemberFo
 impl Verdict {
     /// Whether it breaks anything.
     pub fn breaks(&self) -> bool {
-        !self.failures.is_empty() || !self.hinges.is_empty()
+        !self.failures.is_empty() || !self.hinges.is_empty() || !self.parts.is_empty()
+    }
+
+    pub(super) fn add_mechanism(&mut self, Mechanism { parts, torn }: Mechanism, building: &Building, case: &LoadCase) {
+        self.parts.extend(parts);
+        self.failures.extend(torn.into_iter().filter(|own| building.is_breakable(own.0)).filter_map(|(member, at)| {
+            let forces = MemberForces { utilization: 1.0, at, ..MemberForces::default() };
+            Some(Failure { member, place: case.island(member)?.1.place, forces, struck: false })
+        }));
     }
 
     /// Judges `member_forces`. For a member outside the band, `excuse` may still say that its failure is its own
@@ -102,18 +120,15 @@ impl Verdict {
         }
     }
 
-    /// Judges the resting loads, with the impacts on moving sections. A member that was overloaded in the wave `before` too has waited long enough.
-    pub(super) fn judge_resting(
-        &mut self,
-        building: &Building,
-        case: &LoadCase,
-        member_forces: &[MemberForces],
-        before: &[MemberForces],
-    ) {
+    /// Judges the resting loads, with the impacts on moving sections. A member that was overloaded in the wave before
+    /// too has waited long enough.
+    pub(super) fn judge_resting(&mut self, building: &Building, case: &LoadCase, member_forces: &[MemberForces]) {
+        let before = std::mem::take(&mut self.was_overloaded);
         let stands = |member: u32| case.island_of[member as usize] == Some(0);
         self.pick(building, case, member_forces, false, |member| {
-            if stands(member) { before[member as usize].utilization > 1.0 } else { case.is_struck(building, member) }
+            if stands(member) { before[member as usize] } else { case.is_struck(building, member) }
         });
+        self.was_overloaded = before;
 
         // A column that bends still carries weight, as a hinge. Breaking it up would drop a tower that should topple.
         let bends = |&member: &u32| {
@@ -140,8 +155,21 @@ impl Verdict {
         }
     }
 
-    /// Judges the impact loads, which come on top of the resting ones.
-    pub(super) fn judge_impact_loads(&mut self, building: &Building, case: &LoadCase, member_forces: &[MemberForces]) {
-        self.pick(building, case, member_forces, true, |member| case.is_struck(building, member));
+    /// Judges the impact loads, which come on top of the `resting` ones.
+    pub(super) fn judge_impact_loads(
+        &mut self,
+        building: &Building,
+        case: &LoadCase,
+        member_forces: &[MemberForces],
+        resting: &[MemberForces],
+    ) {
+        let mut felt = std::mem::take(&mut self.felt);
+        felt.clear();
+        felt.extend(member_forces.iter().zip(resting).zip(&building.members).map(|((&forces, resting), member)| {
+            let added = (forces.utilization - resting.utilization).max(0.0);
+            MemberForces { utilization: forces.utilization - added * (1.0 - member.reserve().recip()), ..forces }
+        }));
+        self.pick(building, case, &felt, true, |member| case.is_struck(building, member));
+        self.felt = felt;
     }
 }

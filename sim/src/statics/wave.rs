@@ -4,9 +4,11 @@ use std::sync::Arc;
 
 use rubble_jobs::Pool;
 
+use super::buckling::check_sway;
 use super::case::{ImpactLoad, LoadCase};
 use super::checks::Checks;
 use super::constants::{GATHERING_STEPS, LONG_WAVE_STEPS, QUIET_STEPS};
+use super::cracks::{Cracks, Round};
 use super::model::Model;
 use super::pushover::RestingForces;
 use super::sizing::{reinforce, size_members};
@@ -35,6 +37,15 @@ pub struct LoadContext<'a> {
     pub step: u64,
 }
 
+/// How the members of a new building get their strengths.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Sizing {
+    /// The share of its capacity that the intact building is to run at.
+    pub design_utilization: Option<f32>,
+    /// Whether the members that it overloads are strengthened.
+    pub reinforce: bool,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Phase {
     Idle,
@@ -48,6 +59,9 @@ pub struct LoadGraph {
     pub(super) model: Arc<Model>,
     solver: Solver,
     checks: Checks,
+ cracks: Cracks,
+ /// False while its members are being sized, which is for masonry that is whole.
+ may_crack: bool,
     case: LoadCase,
     phase: Phase,
     /// A wave makes one pass for the resting loads, if they changed, and one with the impact loads, if there are any on
@@ -80,17 +94,20 @@ pub struct LoadGraph {
 }
 
 impl LoadGraph {
-    /// Works out the resting loads of `building`. With a `design_utilization`, sizes its members to that.
+    /// Works out the resting loads of `building`, once its members have their `sizing`. Also returns the members that
+    /// were reinforced, each with the factor.
     pub fn new(
         Equations { model, tree }: Equations,
         building: &mut Building,
-        design_utilization: Option<f32>,
+        sizing: Sizing,
         around: &LoadContext<'_>,
         pool: &Pool,
-    ) -> Self {
+    ) -> (Self, Vec<(u32, f32)>) {
         let mut graph = Self {
             solver: Solver::new(building, &model, tree),
             checks: Checks::new(building),
+ cracks: Cracks::new(building, &model),
+ may_crack: sizing == Sizing::default(),
             case: LoadCase::default(),
             phase: Phase::Idle,
             impact_loads_in_pass: false,
@@ -112,25 +129,22 @@ impl LoadGraph {
             waves: 0,
         };
         graph.advance(building, around, i64::MAX, pool);
-        if let Some(design) = design_utilization {
+        if let Some(design) = sizing.design_utilization {
             size_members(building, &graph.resting, design);
             graph.start_again(building, around, pool);
         }
-        graph
+        let reinforced = if sizing.reinforce { reinforce(building, &graph.resting) } else { Vec::new() };
+        let was_elastic = !std::mem::replace(&mut graph.may_crack, true);
+        if !reinforced.is_empty() || (was_elastic && graph.resting.iter().any(|forces| forces.utilization > 1.0)) {
+            graph.start_again(building, around, pool);
+        }
+        (graph, reinforced)
     }
 
     fn start_again(&mut self, building: &Building, around: &LoadContext<'_>, pool: &Pool) {
         (self.seen, self.broke, self.verdict) = (None, false, Verdict::default());
+        self.solver.forces.drift.fill(f32::INFINITY);
         self.advance(building, around, i64::MAX, pool);
-    }
-
-    /// Strengthens the members of a new graph that its building overloads. Returns each with the factor.
-    pub fn reinforce(&mut self, building: &mut Building, around: &LoadContext<'_>, pool: &Pool) -> Vec<(u32, f32)> {
-        let reinforced = reinforce(building, &self.resting);
-        if !reinforced.is_empty() {
-            self.start_again(building, around, pool);
-        }
-        reinforced
     }
 
     /// Dates the first wave of a graph that was worked out before its building came into a world.
@@ -246,17 +260,34 @@ impl LoadGraph {
         }
         self.case.balance(building);
         self.solver.begin(!self.rough);
+ self.cracks.begin_pass();
         Phase::Solve
     }
 
     /// Works on the phase while `budget` lasts, and says which the wave is then in.
     fn carry_on(&mut self, building: &Building, around: &LoadContext<'_>, budget: &mut i64, pool: &Pool) -> Phase {
-        let Self { model, case, solver, checks, .. } = self;
+        let Self { model, case, solver, checks, cracks, .. } = self;
         if self.phase == Phase::Solve {
             return match solver.advance(building, model, case, budget, pool) {
                 Progress::Unfinished => Phase::Solve,
                 Progress::Balanced => {
-                    checks.begin(if self.rough { around.rules.creak_utilization.min(1.0) } else { 0.0 });
+                    if self.may_crack && !model.seats.is_empty() {
+                        if self.impact_loads_in_pass {
+                            // An impact is over before a mechanism has moved. The next wave finds whether the cracks matter.
+                            cracks.spread(building, model, &solver.forces, budget);
+                        } else {
+                            match cracks.round((building, model, case), &mut solver.forces, budget) {
+                                Round::Opened => {
+                                    solver.resume();
+                                    return Phase::Solve;
+                                }
+                                Round::Loose(mechanism) => self.verdict.add_mechanism(mechanism, building, case),
+                                Round::Settled => {}
+                            }
+                        }
+                        self.verdict.cracks.append(&mut cracks.new);
+                    }
+                    checks.begin(if self.rough { around.rules.creak_utilization.min(1.0) } else { 0.0 }, self.may_crack && building.breakable);
                     Phase::Check
                 }
                 // An answer that cannot be trusted breaks nothing.
@@ -270,14 +301,19 @@ impl LoadGraph {
             return Phase::Check;
         }
         if self.impact_loads_in_pass {
-            self.verdict.judge_impact_loads(building, case, &checks.member_forces);
+            self.verdict.judge_impact_loads(building, case, &checks.member_forces, &self.resting);
             return Phase::Idle;
         }
-        if building.breakable {
-            self.verdict.judge_resting(building, case, &checks.member_forces, &self.resting);
-            self.verdict.listen(case, &checks.member_forces, around.rules.creak_utilization);
-        }
+        self.verdict.was_overloaded.clear();
+        self.verdict.was_overloaded.extend(self.resting.iter().map(|forces| forces.utilization > 1.0));
         self.resting.clone_from(&checks.member_forces);
+        for (member, share, at) in check_sway((building, model, case), &checks.member_forces, solver, budget, pool) {
+            self.resting[member].buckle(share, at);
+        }
+        if building.breakable {
+            self.verdict.judge_resting(building, case, &self.resting);
+            self.verdict.listen(case, &self.resting, around.rules.creak_utilization);
+        }
         let RestingForces { wrenches, loads } = &mut self.resting_forces;
         wrenches.clear();
         loads.clear();

@@ -6,6 +6,7 @@ use glam::Vec3;
 use super::mass::MemberMassProperties;
 use super::{Bond, Cells, Member};
 use crate::Place;
+use crate::change::Crack;
 use crate::geometry::{Cuboid, Leaf, Tree};
 
 /// Members and their bonds.
@@ -19,6 +20,8 @@ pub struct Building {
     pub members: Vec<Member>,
     /// Every bond that it was built with. See [`Self::holds`].
     pub bonds: Vec<Bond>,
+    /// Where its masonry has cracked.
+ pub cracks: Vec<Crack>,
     /// Counts changes to its members.
     pub revision: u64,
     /// The members that were built on the ground.
@@ -59,6 +62,7 @@ impl Building {
             origin,
             breakable,
             bonds: Vec::new(),
+ cracks: Vec::new(),
             revision: 0,
             anchors: Vec::new(),
             terrains: Vec::new(),

@@ -29,6 +29,13 @@ impl Building {
         self.flood(place, seeds, &mut vec![false; self.members.len()])
     }
 
+    /// The groups that those of `members` which are in `place` form by their bonds to each other.
+    pub fn groups_among(&self, place: Place, members: &[u32]) -> Vec<Vec<u32>> {
+        let mut seen = vec![true; self.members.len()];
+        members.iter().for_each(|&member| seen[member as usize] = false);
+        self.flood(place, members.iter().copied(), &mut seen)
+    }
+
     /// Like [`Self::groups`], but the last group to be found is not walked to its end, so a chip off a tower costs no
     /// more than the chip. Returns the others, and one member of that last group unless all were walked.
     pub fn splinters(&self, place: Place, seeds: impl IntoIterator<Item = u32>) -> (Vec<Vec<u32>>, Option<u32>) {

@@ -20,6 +20,9 @@ pub struct Member {
     pub kg: f64,
     /// What its design multiplies its material's strengths by.
     pub sizing: f32,
+    /// Against a hit, a standing member has at least this `sizing`. A column that was designed for a light load is still
+ /// made of its material.
+ pub least_hit_sizing: f32,
     /// The share of its strength that blasts have taken.
     pub damage: f32,
     /// Whether statics divides it into cells where its shape calls for that, and minds how it is joined. If not, it is
@@ -48,6 +51,7 @@ impl Member {
             material,
             kg: shape.volume() * f64::from(material.density_kg_m3),
             sizing: 1.0,
+ least_hit_sizing: 0.0,
             damage: 0.0,
             detailed: false,
             breakable: true,
@@ -101,6 +105,11 @@ impl Member {
     /// What its material's strengths are multiplied by now.
     pub fn capacity(&self) -> f32 {
         self.sizing * (1.0 - self.damage).max(1e-3)
+    }
+
+    /// How many times stronger than its capacity it is against a hit.
+    pub fn reserve(&self) -> f32 {
+        if self.place == Place::Standing { (self.least_hit_sizing / self.sizing).max(1.0) } else { 1.0 }
     }
 
     /// Whether it is wide and thin, and so carries load in two directions.

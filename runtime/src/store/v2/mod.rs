@@ -80,6 +80,8 @@ pub(crate) struct Additions {
     pub(crate) nodes: Vec<(u32, u32)>,
     /// Its model and how that is turned, if it has kept its meshes.
     pub(crate) model: Option<(u32, Quat)>,
+ /// Each with its member, its bond if it is in one, and its place in the building.
+ pub(crate) cracks: Vec<(u32, Option<u32>, Vec3)>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -88,6 +90,7 @@ pub(crate) struct MemberTraits {
     pub(crate) breakable: bool,
     /// The member that a hole left it of.
     pub(crate) parent: Option<u32>,
+ pub(crate) least_hit_sizing: f32,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -123,11 +126,12 @@ pub(crate) struct Building {
 impl From<v1::save::Save> for Save {
     /// Its members were sized and loaded as beams, and so they stay beams.
     fn from(base: v1::save::Save) -> Self {
-        let traits = MemberTraits { detailed: false, breakable: true, parent: None };
+        let traits = MemberTraits { detailed: false, breakable: true, parent: None, least_hit_sizing: 0.0 };
         let additions = |building: &v1::save::Building| Additions {
             members: vec![traits.clone(); building.members.len()],
             nodes: Vec::new(),
             model: None,
+ cracks: Vec::new(),
         };
         Self {
             buildings: base.buildings.iter().map(additions).collect(),
