@@ -21,7 +21,10 @@ pub fn run(mut world: World) -> Vec<u8> {
         world.step().expect("a step");
     }
     world.validate().expect("a valid world");
-    world.objects().iter().for_each(|object| _ = world.mesh(object.id).and(world.render_mesh(object.id)).expect("a mesh"));
+    world
+        .objects()
+        .iter()
+        .for_each(|object| _ = world.mesh(object.id).and(world.render_mesh(object.id)).expect("a mesh"));
     world.report();
     world.save_bytes().expect("a save")
 }

@@ -23,6 +23,7 @@ pub(super) fn read_back(
         return contacts.clear();
     }
     physics.scene.contacts(contacts);
+
     pool.gather(rubble.loose(), ROWS_PER_CHUNK, readings, |rows, readings| {
         readings.extend(physics.scene.read(&rubble.body[rows]));
     });

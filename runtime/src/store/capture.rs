@@ -40,7 +40,7 @@ impl State {
             detailed: member.detailed,
             breakable: member.breakable,
             parent: member.parent,
- least_hit_sizing: member.least_hit_sizing,
+            least_hit_sizing: member.least_hit_sizing,
         };
         let additions = |(index, building): (u32, &Building)| v2::Additions {
             members: building.members.iter().map(traits).collect(),
@@ -53,7 +53,7 @@ impl State {
                 .map(|node| (node.start, node.end))
                 .collect(),
             cracks: building.cracks.iter().map(|crack| (crack.member, crack.bond, crack.at)).collect(),
- model: heritage.skins.get(&index).map(|own| (models.index(own.skin.cooked()), own.turn)),
+            model: heritage.skins.get(&index).map(|own| (models.index(own.skin.cooked()), own.turn)),
         };
         let placement = |(id, at): (ObjectId, Pose)| (id, pose(at));
         let descent = |row: usize| heritage.descent(ShapeKey::Piece(rubble.id[row]), &structure);

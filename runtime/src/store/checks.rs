@@ -51,7 +51,9 @@ impl v2::Save {
                 (0..).zip(&added.members).all(|(index, member)| member.parent.is_none_or(|parent| parent < index))
                     && added.members.is_sorted_by_key(|member| member.parent.is_some());
             let is_placed = |&(member, bond, at): &(u32, Option<u32>, Vec3)| {
-                (member as usize) < base.members.len() && bond.is_none_or(|bond| (bond as usize) < base.bonds.len()) && at.is_finite()
+                (member as usize) < base.members.len()
+                    && bond.is_none_or(|bond| (bond as usize) < base.bonds.len())
+                    && at.is_finite()
             };
             parents
                 && added.cracks.iter().all(is_placed)

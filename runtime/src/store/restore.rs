@@ -80,7 +80,7 @@ fn building(saved: &saved::Building, added: &Additions, materials: &[Material]) 
             material: material(materials, saved.material)?,
             kg: saved.kg,
             sizing: saved.sizing,
- least_hit_sizing: traits.least_hit_sizing,
+            least_hit_sizing: traits.least_hit_sizing,
             damage: saved.damage,
             detailed: traits.detailed,
             breakable: traits.breakable,
@@ -104,7 +104,7 @@ fn building(saved: &saved::Building, added: &Additions, materials: &[Material]) 
     };
     building.bond(saved.bonds.iter().map(bond).collect());
     building.cracks.extend(added.cracks.iter().map(|&(member, bond, at)| Crack { member, bond, at }));
- building.terrains.clone_from(&saved.terrains);
+    building.terrains.clone_from(&saved.terrains);
     for cell in &mut building.cells.all {
         let place = building.members[cell.members[0] as usize].place;
         let hidden = |&at: &u32| !saved.members[at as usize].shown && building.members[at as usize].place == place;

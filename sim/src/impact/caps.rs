@@ -81,6 +81,7 @@ impl Caps {
             let deep = manifold.points.iter_mut().filter(|point| point.separation_m < -LAID_OVERLAP_M);
             deep.for_each(|point| point.separation_m = 0.0);
         }
+        ghosts::remove_hidden(&mut manifold, &pair, context);
         let moves = |row: usize| !context.rubble.is_calm(row);
         let is_rubble = pair.body_refs.iter().all(|&body| body != BodyRef::Fixed);
         if is_rubble && !pair.rows.into_iter().flatten().any(moves) {

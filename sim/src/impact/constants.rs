@@ -11,6 +11,9 @@ pub(super) const IN_THE_WAY_SHARE: f32 = 0.2;
 /// A speculative point is turned to the face that will really be met if the cosine between the two is below this.
 pub(super) const SAME_FACE_COSINE: f32 = 0.95;
 
+/// A point of a face that is this near to a bond on it is covered by that.
+pub(super) const COVERED_M: f32 = 0.03;
+
 /// A body is pushed out of a frozen light piece only if it is less deep in that than this.
 pub(super) const LAID_OVERLAP_M: f32 = 0.02;
 

@@ -132,7 +132,14 @@ impl Hit {
     /// The force of `impulse_n_s` over one step on a side of the hit.
     pub(super) fn force(&self, side: usize, check: FailureCheck, impulse_n_s: f32) -> HitForce {
         let force_n = self.normal * ([1.0, -1.0][side] * impulse_n_s / STEP_S);
-        HitForce { check, point: self.point, force_n, spread_m: self.spread_m, closing_m_s: self.closing_m_s, striking_kg: self.pair.striking_kg }
+        HitForce {
+            check,
+            point: self.point,
+            force_n,
+            spread_m: self.spread_m,
+            closing_m_s: self.closing_m_s,
+            striking_kg: self.pair.striking_kg,
+        }
     }
 
     /// The impulse that would end the approach if the pieces in `rows` were free, and nothing else moved.

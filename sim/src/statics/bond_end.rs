@@ -37,8 +37,8 @@ pub(super) struct Joint {
     per_twist: f32,
     pub(super) per_strength: Vec3,
     pub(super) on_ground: bool,
- /// Whether it cracks and goes on bearing.
- pub(super) cracks: bool,
+    /// Whether it cracks and goes on bearing.
+    pub(super) cracks: bool,
     /// If it is a gasket, the weight of the glass that it holds.
     glazing_n: Option<f32>,
 }
@@ -77,7 +77,7 @@ impl BondEnd {
                 per_twist: 6.0 / (bond.size.length() * bond.area_m2),
                 per_strength: per_strength(&material(bond.owner).joined(material(bond.other.unwrap_or(bond.owner)))),
                 on_ground: bond.other.is_none(),
- cracks: patch.mortar(building).is_some(),
+                cracks: patch.mortar(building).is_some(),
                 glazing_n: *glazing_n,
             }
         });

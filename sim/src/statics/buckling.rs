@@ -7,9 +7,7 @@ use rubble_jobs::Pool;
 
 use super::bond_end::BondEnd;
 use super::case::LoadCase;
-use super::constants::{
-    BOWING_FACTOR, MIN_SWAY_EULER_SHARE, MIN_SWAY_SLENDERNESS, SWAY_ROUNDS, SWAYING_SHARE,
-};
+use super::constants::{BOWING_FACTOR, MIN_SWAY_EULER_SHARE, MIN_SWAY_SLENDERNESS, SWAY_ROUNDS, SWAYING_SHARE};
 use super::model::{MemberModel, Model};
 use super::solver::Solver;
 use super::sparse::GROUND;
@@ -51,7 +49,8 @@ pub(super) fn check_braced(
 ) {
     let (member, push_n) = (&building.members[index], -forces.axial_n);
     let (half_m, capacity) = (member.shape.half.x, member.capacity());
-    if model.limbs[index].slenderness == 0.0 || push_n <= forces.utilization * capacity * euler_n(member, 4.0 * half_m) {
+    if model.limbs[index].slenderness == 0.0 || push_n <= forces.utilization * capacity * euler_n(member, 4.0 * half_m)
+    {
         return;
     }
     let joints = joints(model, index, holds);
@@ -148,7 +147,8 @@ pub(super) fn check_sway(
                 motions.get(node as usize).map_or(DVec3::ZERO, |motion| halves(&motion_at(motion, offset)).0)
             });
             let lean = (b - a).reject_from_normalized(strut.axis);
-            (now, cross) = (now + strut.push_n_m * lean.length_squared(), cross + strut.push_n_m * lean.dot(strut.lean));
+            (now, cross) =
+                (now + strut.push_n_m * lean.length_squared(), cross + strut.push_n_m * lean.dot(strut.lean));
             strut.lean = lean;
         }
         share = now / cross;

@@ -1,10 +1,11 @@
 //! The loads of one wave, copied when it begins so that it can take several steps.
 
-use glam::{DMat3, DVec3, Quat, Vec3};
+use glam::{DMat2, DMat3, DVec2, DVec3, Quat, Vec3};
 
 use super::LoadContext;
+use super::constants::{SHOCK_WEIGHTS, SUPPORT_FRICTION};
 use super::stress::Applied;
-use crate::structure::Building;
+use crate::structure::{Building, Member};
 use crate::{GRAVITY_M_S2, MemberId, Place};
 
 /// A force on a member, in the member's frame.
@@ -16,6 +17,17 @@ pub struct PointLoad {
     pub at: Vec3,
     /// The force.
     pub force_n: Vec3,
+}
+
+impl PointLoad {
+    /// Moves it in from the edges of a member of masonry, which crush until it has the area that it needs.
+    fn bed_in(&mut self, member: &Member) {
+        if member.detailed && member.material.is_masonry() {
+            let half_m = (self.force_n.length() / member.material.compressive_pa).sqrt() / 2.0;
+            let most = (member.shape.half - half_m).max(Vec3::ZERO);
+            self.at = self.at.clamp(-most, most);
+        }
+    }
 }
 
 /// An impact that its member bore, and that the rest of the structure has yet to.
@@ -47,8 +59,12 @@ pub(super) struct Island {
     pub(super) ductility: f32,
     /// Whether it is a section on the move, whose impact loads are taken in the same pass as its resting loads.
     pub(super) is_moving: bool,
+    /// Whether those are hard. They are over before cracks can open, so they break its masonry as they do all else.
+    pub(super) is_shocked: bool,
     center: DVec3,
     spin: DVec3,
+    /// In its own frame.
+    up: Vec3,
     /// Whether anything acts on it. A section in free fall is free of stress.
     loaded: bool,
     /// The pull on each kilogram at `center`, and how that varies round it.
@@ -75,6 +91,28 @@ struct Totals {
     inertia: DMat3,
     force: DVec3,
     moment: DVec3,
+    /// The upward forces on it, and their first moment.
+    held_n: f64,
+    held_moment: DVec3,
+    /// The friction at its supports, for each newton that those hold it up with.
+    grip: DVec3,
+}
+
+impl Totals {
+    /// Adds the friction that keeps its supports from slipping as it tips, up to a coefficient of `SUPPORT_FRICTION`.
+    /// Contacts do not report friction, and without it a toppling section bends several times too hard.
+    fn add_friction(&mut self, island: &Island) {
+        let (foot, turning, up) = (self.held_moment / self.held_n, self.inertia.inverse(), island.up.as_dvec3());
+        let slip = |force: DVec3, moment: DVec3| force / self.kg + (turning * moment).cross(foot);
+        let (first, second) = up.any_orthonormal_pair();
+        let level = |vector: DVec3| DVec2::new(vector.dot(first), vector.dot(second));
+        let [a, b] = [first, second].map(|way| level(slip(way, foot.cross(way))));
+        let free = slip(self.force, self.moment) + island.spin.cross(island.spin.cross(foot));
+        let own = (DMat2::from_cols(a, b).inverse() * -level(free)).clamp_length_max(SUPPORT_FRICTION * self.held_n);
+        let force = Some(first * own.x + second * own.y).filter(|force| force.is_finite()).unwrap_or_default();
+        (self.force, self.moment, self.grip) =
+            (self.force + force, self.moment + foot.cross(force), force / self.held_n);
+    }
 }
 
 impl LoadCase {
@@ -86,8 +124,10 @@ impl LoadCase {
             pin: u32::MAX,
             ductility: 1.0,
             is_moving: false,
+            is_shocked: false,
             center: zero,
             spin: zero,
+            up: Vec3::Y,
             loaded: true,
             pull,
             twist: zero,
@@ -128,8 +168,19 @@ impl LoadCase {
             self.impact_loads.extend(hardest.into_iter().flatten());
         }
         waiting.clear();
+        let loads = self.loads.iter_mut().chain(self.impact_loads.iter_mut().map(|impact_load| &mut impact_load.load));
+        loads.for_each(|load| load.bed_in(&building.members[load.member as usize]));
         if building.breakable {
             self.add_impact_loads(true);
+        }
+        let mut shocks_n = vec![0.0; if self.impact_loads.is_empty() { 0 } else { self.islands.len() }];
+        for ImpactLoad { load, .. } in &self.impact_loads {
+            self.island(load.member).into_iter().for_each(|(at, _)| shocks_n[at] += load.force_n.length());
+        }
+        for (island, shock_n) in self.islands.iter_mut().zip(shocks_n).filter(|own| own.0.is_moving) {
+            let row = if let Place::Section(piece) = island.place { around.rubble.row(piece) } else { None };
+            island.is_shocked =
+                row.is_some_and(|row| shock_n > SHOCK_WEIGHTS * around.rubble.mass_kg[row] * GRAVITY_M_S2);
         }
     }
 
@@ -140,15 +191,21 @@ impl LoadCase {
         let center = all().map(|member| member.shape.pose.position.as_dvec3() * member.kg).sum::<DVec3>()
             / all().map(|member| member.kg).sum::<f64>();
         let spin = (around.rubble.pose[row].rotation.conjugate() * around.rubble.motion[row].spin).as_dvec3();
+        let up = around.rubble.pose[row].rotation.conjugate() * Vec3::Y;
         let is_moving = row < around.rubble.loose();
         let ductility = if is_moving { around.rules.section_ductility } else { 1.0 };
         // The last member is the highest of a frame, and so the likeliest to stay with the section.
-        self.islands.push(Island { pin: members[members.len() - 1], ductility, is_moving, center, spin, ..island });
+        self.islands.push(Island { pin: members[members.len() - 1], ductility, is_moving, center, spin, up, ..island });
     }
 
     /// The index of a member's island, and that island.
     pub(super) fn island(&self, member: u32) -> Option<(usize, &Island)> {
         self.island_of.get(member as usize)?.map(|island| (island as usize, &self.islands[island as usize]))
+    }
+
+    /// Whether a member is there, and its masonry may crack under these loads.
+    pub(super) fn may_crack(&self, member: u32) -> bool {
+        self.island(member).is_some_and(|(_, island)| !island.is_shocked)
     }
 
     /// Adds to the loads those of the impacts on moving sections, or else on all the rest. False if there are none.
@@ -177,7 +234,15 @@ impl LoadCase {
             (island.loaded, island.pull, island.twist) = (false, DVec3::ZERO, DVec3::ZERO);
         });
         self.totals.clear();
-        let none = Totals { kg: 0.0, inertia: DMat3::ZERO, force: DVec3::ZERO, moment: DVec3::ZERO };
+        let none = Totals {
+            kg: 0.0,
+            inertia: DMat3::ZERO,
+            force: DVec3::ZERO,
+            moment: DVec3::ZERO,
+            held_n: 0.0,
+            held_moment: DVec3::ZERO,
+            grip: DVec3::ZERO,
+        };
         self.totals.resize(self.islands.len(), none);
         for load in &self.loads {
             let Some(at) = self.island_of[load.member as usize].filter(|&island| island > 0) else { continue };
@@ -186,7 +251,10 @@ impl LoadCase {
             let force = (pose.rotation * load.force_n).as_dvec3();
             island.loaded = true;
             totals.force += force;
-            totals.moment += (pose.to_outer(load.at).as_dvec3() - island.center).cross(force);
+            let (offset, held_n) =
+                (pose.to_outer(load.at).as_dvec3() - island.center, force.dot(island.up.as_dvec3()).max(0.0));
+            totals.moment += offset.cross(force);
+            (totals.held_n, totals.held_moment) = (totals.held_n + held_n, totals.held_moment + offset * held_n);
         }
         for (member, at) in building.members.iter().zip(&self.island_of) {
             let Some(at) = at.filter(|&island| island > 0 && self.islands[island as usize].loaded) else { continue };
@@ -197,8 +265,19 @@ impl LoadCase {
             totals.inertia += inertia.as_dmat3() * member.kg;
             totals.moment += offset.cross(island.pull_at(offset) * member.kg);
         }
-        for (island, totals) in self.islands.iter_mut().zip(&self.totals).skip(1).filter(|(island, _)| island.loaded) {
+        for (island, totals) in
+            self.islands.iter_mut().zip(&mut self.totals).skip(1).filter(|(island, _)| island.loaded)
+        {
+            if island.is_moving && !island.is_shocked && totals.held_n > 0.0 {
+                totals.add_friction(island);
+            }
             (island.pull, island.twist) = (-totals.force / totals.kg, -(totals.inertia.inverse() * totals.moment));
+        }
+        for load in &mut self.loads {
+            let Some(at) = self.island_of[load.member as usize].filter(|&island| island > 0) else { continue };
+            let to_member = building.members[load.member as usize].shape.pose.rotation.conjugate();
+            let held_n = load.force_n.dot(to_member * self.islands[at as usize].up).max(0.0);
+            load.force_n += to_member * self.totals[at as usize].grip.as_vec3() * held_n;
         }
     }
 

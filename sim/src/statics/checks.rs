@@ -27,6 +27,8 @@ pub(super) struct Checks {
     cursor: usize,
     /// A member that may be at this utilization or above is always checked.
     watched: f32,
+    /// Whether masonry may crack.
+    cracks: bool,
 }
 
 impl Checks {
@@ -38,13 +40,13 @@ impl Checks {
             member_forces,
             cursor: 0,
             watched: 0.0,
+            cracks: false,
         }
     }
 
     /// Begins a round, after which no member at or above the `watched` utilization is out of date.
     pub(super) fn begin(&mut self, watched: f32, cracks: bool) {
-        (self.cursor, self.watched) = (0, watched);
-        self.checkers.iter_mut().for_each(|checker| checker.cracks = cracks);
+        (self.cursor, self.watched, self.cracks) = (0, watched, cracks);
     }
 
     /// Carries on while `budget` lasts. True once done.
@@ -58,7 +60,7 @@ impl Checks {
         pool: &Pool,
     ) -> bool {
         let _span = rubble_profiling::timeline::span("loads: check");
-        let Self { member_forces, anchored, checkers, cursor, watched } = self;
+        let Self { member_forces, anchored, checkers, cursor, watched, cracks } = self;
         let is_due = |index: usize, strain: &MemberForces, drift: f32| {
             drift * model.limbs[index].slenderness.max(1.0)
                 > if anchored[index] { 0.0 } else { (*watched - strain.utilization).clamp(0.0, MAX_UTILIZATION_DRIFT) }
@@ -78,12 +80,13 @@ impl Checks {
         pool.for_each(chunks.take(*cursor).skip(first), |(chunk, ((member_forces, drifts), checker))| {
             for ((index, strain), drift) in (chunk * MEMBERS_PER_CHUNK..).zip(member_forces).zip(drifts) {
                 if is_due(index, strain, *drift) {
-                    *drift = 0.0;
+                    (*drift, checker.cracks) = (0.0, *cracks && case.may_crack(index as u32));
                     *strain = case.applied(building, index).map_or(MemberForces::default(), |applied| {
                         let bond_ends =
                             model.bond_ends(index).iter().filter(|bond_end| forces.holds[bond_end.link as usize]);
                         let bonds = bond_ends.map(|bond_end| (bond_end, forces.wrenches[bond_end.link as usize]));
-                        let mut own = checker.check(&building.members[index], model.limbs[index].grid.as_ref(), applied, bonds);
+                        let mut own =
+                            checker.check(&building.members[index], model.limbs[index].grid.as_ref(), applied, bonds);
                         check_braced((building, model), index, &forces.holds, &mut own);
                         own
                     });

@@ -10,6 +10,9 @@ pub(super) const NEIGHBOUR_TIE: f32 = 0.99;
 /// A member creaks again only after its utilization has been this far below `Rules::creak_utilization`.
 pub(super) const CREAK_HYSTERESIS: f32 = 0.05;
 
+/// The coefficient of friction that a moving section is taken to have on its supports.
+pub(super) const SUPPORT_FRICTION: f64 = 0.7;
+
 // Hits that are answered within their step.
 
 /// However hard a member works under its resting loads, it has this share of its capacity left for a hit.
@@ -87,7 +90,7 @@ pub(super) const MAX_ECCENTRICITY_SHARE: f64 = 0.98;
 pub(super) const SETTLED_THRUST_SHARE: f64 = 0.02;
 /// See `SETTLED_THRUST_SHARE`.
 pub(super) const SETTLED_WEIGHT_SHARE: f64 = 0.1;
-/// Cracks have stalled if, over this many rounds with no new one, what they cannot bear has kept `STALLED_SHARE` of its
+/// Cracks have stalled if, over this many rounds, what they cannot bear has kept `STALLED_SHARE` of its
 /// energy.
 pub(super) const STALLED_ROUNDS: usize = 8;
 /// See `STALLED_ROUNDS`.
@@ -95,9 +98,13 @@ pub(super) const STALLED_SHARE: f64 = 0.9;
 /// The most rounds in one wave for masonry that is at rest.
 pub(super) const CRACK_ROUNDS: usize = 120;
 /// The most rounds for a section on the move, whose loads are soon out of date.
-pub(super) const MOVING_CRACK_ROUNDS: usize = 20;
+pub(super) const MOVING_CRACK_ROUNDS: usize = 30;
+/// Impacts on a moving section that come to more than this share of its weight are a shock, and open no cracks.
+pub(super) const SHOCK_WEIGHTS: f32 = 0.25;
 /// A crack is a hinge if it opens at this share of the rate of the fastest.
 pub(super) const HINGE_SHARE: f64 = 0.01;
+/// A part of a mechanism with less than this share of the mass of the heaviest stays on a neighbour.
+pub(super) const MIN_PART_SHARE: f64 = 0.1;
 
 // Buckling.
 

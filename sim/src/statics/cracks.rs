@@ -4,6 +4,7 @@
 //! again. If a line of thrust fits in the masonry, the openings settle, and with momentum they do so in tens of rounds.
 //! If none does, they grow without end, and those that grow are the hinges of a mechanism.
 
+use super::case::LoadCase;
 use super::constants::{
     CRACK_ROUNDS, HINGE_SHARE, MOVING_CRACK_ROUNDS, SETTLED_THRUST_SHARE, SETTLED_WEIGHT_SHARE, STALLED_ROUNDS,
     STALLED_SHARE,
@@ -11,7 +12,6 @@ use super::constants::{
 use super::forces::Forces;
 use super::mechanism::Mechanism;
 use super::model::Model;
-use super::case::LoadCase;
 use super::seat::{Local, Seat};
 use crate::GRAVITY_M_S2;
 use crate::change::Crack;
@@ -33,8 +33,8 @@ struct Opening {
     given: Local,
     /// How far the last round moved it.
     moved_m: f64,
-    /// Whether it then had much more than it can bear.
-    is_unsettled: bool,
+    /// What it then had beyond what it can bear, unless that was next to nothing.
+    excess_n: f64,
 }
 
 /// What a round comes to.
@@ -52,7 +52,7 @@ pub(super) struct Cracks {
     /// By seat.
     is_cracked: Vec<bool>,
     openings: Vec<Opening>,
-    /// For each round of this pass since the last new crack, the energy of what the cracks could not bear.
+    /// For each round of this pass, the energy of what the cracks could not bear.
     residuals: Vec<f64>,
     rounds: usize,
     /// The rounds for which momentum has built up.
@@ -81,7 +81,14 @@ impl Cracks {
         let (seat, shut) = (&model.seats[index], Local::zeros());
         let stiffnesses = seat.stiffnesses(&model.links[seat.link as usize]);
         self.is_cracked[index] = true;
-        self.openings.push(Opening { seat: index as u32, stiffnesses, found: shut, given: shut, moved_m: 0.0, is_unsettled: false });
+        self.openings.push(Opening {
+            seat: index as u32,
+            stiffnesses,
+            found: shut,
+            given: shut,
+            moved_m: 0.0,
+            excess_n: 0.0,
+        });
     }
 
     pub(super) fn begin_pass(&mut self) {
@@ -89,9 +96,13 @@ impl Cracks {
         self.residuals.clear();
     }
 
-    /// Cracks the seats that `forces` are too much for. True if there are any.
-    pub(super) fn spread(&mut self, building: &Building, model: &Model, forces: &Forces, budget: &mut i64) -> bool {
-        let before = self.openings.len();
+    /// Cracks the seats that `forces` are too much for.
+    pub(super) fn spread(
+        &mut self,
+        (building, model, case): (&Building, &Model, &LoadCase),
+        forces: &Forces,
+        budget: &mut i64,
+    ) {
         self.is_cracked.resize(model.seats.len(), false);
         for (index, seat) in model.seats.iter().enumerate() {
             let link = seat.link as usize;
@@ -99,13 +110,13 @@ impl Cracks {
                 && forces.holds[link]
                 && seat.cracking(&forces.wrenches[link]) > building.members[seat.members[0] as usize].capacity()
                 && building.is_breakable(seat.members[0])
+                && case.may_crack(seat.members[0])
             {
                 self.crack(model, index);
                 self.new.push(Crack { member: seat.members[0], bond: model.links[link].tag, at: seat.center });
             }
         }
         *budget -= SEAT_WORK * model.seats.len() as i64;
-        self.openings.len() > before
     }
 
     /// Takes `forces` that are in balance, and opens the cracks by what they cannot bear of those.
@@ -115,26 +126,28 @@ impl Cracks {
         forces: &mut Forces,
         budget: &mut i64,
     ) -> Round {
-        if self.spread(building, model, forces, budget) {
-            self.residuals.clear();
-        }
+        self.spread((building, model, case), forces, budget);
         self.openings.retain(|opening| forces.holds[model.seats[opening.seat as usize].link as usize]);
         *budget -= CRACK_WORK * self.openings.len() as i64;
         let (mut residual, mut uphill, mut is_settled, mut is_at_rest) = (0.0, 0.0, true, false);
         let found: Vec<Local> = (self.openings.iter_mut())
-            .map(|Opening { seat, stiffnesses, found, given, is_unsettled, .. }| {
+            .map(|Opening { seat, stiffnesses, found, given, excess_n, .. }| {
                 let seat = &model.seats[*seat as usize];
                 let (owner, wrench) = (seat.members[0], seat.local(&forces.wrenches[seat.link as usize]));
-                let strength_n = seat.area_m2 * seat.material.compressive_pa * building.members[owner as usize].capacity();
+                if !case.may_crack(owner) {
+                    *excess_n = 0.0;
+                    return *found;
+                }
                 let trial = wrench + stiffnesses.component_mul(given);
-                let borne = seat.borne(&trial, stiffnesses, Seat::thrust_n(&wrench) / f64::from(strength_n));
+                let borne = seat.borne(&trial, stiffnesses, building.members[owner as usize].capacity());
                 let (excess, next) = (wrench - borne, (trial - borne).component_div(stiffnesses));
                 let cell_kg = |member: u32| {
                     building.members[member as usize].kg / model.limbs[member as usize].nodes.len() as f64
                 };
                 let weight_n = cell_kg(owner).min(cell_kg(seat.members[1])) * f64::from(GRAVITY_M_S2);
-                *is_unsettled = seat.size_n(&excess) > SETTLED_THRUST_SHARE * Seat::thrust_n(&borne) + SETTLED_WEIGHT_SHARE * weight_n;
-                if *is_unsettled {
+                let least_n = SETTLED_THRUST_SHARE * Seat::thrust_n(&borne) + SETTLED_WEIGHT_SHARE * weight_n;
+                *excess_n = Some(seat.size_n(&excess)).filter(|&own_n| own_n > least_n).unwrap_or(0.0);
+                if *excess_n > 0.0 {
                     is_settled = false;
                     is_at_rest |= case.island(owner).is_some_and(|(_, island)| !island.is_moving);
                 }
@@ -179,16 +192,19 @@ impl Cracks {
         budget: &mut i64,
     ) -> Option<Mechanism> {
         let island = |opening: &Opening| case.island(model.seats[opening.seat as usize].members[0]).map(|own| own.0);
-        let mut most_m = vec![0.0_f64; case.islands.len()];
+        let [mut most_m, mut excess_n] = [(); 2].map(|()| vec![0.0_f64; case.islands.len()]);
         for (opening, island) in self.openings.iter().filter_map(|opening| Some((opening, island(opening)?))) {
-            most_m[island] = most_m[island].max(opening.moved_m * f64::from(opening.is_unsettled));
+            most_m[island] = most_m[island].max(opening.moved_m * f64::from(opening.excess_n > 0.0));
+            excess_n[island] += opening.excess_n;
         }
         let is_hinge = |opening: &&Opening| {
             island(opening).is_some_and(|island| most_m[island] > 0.0 && opening.moved_m > HINGE_SHARE * most_m[island])
         };
-        let hinges: Vec<&Seat> = self.openings.iter().filter(is_hinge).map(|own| &model.seats[own.seat as usize]).collect();
+        let mut hinges: Vec<&Opening> = self.openings.iter().filter(is_hinge).collect();
+        hinges.sort_by(|a, b| a.moved_m.total_cmp(&b.moved_m));
+        let hinges: Vec<&Seat> = hinges.into_iter().map(|own| &model.seats[own.seat as usize]).collect();
         *budget -= SEAT_WORK * model.links.len() as i64;
-        Mechanism::find((building, model, case), &forces.holds, &hinges)
+        Mechanism::find((building, model, case), &forces.holds, &hinges, &excess_n)
     }
 
     /// Takes back all openings. The cracks stay.

@@ -44,8 +44,8 @@ pub(super) struct Forces {
     /// What the loads on each arm open, member after member, and where each member's begin.
     gaps: Vec<Six>,
     first_gaps: Vec<usize>,
- /// How far each link has cracked open. Empty until one does.
- openings: Vec<Six>,
+    /// How far each link has cracked open. Empty until one does.
+    openings: Vec<Six>,
     /// By node.
     pub(super) unbalanced: Vec<Six>,
     loads: Vec<Six>,
@@ -168,7 +168,7 @@ impl Forces {
             arms,
             gaps: vec![Six::zeros(); first_gaps[model.limbs.len()]],
             first_gaps,
- openings: Vec::new(),
+            openings: Vec::new(),
             unbalanced: zeros.clone(),
             loads: zeros.clone(),
             displacements: zeros,
@@ -193,7 +193,7 @@ impl Forces {
         self.wrenches[..old.wrenches.len()].copy_from_slice(&old.wrenches);
         self.displacements[..old.displacements.len()].copy_from_slice(&old.displacements);
         self.digests.fill(UNKNOWN_LOADS);
- self.openings = old.openings;
+        self.openings = old.openings;
     }
 
     /// Takes off every load.
@@ -313,7 +313,8 @@ impl Forces {
                     if *is_strained {
                         let mut gap: Six = arms[index].iter().filter_map(|&arm| gaps.get(arm as usize)).sum();
                         // What falls freely has no displacements, and its cracks are shut.
-                        let is_loaded = |_: &&Six| digests[model.nodes[link_nodes[index][0] as usize].member as usize] != 0;
+                        let is_loaded =
+                            |_: &&Six| digests[model.nodes[link_nodes[index][0] as usize].member as usize] != 0;
                         gap -= openings.get(index).filter(is_loaded).unwrap_or(&still);
                         let ends = link_nodes[index].map(|node| displacements.get(node as usize).unwrap_or(&still));
                         let now = if holds[index] { model.links[index].wrench(ends, &gap) } else { still };

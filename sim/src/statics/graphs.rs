@@ -100,8 +100,8 @@ impl LoadGraphs {
         }
         let verdict = &mut graph.verdict;
         verdict.creaks.clear();
-        changes.extend((!verdict.cracks.is_empty()).then(|| Change::Crack(building, std::mem::take(&mut verdict.cracks))));
-
+        changes
+            .extend((!verdict.cracks.is_empty()).then(|| Change::Crack(building, std::mem::take(&mut verdict.cracks))));
 
         verdict.hinges.retain(stands);
         if !verdict.hinges.is_empty() {

@@ -64,7 +64,7 @@ impl LocalModel {
             let bond_ends = model.bond_ends(index as usize).iter();
             let bonds = bond_ends.filter_map(|bond_end| Some((bond_end, solved.wrench(model, bond_end.link)?)));
             let mut forces = Checker::for_hit(member).check(member, limb.grid.as_ref(), applied, bonds.clone());
- forces.utilization /= member.reserve();
+            forces.utilization /= member.reserve();
             let passed = bonds.filter_map(|(bond_end, wrench)| {
                 let bond = &building.bonds[model.links[bond_end.link as usize].tag? as usize];
                 let member = bond.across(index)?;

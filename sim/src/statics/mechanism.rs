@@ -3,11 +3,12 @@
 use glam::Vec3;
 
 use super::case::LoadCase;
+use super::constants::MIN_PART_SHARE;
 use super::model::Model;
 use super::seat::Seat;
 use super::sparse::GROUND;
-use crate::Place;
 use crate::structure::Building;
+use crate::{GRAVITY_M_S2, Place};
 
 /// How cracked masonry comes apart.
 #[derive(Debug, Default)]
@@ -26,12 +27,50 @@ fn root(parents: &mut [u32], mut node: u32) -> u32 {
     node
 }
 
+/// By root, whether a part is the ground or is large, and by island the least load that makes one so.
+///
+/// A large part is not far lighter than the heaviest that comes loose from its island. Nor is it far lighter than
+/// `excess_n`, which is what that island's hinges cannot bear: it would then only lie between cracks that are pulled open.
+fn large_parts(
+    (building, model, case): (&Building, &Model, &LoadCase),
+    excess_n: &[f64],
+    parents: &mut [u32],
+) -> (Vec<bool>, Vec<f64>) {
+    let mut loads_n = vec![0.0; parents.len()];
+    for (index, limb) in model.limbs.iter().enumerate() {
+        let share_n = load_n(building, case, index) / limb.nodes.len() as f64;
+        limb.nodes.clone().for_each(|node| loads_n[root(parents, node as u32) as usize] += share_n);
+    }
+    let islands = || model.nodes.iter().map(|node| case.island_of[node.member as usize].map(|island| island as usize));
+    // The two heaviest of each island. The ground is the first of what stands.
+    let mut heaviest_n = vec![[0.0; 2]; case.islands.len()];
+    heaviest_n[0][0] = f64::INFINITY;
+    for (island, &own_n) in islands().zip(&loads_n).filter_map(|(island, own_n)| Some((island?, own_n))) {
+        let [first, second] = heaviest_n[island];
+        heaviest_n[island] = [first.max(own_n), second.max(first.min(own_n))];
+    }
+    let least = |([_, second], excess_n): (&[f64; 2], &f64)| MIN_PART_SHARE * second.max(*excess_n);
+    let least_n: Vec<f64> = heaviest_n.iter().zip(excess_n).map(least).collect();
+    let is_large =
+        |(island, &own_n): (Option<usize>, &f64)| island.is_some_and(|at| own_n > 0.0 && own_n >= least_n[at]);
+    (islands().zip(&loads_n).map(is_large).chain([true]).collect(), least_n)
+}
+
+/// A member's weight, and the sizes of the loads on it.
+fn load_n(building: &Building, case: &LoadCase, index: usize) -> f64 {
+    let points = case.applied(building, index).map_or(&[][..], |applied| applied.points);
+    let outside_n: f32 = points.iter().map(|load| load.force_n.length()).sum();
+    building.members[index].kg * f64::from(GRAVITY_M_S2) + f64::from(outside_n)
+}
+
 impl Mechanism {
-    /// None if the links that `holds` marks keep everything together without the `hinges`.
+    /// None if the links that `holds` marks keep everything together without the `hinges`, which come slowest first.
+    /// `excess_n` is what those cannot bear, by island.
     pub(super) fn find(
         (building, model, case): (&Building, &Model, &LoadCase),
         holds: &[bool],
         hinges: &[&Seat],
+        excess_n: &[f64],
     ) -> Option<Self> {
         let (mut is_firm, ground) = (holds.to_vec(), model.nodes.len() as u32);
         hinges.iter().for_each(|hinge| is_firm[hinge.link as usize] = false);
@@ -41,18 +80,35 @@ impl Mechanism {
             // The higher leads, so the ground is the root of all that it holds.
             parents[a.min(b) as usize] = a.max(b);
         }
+        // Round a hinge much is cracked. The small parts there stay with the neighbours that they move most nearly with.
+        let (mut is_large, least_n) = large_parts((building, model, case), excess_n, &mut parents);
+        for hinge in hinges {
+            let nodes = model.links[hinge.link as usize].nodes;
+            let [a, b] = nodes.map(|node| root(&mut parents, if node == GROUND { ground } else { node }) as usize);
+            if !(is_large[a] && is_large[b]) {
+                (parents[a.min(b)], is_large[a.max(b)]) = (a.max(b) as u32, is_large[a] || is_large[b]);
+            }
+        }
         let mut torn: Vec<(u32, Vec3)> = Vec::new();
         for hinge in hinges.iter().filter(|hinge| model.links[hinge.link as usize].tag.is_none()) {
             let [a, b] = model.links[hinge.link as usize].nodes.map(|node| root(&mut parents, node));
             let member = hinge.members[0];
-            torn.extend((a != b).then(|| (member, building.members[member as usize].shape.pose.to_inner(hinge.center))));
+            let own = &building.members[member as usize];
+            // A member that is small beside the parts goes whole with one of them.
+            let is_torn = a != b
+                && case
+                    .island(member)
+                    .is_some_and(|(island, _)| load_n(building, case, member as usize) >= least_n[island]);
+            torn.extend(is_torn.then(|| (member, own.shape.pose.to_inner(hinge.center))));
         }
         torn.sort_by_key(|own| own.0);
         torn.dedup_by_key(|own| own.0);
 
-        let whole = (0..model.limbs.len() as u32).filter(|member| torn.binary_search_by_key(member, |own| own.0).is_err());
+        let whole =
+            (0..model.limbs.len() as u32).filter(|member| torn.binary_search_by_key(member, |own| own.0).is_err());
         let placed = |member: u32| {
-            Some((case.island(member)?.0, root(&mut parents, model.limbs[member as usize].nodes.start as u32), member))
+            let nodes = &model.limbs[member as usize].nodes;
+            Some((case.island(member)?.0, root(&mut parents, nodes.start.midpoint(nodes.end - 1) as u32), member))
         };
         let mut members: Vec<(usize, u32, u32)> = whole.filter_map(placed).collect();
         members.sort_unstable();

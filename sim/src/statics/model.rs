@@ -42,8 +42,8 @@ pub(super) struct MemberModel {
     pub(super) half: DVec3,
     pub(super) young_pa: f64,
     pub(super) plate: bool,
- /// See [`slenderness`].
- pub(super) slenderness: f32,
+    /// See [`slenderness`].
+    pub(super) slenderness: f32,
     /// None for a beam.
     pub(super) grid: Option<Grid>,
 }
@@ -59,7 +59,7 @@ impl MemberModel {
             half: member.shape.half.as_dvec3(),
             young_pa: member.material.young_pa.into(),
             plate: member.is_plate(),
- slenderness: slenderness(member, grid.is_some()),
+            slenderness: slenderness(member, grid.is_some()),
             grid,
         }
     }
@@ -89,8 +89,8 @@ pub(super) struct Model {
     /// A link's tag is the index of its bond. Those within a member have none.
     pub(super) links: Vec<Link>,
     pub(super) limbs: Vec<MemberModel>,
- /// The links that can crack.
- pub(super) seats: Vec<Seat>,
+    /// The links that can crack.
+    pub(super) seats: Vec<Seat>,
     /// How many of its building's bonds it has.
     bonds: usize,
     cell_growth: f32,
@@ -114,7 +114,7 @@ impl Model {
             patches.iter().map(|patch| Link::new(Some(patch.bond), patch.flexibility(building).unwrap_or_default())),
         );
         self.seats.extend((first_link as u32..).zip(&patches).filter_map(|(link, patch)| patch.seat(link, building)));
- let ends = patches.iter().flat_map(|patch| patch.part.other.into_iter().chain([patch.part.owner]));
+        let ends = patches.iter().flat_map(|patch| patch.part.other.into_iter().chain([patch.part.owner]));
         let mut members: Vec<u32> =
             ends.filter(|&member| (member as usize) < old).chain(old as u32..grids.len() as u32).collect();
         members.sort_unstable();

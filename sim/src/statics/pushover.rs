@@ -102,7 +102,7 @@ impl LocalModel {
         checker.cracks = !own.material.is_masonry();
         let resting_points = if rests > 0.0 { points.len() } else { 0 };
         let mut under = |share: f32| {
- let share = share / own.reserve();
+            let share = share / own.reserve();
             points.truncate(resting_points);
             points.extend((member == load.member).then_some(PointLoad { force_n: load.force_n * share, ..load }));
             let pull = own.shape.pose.rotation.conjugate() * Vec3::NEG_Y * (GRAVITY_M_S2 * rests);

@@ -2,6 +2,8 @@
 //!
 //! Once cracked it takes no tension. It bears while its thrust is within its edges, and its shear within its friction.
 
+use std::f32::consts::FRAC_1_SQRT_2;
+
 use glam::{DVec3, Vec2, Vec3};
 
 use super::constants::MAX_ECCENTRICITY_SHARE;
@@ -29,6 +31,29 @@ pub(super) struct Seat {
     pub(super) material: Material,
 }
 
+/// How much of a shear or of a moment a cracked seat bears.
+struct Limit {
+    /// The size that is asked of it.
+    size: f64,
+    /// What it bears with no thrust, how that grows with thrust, and the most that it comes to.
+    at_rest: f64,
+    per_thrust: f64,
+    most: f64,
+    stiffness: f64,
+}
+
+impl Limit {
+    /// The thrust beyond which it bears no more of its `size`.
+    fn sated_n(&self) -> f64 {
+        (self.size.min(self.most) - self.at_rest) / self.per_thrust.max(f64::MIN_POSITIVE)
+    }
+
+    /// The share of its `size` that it bears under a thrust.
+    fn share(&self, thrust_n: f64) -> f64 {
+        ((self.at_rest + self.per_thrust * thrust_n).min(self.most) / self.size.max(f64::MIN_POSITIVE)).min(1.0)
+    }
+}
+
 impl Seat {
     pub(super) fn local(&self, wrench: &Six) -> Local {
         let (force, moment) = halves(wrench);
@@ -53,7 +78,8 @@ impl Seat {
     /// A stiffness for each of its six motions. Together they are no softer than its `link` in any direction, so an
     /// opening that is chosen by them never overshoots.
     pub(super) fn stiffnesses(&self, link: &Link) -> Local {
-        let columns: [Local; 6] = std::array::from_fn(|at| self.local(&(link.stiffness * self.global(&Six::ith(at, 1.0)))));
+        let columns: [Local; 6] =
+            std::array::from_fn(|at| self.local(&(link.stiffness * self.global(&Six::ith(at, 1.0)))));
         let mut own = Local::from_fn(|at, _| columns[at][at].max(f64::MIN_POSITIVE));
         // Friction is the same in every direction.
         (own[0], own[1]) = (own[0].max(own[1]), own[0].max(own[1]));
@@ -63,30 +89,54 @@ impl Seat {
         scaled
     }
 
-    /// The wrench that it can bear when cracked which is nearest to a `trial` one, as measured by `stiffnesses`.
-    /// `crushed` is the share of its face that its thrust needs.
-    pub(super) fn borne(&self, trial: &Local, stiffnesses: &Local, crushed: f64) -> Local {
+    /// The wrench that it can bear when cracked which is nearest to a `trial` one, as measured by `stiffnesses`. Its
+    /// strengths are its material's times `capacity`.
+    pub(super) fn borne(&self, trial: &Local, stiffnesses: &Local, capacity: f32) -> Local {
         let (half, friction) = (self.size.as_dvec2() / 2.0, f64::from(self.material.friction));
-        let reach = half * (1.0 - crushed).clamp(0.0, MAX_ECCENTRICITY_SHARE);
-        // The shear and the three moments: each one's size, its limit for a unit thrust, and its stiffness.
-        let parts = [
-            (trial[0].hypot(trial[1]), friction, stiffnesses[0]),
-            (trial[3].abs(), reach.y, stiffnesses[3]),
-            (trial[4].abs(), reach.x, stiffnesses[4]),
-            (trial[5].abs(), friction * half.length() / 2.0, stiffnesses[5]),
+        let Material { compressive_pa, tensile_pa, shear_pa, .. } = self.material;
+        // Courses interlock across an upright joint, so that keeps the shear and the moment at which it cracked.
+        let interlock = f32::from(self.axes[NORMAL].y.abs() < FRAC_1_SQRT_2);
+        let [crushing_n, cohesion_n, tie_n] = [compressive_pa, shear_pa * interlock, tensile_pa / 3.0 * interlock]
+            .map(|pa| f64::from(pa * self.area_m2 * capacity));
+        let push_n = tie_n - trial[NORMAL];
+        let turning = |size: f64, half_m: f64, stiffness: f64| Limit {
+            size,
+            at_rest: 0.0,
+            per_thrust: half_m * MAX_ECCENTRICITY_SHARE,
+            // That of a thrust which crushes half the face.
+            most: crushing_n * half_m / 4.0,
+            stiffness,
+        };
+        let sliding = |size: f64, lever_m: f64, stiffness: f64| Limit {
+            size,
+            at_rest: (cohesion_n - friction * tie_n).max(0.0) * lever_m,
+            per_thrust: friction * lever_m,
+            most: f64::INFINITY,
+            stiffness,
+        };
+        let limits = [
+            sliding(trial[0].hypot(trial[1]), 1.0, stiffnesses[0]),
+            turning(trial[3].abs(), half.y, stiffnesses[3]),
+            turning(trial[4].abs(), half.x, stiffnesses[4]),
+            sliding(trial[5].abs(), half.length() / 2.0, stiffnesses[5]),
         ];
-        // Each part that is over its limit calls for more thrust. Some are then within it, and drop out.
-        let mut thrust_n = (-trial[NORMAL]).max(0.0);
-        for _ in 0..parts.len() {
-            let over = parts.iter().filter(|(size, limit, _)| *size > limit * thrust_n);
-            let own = (-trial[NORMAL] / stiffnesses[NORMAL], stiffnesses[NORMAL].recip());
-            let (sum, weight) = over.fold(own, |(sum, weight), (size, limit, stiffness)| {
-                (sum + size * limit / stiffness, weight + limit * limit / stiffness)
-            });
-            thrust_n = (sum / weight).max(thrust_n);
+        // Each limit that is passed calls for more thrust, up to the thrust at which it no longer gains from that.
+        let mut thrust_n = push_n.max(0.0);
+        loop {
+            let (mut sum, mut weight) = (push_n / stiffnesses[NORMAL], stiffnesses[NORMAL].recip());
+            let mut next_n = f64::INFINITY;
+            for limit in limits.iter().filter(|limit| limit.sated_n() > thrust_n) {
+                sum += (limit.size - limit.at_rest) * limit.per_thrust / limit.stiffness;
+                weight += limit.per_thrust.powi(2) / limit.stiffness;
+                next_n = next_n.min(limit.sated_n());
+            }
+            thrust_n = (sum / weight).max(thrust_n).min(next_n);
+            if thrust_n < next_n || next_n.is_infinite() {
+                break;
+            }
         }
-        let [shear, x, y, twist] = parts.map(|(size, limit, _)| (limit * thrust_n / size.max(f64::MIN_POSITIVE)).min(1.0));
-        Local::new(trial[0] * shear, trial[1] * shear, -thrust_n, trial[3] * x, trial[4] * y, trial[5] * twist)
+        let [shear, x, y, twist] = limits.map(|limit| limit.share(thrust_n));
+        Local::new(trial[0] * shear, trial[1] * shear, tie_n - thrust_n, trial[3] * x, trial[4] * y, trial[5] * twist)
     }
 
     /// The push across it.

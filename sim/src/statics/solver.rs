@@ -128,7 +128,13 @@ impl Solver {
     }
 
     /// The motions of the nodes under other `loads` alone, whatever `budget` is left. It leaves the forces as they are.
-    pub(super) fn solve_apart(&mut self, model: &Model, loads: &[Six], budget: &mut i64, pool: &Pool) -> Option<Vec<Six>> {
+    pub(super) fn solve_apart(
+        &mut self,
+        model: &Model,
+        loads: &[Six],
+        budget: &mut i64,
+        pool: &Pool,
+    ) -> Option<Vec<Six>> {
         let (mut left, mut motions) = (i64::MAX, vec![Six::zeros(); loads.len()]);
         self.factor.flush(&model.links, &mut left, pool);
         self.factor.is_sound().then_some(())?;

@@ -178,14 +178,20 @@ impl Checker {
         });
 
         let cracks = self.cracks && member.detailed && member.material.is_masonry();
- let lengthwise = Cuts::new(&self.actions, half, 0);
+        let lengthwise = Cuts::new(&self.actions, half, 0);
         lengthwise.note_forces(&mut forces);
         match grid {
             Some(grid) => self.check_cells((member, cracks), grid, &applied, &mut forces),
             None => {
                 lengthwise.note_stresses((member, cracks), None, 0, Vec3::ZERO, &mut forces);
                 for axis in cut_axes(half).skip(1) {
-                    Cuts::new(&self.actions, half, axis).note_stresses((member, cracks), None, axis, Vec3::ZERO, &mut forces);
+                    Cuts::new(&self.actions, half, axis).note_stresses(
+                        (member, cracks),
+                        None,
+                        axis,
+                        Vec3::ZERO,
+                        &mut forces,
+                    );
                 }
             }
         }
@@ -193,7 +199,13 @@ impl Checker {
         forces
     }
 
-    fn check_cells(&mut self, checked @ (member, _): (&Member, bool), grid: &Grid, applied: &Applied<'_>, forces: &mut MemberForces) {
+    fn check_cells(
+        &mut self,
+        checked @ (member, _): (&Member, bool),
+        grid: &Grid,
+        applied: &Applied<'_>,
+        forces: &mut MemberForces,
+    ) {
         self.actions.pop();
         self.actions.append(&mut self.seams);
         self.actions.iter_mut().for_each(|action| action.center -= grid.center(action.cell));

@@ -43,7 +43,9 @@ fn alone<R>(work: impl FnOnce(&LoadContext<'_>, &Pool) -> R) -> R {
 }
 
 fn solved(building: &mut Building) -> LoadGraph {
-    alone(|around, pool| LoadGraph::new(super::Equations::of(building).unwrap(), building, Sizing::default(), around, pool).0)
+    alone(|around, pool| {
+        LoadGraph::new(super::Equations::of(building).unwrap(), building, Sizing::default(), around, pool).0
+    })
 }
 
 #[track_caller]

@@ -34,17 +34,16 @@ pub struct Verdict {
     /// New cracks.
     pub cracks: Vec<Crack>,
 
-
     /// Columns that bent at once and left a mechanism. What they carried tips over on them, as one section.
     pub hinges: Vec<u32>,
     /// Standing members that have come near to failing.
     pub creaks: Vec<u32>,
     /// By member, whether it has creaked and not been relieved since.
     strained: Vec<bool>,
- /// By member, whether the wave before this one overloaded it.
- pub(super) was_overloaded: Vec<bool>,
+    /// By member, whether the wave before this one overloaded it.
+    pub(super) was_overloaded: Vec<bool>,
     worst: Vec<f32>,
- felt: Vec<MemberForces>,
+    felt: Vec<MemberForces>,
 }
 
 /// How near a member is to coming apart, where 1 is failure, and in which way.

@@ -59,9 +59,9 @@ pub struct LoadGraph {
     pub(super) model: Arc<Model>,
     solver: Solver,
     checks: Checks,
- cracks: Cracks,
- /// False while its members are being sized, which is for masonry that is whole.
- may_crack: bool,
+    cracks: Cracks,
+    /// False while its members are being sized, which is for masonry that is whole.
+    may_crack: bool,
     case: LoadCase,
     phase: Phase,
     /// A wave makes one pass for the resting loads, if they changed, and one with the impact loads, if there are any on
@@ -106,8 +106,8 @@ impl LoadGraph {
         let mut graph = Self {
             solver: Solver::new(building, &model, tree),
             checks: Checks::new(building),
- cracks: Cracks::new(building, &model),
- may_crack: sizing == Sizing::default(),
+            cracks: Cracks::new(building, &model),
+            may_crack: sizing == Sizing::default(),
             case: LoadCase::default(),
             phase: Phase::Idle,
             impact_loads_in_pass: false,
@@ -259,8 +259,9 @@ impl LoadGraph {
             return Phase::Idle;
         }
         self.case.balance(building);
+
         self.solver.begin(!self.rough);
- self.cracks.begin_pass();
+        self.cracks.begin_pass();
         Phase::Solve
     }
 
@@ -274,7 +275,7 @@ impl LoadGraph {
                     if self.may_crack && !model.seats.is_empty() {
                         if self.impact_loads_in_pass {
                             // An impact is over before a mechanism has moved. The next wave finds whether the cracks matter.
-                            cracks.spread(building, model, &solver.forces, budget);
+                            cracks.spread((building, model, case), &solver.forces, budget);
                         } else {
                             match cracks.round((building, model, case), &mut solver.forces, budget) {
                                 Round::Opened => {
@@ -287,7 +288,10 @@ impl LoadGraph {
                         }
                         self.verdict.cracks.append(&mut cracks.new);
                     }
-                    checks.begin(if self.rough { around.rules.creak_utilization.min(1.0) } else { 0.0 }, self.may_crack && building.breakable);
+                    checks.begin(
+                        if self.rough { around.rules.creak_utilization.min(1.0) } else { 0.0 },
+                        self.may_crack && building.breakable,
+                    );
                     Phase::Check
                 }
                 // An answer that cannot be trusted breaks nothing.

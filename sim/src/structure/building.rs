@@ -21,7 +21,7 @@ pub struct Building {
     /// Every bond that it was built with. See [`Self::holds`].
     pub bonds: Vec<Bond>,
     /// Where its masonry has cracked.
- pub cracks: Vec<Crack>,
+    pub cracks: Vec<Crack>,
     /// Counts changes to its members.
     pub revision: u64,
     /// The members that were built on the ground.
@@ -62,7 +62,7 @@ impl Building {
             origin,
             breakable,
             bonds: Vec::new(),
- cracks: Vec::new(),
+            cracks: Vec::new(),
             revision: 0,
             anchors: Vec::new(),
             terrains: Vec::new(),

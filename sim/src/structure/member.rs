@@ -21,8 +21,8 @@ pub struct Member {
     /// What its design multiplies its material's strengths by.
     pub sizing: f32,
     /// Against a hit, a standing member has at least this `sizing`. A column that was designed for a light load is still
- /// made of its material.
- pub least_hit_sizing: f32,
+    /// made of its material.
+    pub least_hit_sizing: f32,
     /// The share of its strength that blasts have taken.
     pub damage: f32,
     /// Whether statics divides it into cells where its shape calls for that, and minds how it is joined. If not, it is
@@ -51,7 +51,7 @@ impl Member {
             material,
             kg: shape.volume() * f64::from(material.density_kg_m3),
             sizing: 1.0,
- least_hit_sizing: 0.0,
+            least_hit_sizing: 0.0,
             damage: 0.0,
             detailed: false,
             breakable: true,

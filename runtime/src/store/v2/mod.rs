@@ -80,8 +80,8 @@ pub(crate) struct Additions {
     pub(crate) nodes: Vec<(u32, u32)>,
     /// Its model and how that is turned, if it has kept its meshes.
     pub(crate) model: Option<(u32, Quat)>,
- /// Each with its member, its bond if it is in one, and its place in the building.
- pub(crate) cracks: Vec<(u32, Option<u32>, Vec3)>,
+    /// Each with its member, its bond if it is in one, and its place in the building.
+    pub(crate) cracks: Vec<(u32, Option<u32>, Vec3)>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -90,7 +90,7 @@ pub(crate) struct MemberTraits {
     pub(crate) breakable: bool,
     /// The member that a hole left it of.
     pub(crate) parent: Option<u32>,
- pub(crate) least_hit_sizing: f32,
+    pub(crate) least_hit_sizing: f32,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -131,7 +131,7 @@ impl From<v1::save::Save> for Save {
             members: vec![traits.clone(); building.members.len()],
             nodes: Vec::new(),
             model: None,
- cracks: Vec::new(),
+            cracks: Vec::new(),
         };
         Self {
             buildings: base.buildings.iter().map(additions).collect(),
