@@ -70,7 +70,8 @@ fn a_random_small_event_ends_alike_with_and_without_a_large_collapse_far_away() 
         let height_m = |run: u8| outcome(1 + 4 * u64::from(run % 4), collapses, 1e-4 * f32::from(run / 4))[2].1.y;
         (0..32).map(height_m).sum::<f32>() / 32.0
     });
-    assert_within(busy_m, quiet_m, 0.4);
+    // The ends scatter by 0.9 m, so this is three standard errors of the difference.
+    assert_within(busy_m, quiet_m, 0.67);
 }
 
 #[test]

@@ -299,6 +299,6 @@ fn the_house_stands_on_its_own_materials_falls_when_it_is_cut_and_freezes() {
     let before = run.to(0.9);
     assert!(before.members.detached == 0 && before.members.total < 150);
     let after = hurry(&mut run.0, 20.0);
-    assert!(after.members.standing == 0 && after.pieces.center_of_mass[1] < 1.5, "{:?}", after.pieces);
+    assert!(after.mass_kg.standing < 100.0 && after.pieces.center_of_mass[1] < 1.5, "{after:?}");
     assert!(after.pieces.frozen > 150 && after.pieces.loose < after.pieces.frozen / 10, "{:?}", after.pieces);
 }

@@ -20,6 +20,12 @@ pub struct PointLoad {
 }
 
 impl PointLoad {
+    /// How hard it holds up a section's masonry. The legs of a frame yield and shed their friction, so they do not count.
+    fn held_n(&self, building: &Building, island: &Island) -> f32 {
+        let member = &building.members[self.member as usize];
+        (member.shape.pose.rotation * self.force_n).dot(island.up).max(0.0) * f32::from(member.material.is_masonry())
+    }
+
     /// Moves it in from the edges of a member of masonry, which crush until it has the area that it needs.
     fn bed_in(&mut self, member: &Member) {
         if member.detailed && member.material.is_masonry() {
@@ -91,7 +97,7 @@ struct Totals {
     inertia: DMat3,
     force: DVec3,
     moment: DVec3,
-    /// The upward forces on it, and their first moment.
+    /// The upward forces on its masonry, and their first moment.
     held_n: f64,
     held_moment: DVec3,
     /// The friction at its supports, for each newton that those hold it up with.
@@ -252,7 +258,7 @@ impl LoadCase {
             island.loaded = true;
             totals.force += force;
             let (offset, held_n) =
-                (pose.to_outer(load.at).as_dvec3() - island.center, force.dot(island.up.as_dvec3()).max(0.0));
+                (pose.to_outer(load.at).as_dvec3() - island.center, f64::from(load.held_n(building, island)));
             totals.moment += offset.cross(force);
             (totals.held_n, totals.held_moment) = (totals.held_n + held_n, totals.held_moment + offset * held_n);
         }
@@ -276,7 +282,7 @@ impl LoadCase {
         for load in &mut self.loads {
             let Some(at) = self.island_of[load.member as usize].filter(|&island| island > 0) else { continue };
             let to_member = building.members[load.member as usize].shape.pose.rotation.conjugate();
-            let held_n = load.force_n.dot(to_member * self.islands[at as usize].up).max(0.0);
+            let held_n = load.held_n(building, &self.islands[at as usize]);
             load.force_n += to_member * self.totals[at as usize].grip.as_vec3() * held_n;
         }
     }

@@ -55,6 +55,9 @@ pub(super) struct Cracks {
     /// For each round of this pass, the energy of what the cracks could not bear.
     residuals: Vec<f64>,
     rounds: usize,
+    /// How often in this pass they have stalled and shown no mechanism. Each time, a smaller one is looked for.
+    stalls: i32,
+
     /// The rounds for which momentum has built up.
     run: f64,
     /// The cracks that its building has yet to be told of.
@@ -92,7 +95,7 @@ impl Cracks {
     }
 
     pub(super) fn begin_pass(&mut self) {
-        (self.rounds, self.run) = (0, 0.0);
+        (self.rounds, self.stalls, self.run) = (0, 0, 0.0);
         self.residuals.clear();
     }
 
@@ -169,6 +172,7 @@ impl Cracks {
                 return Round::Loose(mechanism);
             }
             self.residuals.clear();
+            self.stalls += 1;
         }
         if is_over {
             return Round::Settled;
@@ -195,7 +199,7 @@ impl Cracks {
         let [mut most_m, mut excess_n] = [(); 2].map(|()| vec![0.0_f64; case.islands.len()]);
         for (opening, island) in self.openings.iter().filter_map(|opening| Some((opening, island(opening)?))) {
             most_m[island] = most_m[island].max(opening.moved_m * f64::from(opening.excess_n > 0.0));
-            excess_n[island] += opening.excess_n;
+            excess_n[island] += opening.excess_n * 0.25_f64.powi(self.stalls);
         }
         let is_hinge = |opening: &&Opening| {
             island(opening).is_some_and(|island| most_m[island] > 0.0 && opening.moved_m > HINGE_SHARE * most_m[island])
