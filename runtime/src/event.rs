@@ -1,7 +1,7 @@
 use glam::Vec3;
 use serde::{Serialize, Serializer};
 
-use crate::{AttachmentId, ObjectId};
+use crate::{AttachmentId, JointId, ObjectId};
 
 /// Something that happened in a step. A step's events come in the order of these kinds.
 ///
@@ -157,10 +157,40 @@ pub enum Event {
         /// The fragment that it is on now. With none it is gone too: its place became dust, or nothing was left.
         object: Option<ObjectId>,
     },
+    /// A member yielded, and left bars across a break. [`World::joint`](crate::World::joint) says where to draw them.
+    #[non_exhaustive]
+    Yield {
+        /// The bars.
+        joint: JointId,
+    },
+    /// A joint broke, or lost what one of its ends was on.
+    #[non_exhaustive]
+    JointBreak {
+        /// The joint, which is gone.
+        joint: JointId,
+    },
+    /// A mover that has a strength lost or gained momentum in this step, through all that it touched or pulled.
+    #[non_exhaustive]
+    Recoil {
+        /// The mover.
+        mover: ObjectId,
+        /// The impulse on it.
+        impulse_n_s: Vec3,
+        /// The moment of that about its position.
+        twist_nm_s: Vec3,
+    },
+    /// What landed or lies on a mover has passed its strength. It comes again only after the load has been less.
+    #[non_exhaustive]
+    MoverCrush {
+        /// The mover, which stays until the game removes it.
+        mover: ObjectId,
+        /// The downward force on it.
+        force_n: f32,
+    },
 }
 
 impl Event {
-    pub(crate) const KINDS: usize = 16;
+    pub(crate) const KINDS: usize = 20;
 
     /// The place of its kind in a step's events.
     pub(crate) fn rank(&self) -> usize {
@@ -181,6 +211,10 @@ impl Event {
             Self::Shot { .. } => 13,
             Self::Separate { .. } => 14,
             Self::Reattach { .. } => 15,
+Self::Yield { .. } => 16,
+Self::JointBreak { .. } => 17,
+Self::Recoil { .. } => 18,
+Self::MoverCrush { .. } => 19,
         }
     }
 }

@@ -15,6 +15,9 @@ use crate::ObjectId;
 /// An attachment that is further than this from every fragment was on a part that became dust.
 const ATTACHED_M: f32 = 0.1;
 
+/// The attachments from this id up are the ends of joints, which the game does not see as attachments.
+pub(crate) const JOINT_ENDS: u64 = 1 << 63;
+
 /// Where an object came from. Each ancestor comes with the object's pose in its frame.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Descent {
@@ -93,6 +96,8 @@ pub(crate) struct Heritage {
     /// The attachments of each object that has any.
     attached: BTreeMap<ObjectId, Vec<u64>>,
     pub(crate) last_attachment: u64,
+    /// Whether a joint has been given an end, or has lost one, since the joints were last looked over.
+    pub(crate) ends_changed: bool,
 }
 
 impl Descent {
@@ -216,7 +221,10 @@ impl Heritage {
             let heir =
                 self.attachments.remove(&id).and_then(|attached| attached.heir).filter(|heir| heir.0 <= ATTACHED_M);
             heir.into_iter().for_each(|(_, to, pose)| self.attach(id, to, pose));
-            tell(id, heir.map(|heir| heir.1));
+            if id < JOINT_ENDS {
+                tell(id, heir.map(|heir| heir.1));
+            }
+            self.ends_changed |= id >= JOINT_ENDS;
         }
     }
 }

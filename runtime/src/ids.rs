@@ -88,3 +88,19 @@ impl AttachmentId {
         Self(bits)
     }
 }
+
+/// Names a joint. The id of one that is gone never names another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct JointId(u64);
+
+impl JointId {
+    /// The id as a number, which is never zero.
+    pub fn to_bits(self) -> u64 {
+        self.0
+    }
+
+    /// The id that gave this number.
+    pub fn from_bits(bits: u64) -> Self {
+        Self(bits)
+    }
+}

@@ -18,7 +18,9 @@ mod file;
 mod governor;
 mod heritage;
 mod ids;
+mod joints;
 mod journal;
+mod layers;
 mod limits;
 mod names;
 mod physics;
@@ -39,6 +41,7 @@ mod world;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/embedding.md")]
 #[doc = include_str!("../../docs/buildings.md")]
+#[doc = include_str!("../../docs/bodies.md")]
 #[doc = include_str!("../../docs/damage.md")]
 #[doc = include_str!("../../docs/drawing.md")]
 #[doc = include_str!("../../docs/light-pieces.md")]
@@ -49,7 +52,8 @@ pub use error::Error;
 pub use event::{Cause, Event, Explosion};
 pub use glam::{Quat, Vec3};
 pub use governor::{Conditions, Governor, Thermal};
-pub use ids::{AttachmentId, BuildingId, ObjectId};
+pub use ids::{AttachmentId, BuildingId, JointId, ObjectId};
+pub use layers::Layers;
 pub use prepare::{NodeSummary, Preparation, Prepared, Site};
 pub use region::Region;
 #[cfg(feature = "gltf")]
@@ -58,9 +62,9 @@ pub use render::{Look, MeshJob, RenderMesh, Submesh};
 pub use report::Report;
 pub use rubble_sim::{Rules, STEP_S, Tier};
 pub use scene::{Scene, SceneError, SceneOptions};
-pub use spec::{Body, Building, Material, Projectile, Terrain};
+pub use spec::{Body, Building, Gait, Joint, JointKind, Material, Projectile, Terrain};
 pub use store::Replay;
 pub use world::{
-    Check, Eruptions, Hit, Kind, Lineage, MemberLoads, Object, Original, Placement, Playback, Reply, RisingSquare,
+    Bond, BondState, JointState, Penetration, Stance, Check, Eruptions, Hit, Kind, Lineage, MemberLoads, Object, Original, Placement, Playback, Reply, RisingSquare,
     Sender, State, World, WorldBuilder,
 };

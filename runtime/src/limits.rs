@@ -28,6 +28,12 @@ pub(crate) const STOREY_M: Range = 1.0..=30.0;
 pub(crate) const WALL_M: Range = 0.1..=100.0;
 pub(crate) const SCALE: Range = 1e-4..=1e4;
 pub(crate) const HOLLOW_M: Range = 0.004..=10.0;
+pub(crate) const ROPE_M: Range = 0.01..=10_000.0;
+pub(crate) const STRENGTH: Range = 0.001..=1e15;
+pub(crate) const STEP_M: Range = 0.0..=10.0;
+pub(crate) const SLOPE_DEG: Range = 0.0..=85.0;
+/// The most that the solver allows.
+pub(crate) const SPIN_RAD_S: Range = -40.0..=40.0;
 pub(crate) const CELL_M: Range = 0.01..=1_000.0;
 
 pub(crate) const SCENE_BYTES: u64 = 64 << 20;
@@ -49,6 +55,8 @@ pub(crate) const FIXTURES: usize = 100_000;
 pub(crate) const PLANNED: usize = 2_000_000;
 pub(crate) const SCENE_PROJECTILES: usize = 100_000;
 pub(crate) const ATTACHMENTS: usize = 1_000_000;
+/// The joints that a game can have at one time.
+pub(crate) const JOINTS: usize = 100_000;
 pub(crate) const QUEUED_COMMANDS: usize = 16_384;
 pub(crate) const MATERIALS: usize = 4096;
 pub(crate) const NAME_BYTES: usize = 1024;

@@ -1,6 +1,6 @@
 //! What kernels decide. They read the world and list changes; the runtime applies each list in order.
 
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 use rubble_rigid::{Motion, Pose};
 
 use crate::pieces::ledger::Fate;
@@ -54,6 +54,8 @@ pub enum Change {
     Wound(Wound),
     /// Accounts for a break. What broke has been taken out, and its fragments follow.
     Fracture(Fracture),
+    /// Joins a fragment of the last break to another, or to what its member was bonded to.
+    Tie(Box<Seam>),
     /// Makes one piece of bonded members.
     Detach {
         /// Their building's index.
@@ -106,6 +108,30 @@ pub struct Inheritance {
     pub frame: Pose,
     /// Its `Rubble::whole_of`.
     pub whole_of: u32,
+}
+
+/// A face across which bars go on holding, after a member has yielded.
+#[derive(Clone, Copy, Debug)]
+pub struct Seam {
+    /// The fragment on one side, by its place among those of its break.
+    pub fragment: usize,
+    /// What is on the other.
+    pub across: Across,
+    /// In the world. It runs along x, and z is out of it.
+    pub pose: Pose,
+    /// Along x and y.
+    pub size: Vec2,
+    /// The force at which its bars yield.
+    pub strength_n: f32,
+}
+
+/// What is on the far side of a seam.
+#[derive(Clone, Copy, Debug)]
+pub enum Across {
+    /// Another fragment of the same break, by its place among those.
+    Fragment(usize),
+    /// A member or the ground, and the member and the bond that yielded.
+    Bond(ShapeKey, MemberId, u32),
 }
 
 /// Where a light piece lies.

@@ -6,6 +6,7 @@
 
 pub mod budget;
 pub mod change;
+pub mod character;
 pub mod debris;
 pub mod eruption;
 pub mod fracture;
@@ -14,6 +15,7 @@ pub mod geometry;
 pub mod heap;
 mod ids;
 pub mod impact;
+pub mod joint;
 mod material;
 pub mod pieces;
 pub mod query;

@@ -41,6 +41,11 @@ const MASONRY_STRENGTH_RATIO: f32 = 10.0;
 /// A fibrous material is at least this many times as strong in tension as in shear, and no weaker than in compression.
 const FIBROUS_STRENGTH_RATIO: f32 = 4.0;
 
+/// The least strength in tension, as a share of that in compression, of a metal.
+const METAL_STRENGTH_RATIO: f32 = 0.8;
+/// The same for a ductile material. Stone has no such strength without bars in it.
+const DUCTILE_STRENGTH_RATIO: f32 = 0.25;
+
 impl Material {
     /// How it breaks. That follows from its strengths, so a game's own materials need not say.
     pub fn fabric(&self) -> Fabric {
@@ -58,6 +63,16 @@ impl Material {
     /// Whether it cracks under tension, and goes on bearing.
     pub fn is_masonry(&self) -> bool {
         self.fabric() == Fabric::Courses
+    }
+
+    /// Whether it bends far before it parts. Such a material is about as strong in tension as in compression.
+    pub fn is_metal(&self) -> bool {
+        self.fabric() == Fabric::Lumps && self.tensile_pa >= METAL_STRENGTH_RATIO * self.compressive_pa
+    }
+
+    /// Whether it yields before it parts, as metal and reinforced concrete do.
+    pub fn is_ductile(&self) -> bool {
+        self.fabric() == Fabric::Lumps && self.tensile_pa >= DUCTILE_STRENGTH_RATIO * self.compressive_pa
     }
 
     /// Reinforced concrete, the default.

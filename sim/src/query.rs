@@ -25,6 +25,9 @@ pub trait NarrowPhase: Sync {
 
     /// Whether `shape` overlaps `target`.
     fn overlaps(&self, target: ShapeKey, shape: PosedShape<'_>) -> bool;
+
+    /// The shortest move that takes `shape` out of `target`, as a direction and a distance.
+    fn penetration(&self, target: ShapeKey, shape: PosedShape<'_>) -> Option<(Vec3, f32)>;
 }
 
 /// A world's shapes, to be asked what is where.
@@ -48,6 +51,23 @@ impl SceneQuery<'_> {
                 visit(key);
             }
         });
+    }
+
+    /// Visits all that `shape` is in and `keep` accepts, the flat ground too, each with the way out and the depth.
+    pub fn penetrations(
+        &self,
+        shape: PosedShape<'_>,
+        keep: impl Fn(ShapeKey) -> bool,
+        mut visit: impl FnMut(ShapeKey, Vec3, f32),
+    ) {
+        let mut test = |key: ShapeKey| {
+            let found = keep(key).then(|| self.narrow_phase.penetration(key, shape)).flatten();
+            found.into_iter().for_each(|(way, depth_m)| visit(key, way, depth_m));
+        };
+        if self.flat_ground {
+            test(ShapeKey::Ground);
+        }
+        nearby(&shape.0.path(shape.1, Vec3::X, 0.0), self.structure, self.rubble, &mut test);
     }
 
     /// The first thing that `keep` accepts along `path`, for a ray or, if there is a `shape`, for that.

@@ -41,6 +41,7 @@ fn findings(world: &World, building: BuildingId) -> Result<(Vec<Line>, bool), Er
     lines.extend(
         check.overloaded.iter().map(|&(id, share)| ("overloaded", format!("{}, at {:.0}%", label(id), 100.0 * share))),
     );
+    lines.extend(check.unstable.iter().map(|&id| ("unstable", label(id))));
     lines.extend(
         done.reinforced.iter().map(|&(member, factor)| ("reinforced", format!("{}, {factor:.1} times", nth(member)))),
     );

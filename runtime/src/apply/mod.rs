@@ -9,7 +9,7 @@ mod pieces;
 
 use rubble_jobs::{Access, Reads, Writes};
 use rubble_rigid::Pose;
-use rubble_sim::ShapeKey;
+use rubble_sim::{PieceId, ShapeKey};
 use rubble_sim::change::{Change, Chip, Fracture, Inheritance, Notice};
 use rubble_sim::pieces::Rubble;
 use rubble_sim::query::SceneQuery;
@@ -46,12 +46,14 @@ pub(crate) struct Applier<'a> {
     pub(crate) changes: &'a mut Vec<Change>,
     /// What last broke, whose fragments follow.
     broken: Option<Legacy>,
+    /// Its fragments so far, if it has bodies.
+    pub(crate) fragments: Vec<PieceId>,
 }
 
 impl<'a> Applier<'a> {
     pub(crate) fn new(refs: <Applying as Access>::Refs<'a>) -> Self {
         let (config, physics, rubble, structure, supports, journal, changes) = refs;
-        Self { config, physics, rubble, structure, supports, journal, changes, broken: None }
+        Self { config, physics, rubble, structure, supports, journal, changes, broken: None, fragments: Vec::new() }
     }
 
     /// Runs a kernel that asks what is where, and lists changes.
@@ -75,6 +77,7 @@ impl<'a> Applier<'a> {
             Change::AddFragment(new, Inheritance { intruding, thrown_step, light, frame, whole_of }) => {
                 let (pose, shrink) = (frame * Pose::at(new.def.center), new.def.shrink);
                 let id = self.add_solid(*new, light)?;
+self.fragments.extend((!light).then_some(id));
                 self.broken.clone().into_iter().for_each(|legacy| self.inherit(id, legacy, pose, shrink));
                 if let Some(row) = self.rubble.row(id) {
                     (self.rubble.intruding[row], self.rubble.thrown_step[row]) = (intruding, thrown_step);
@@ -103,7 +106,8 @@ impl<'a> Applier<'a> {
 
             Change::Wound(wound) => self.set_wound(wound),
 
-            Change::Fracture(fracture) => self.record_fracture(fracture),
+            Change::Tie(seam) => self.tie(*seam),
+Change::Fracture(fracture) => self.record_fracture(fracture),
             Change::Detach { building, members, from } => self.detach_section(building, members, from)?,
             Change::Part { building, members, place } => self.part(building, members, place)?,
             Change::Crack(building, cracks) => self.structure.touch(building).cracks.extend(cracks),
@@ -148,7 +152,8 @@ impl<'a> Applier<'a> {
 
     fn record_fracture(&mut self, Fracture { key, center, velocity, material, fragments, dust_kg }: Fracture) {
         let (object, material) = (ObjectId::of(key), material.into());
-        self.broken = self.journal.heritage.legacy(key, self.structure);
+        self.fragments.clear();
+self.broken = self.journal.heritage.legacy(key, self.structure);
         self.journal.totals.ledgers.mass.dust += dust_kg;
         self.journal.tell(Event::Fracture { object, center, fragments, material });
         self.journal.tell(Event::Dust { center, velocity, mass_kg: dust_kg.max(0.0) as f32, material });

@@ -27,7 +27,7 @@ pub(crate) fn add(spec: &FixtureSpec, applier: &mut Applier<'_>, entities: &mut 
     let (key, moves) = (ShapeKey::Fixture(index), matches!(spec, FixtureSpec::Mover(..)));
     let part = Part { geometry: geometry(&form), pose: Pose::default(), friction: material.friction, tag: key.tag() };
     let body = if moves { scene.add_driven(pose, [part]) } else { scene.add_fixed(pose, [part]) }?;
-    let fixture = Fixture { form, pose, last_pose: pose, material, body, moves };
+    let fixture = Fixture { form, pose, last_pose: pose, material, body, moves, ram: None, walks: false };
     mark_region(&fixture, applier.journal);
     fixtures.add(fixture);
     entities.add_fixture(index, spec.clone());

@@ -2,26 +2,26 @@
 
 use glam::Vec3;
 use rubble_jobs::Pool;
-use rubble_rigid::Pose;
+use rubble_rigid::{Motion, Pose};
 use rubble_sim::change::Change;
 use rubble_sim::pieces::{Origin, Rubble};
 use rubble_sim::statics::LoadGraphs;
 use rubble_sim::structure::BodyRef;
 use rubble_sim::{MemberId, PieceId, ShapeKey, SupportKey};
 
-use super::{buildings, fixtures, movers, remove_namesakes, spawn};
+use super::{bodies, buildings, fixtures, movers, remove_namesakes, spawn};
 use crate::apply::{Applier, Done};
 use crate::entities::{Entities, Mover, Watched};
+use crate::heritage::JOINT_ENDS;
 use crate::limits::{self, Checked};
 use crate::names::NameOwner;
 use crate::schedule::Schedule;
 use crate::spec::{Command, Input, unit};
 use crate::{Error, ObjectId};
 
-/// A push sets nothing spinning faster than this, which is the most that the solver allows.
-const MOST_SPIN_RAD_S: f32 = 40.0;
 
-/// What an input added: the bits of an object, a building or an attachment, or a material's index. Otherwise zero.
+
+/// What an input added: the bits of an object, a building, an attachment or a joint, or a material's index. Otherwise zero.
 pub(crate) type Made = u64;
 
 /// Any input but a change of tier or of focus, or a building, which the world itself sees to.
@@ -80,8 +80,16 @@ pub(crate) fn carry_out(
             return attach(id, Pose { position, rotation: unit(rotation) }, applier);
         }
         Input::RemoveAttachment(id) => {
-            applier.journal.heritage.detach(id.to_bits()).then_some(()).ok_or_else(|| Error::stale(id))?
+            let was_there = id.to_bits() < JOINT_ENDS && applier.journal.heritage.detach(id.to_bits());
+            was_there.then_some(()).ok_or_else(|| Error::stale(id))?
         }
+        Input::Joint(ref joint) => return bodies::join(joint, applier, entities),
+        Input::RemoveJoint(id) => applier.remove_joint(id.to_bits()).then_some(()).ok_or_else(|| Error::stale(id))?,
+        Input::Strength(id, strength_n) => bodies::set_strength(id, strength_n, applier, entities)?,
+        Input::Gait(id, gait) => bodies::set_gait(id, gait, applier, entities)?,
+        Input::Walk(id, velocity) => bodies::walk(id, velocity, applier, entities)?,
+        Input::Motion(id, velocity, spin) => bodies::set_motion(id, Motion { velocity, spin }, applier, entities)?,
+        Input::Layers(id, layers) => bodies::set_layers(id, layers, applier, entities)?,
         Input::Tier(_) | Input::Focus(_) | Input::Building(_) => {}
     }
     Ok(0)
@@ -117,19 +125,15 @@ pub(crate) fn check_command(
     Ok(())
 }
 
-fn body_of(id: ObjectId, applier: &Applier<'_>) -> Result<BodyRef, Error> {
+pub(super) fn body_of(id: ObjectId, applier: &Applier<'_>) -> Result<BodyRef, Error> {
     applier.structure.object_body(id.key(), applier.rubble).ok_or_else(|| Error::stale(id))
 }
 
 /// Returns the new attachment's bits.
 fn attach(id: ObjectId, pose: Pose, applier: &mut Applier<'_>) -> Result<Made, Error> {
-    let (body, structure) = (body_of(id, applier)?, &*applier.structure);
-    let frame = match id.key() {
-        ShapeKey::Member(member) => Some(structure.placed(member, body, &applier.rubble.pose).pose),
-        ShapeKey::Fixture(index) => structure.fixtures.get(index).map(|fixture| fixture.pose),
-        _ => body.row().map(|row| applier.rubble.pose[row]),
-    };
-    let (frame, heritage) = (frame.ok_or_else(|| Error::stale(id))?, &mut applier.journal.heritage);
+    body_of(id, applier)?;
+    let frame = applier.structure.pose(id.key(), applier.rubble).ok_or_else(|| Error::stale(id))?;
+    let heritage = &mut applier.journal.heritage;
     limits::check_count("attachments", heritage.attachments.len() + 1, limits::ATTACHMENTS).map_err(Error::Input)?;
     heritage.last_attachment += 1;
     heritage.attach(heritage.last_attachment, id, frame.inverse() * pose);
@@ -137,7 +141,7 @@ fn attach(id: ObjectId, pose: Pose, applier: &mut Applier<'_>) -> Result<Made, E
 }
 
 /// A mover, with its index among the fixtures.
-fn mover<'a>(
+pub(super) fn mover<'a>(
     id: ObjectId,
     otherwise: &str,
     applier: &Applier<'_>,
@@ -208,7 +212,7 @@ fn push(id: ObjectId, impulse_n_s: Vec3, point: Vec3, applier: &mut Applier<'_>)
     let mut added = rubble.response(row, impulse_n_s, (point - rubble.center[row]).cross(impulse_n_s));
     let velocity = rubble.motion[row].velocity + added.velocity;
     limits::check_vector("the velocity after that impulse", velocity, &limits::VELOCITY_M_S).map_err(Error::Input)?;
-    added.spin = added.spin.normalize_or_zero() * added.spin.length().min(MOST_SPIN_RAD_S);
+    added.spin = added.spin.normalize_or_zero() * added.spin.length().min(*limits::SPIN_RAD_S.end() as f32);
     applier.rubble.thrown_step[row] = applier.config.step + 1;
     applier.changes.extend([Change::Thaw(piece), Change::AddBody(piece), Change::Push(piece, added)]);
     Ok(())

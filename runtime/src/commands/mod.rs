@@ -1,9 +1,11 @@
 //! Carries out what a game asks for: `inputs` between steps, and scheduled commands at the start of one.
 
+pub(crate) mod bodies;
 pub(crate) mod buildings;
 pub(crate) mod fixtures;
 pub(crate) mod inputs;
 pub(crate) mod movers;
+pub(crate) mod recoil;
 mod spawn;
 
 use rubble_jobs::Pool;

@@ -4,11 +4,12 @@ use std::collections::{BTreeSet, HashSet};
 
 use glam::{Quat, Vec3};
 use rubble_rigid::Pose;
+use rubble_sim::character::Walker;
 use rubble_sim::pieces::ledger::Fate;
 use rubble_sim::{PieceId, STEP_S};
 
 use crate::limits::{POSITION_M, SPEED_M_S};
-use crate::spec::Course;
+use crate::spec::{Course, Gait};
 
 /// A building's index in the structure.
 pub(crate) struct BuildingIndex(pub(crate) u32);
@@ -32,12 +33,19 @@ pub(crate) struct Mover {
     /// Where it is being driven, and in how many steps.
     pub(crate) goal: Option<(Pose, u32)>,
     pub(crate) mass_kg: Option<f32>,
+    /// If it is a character.
+    pub(crate) walker: Option<(Gait, Walker)>,
+    /// Whether it had more than its strength on it in the last step.
+    pub(crate) is_crushed: bool,
 }
 
 impl Mover {
     /// Ends its own course, and sets where it is to be after the next step.
     pub(crate) fn take_over(&mut self, goal: Option<Pose>) {
-        (self.course.until, self.goal) = (0, goal.map(|goal| (goal, 1)));
+        (self.course, self.goal) = (Course { from: 0, until: 0 }, goal.map(|goal| (goal, 1)));
+        if let Some((_, walker)) = &mut self.walker {
+            (walker.drift, walker.ground) = (Vec3::ZERO, None);
+        }
     }
 
     /// Where it gets to in `step`.

@@ -16,7 +16,7 @@ pub(crate) use components::{
     BuildingIndex, FixtureIndex, GasLines, Mover, PieceHistory, PieceRef, Prop, RecentExplosion, Watched,
 };
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use hecs::{Component, Entity, Ref};
 use rubble_sim::pieces::Rubble;
@@ -28,13 +28,15 @@ use crate::limits::{Checked, require};
 use crate::names::{NameOwner, Names};
 use crate::schedule::Schedule;
 use crate::spec::{Command, FixtureSpec, Materials};
-use crate::{ObjectId, Preparation};
+use crate::{Layers, ObjectId, Preparation};
 
 #[derive(Default)]
 pub(crate) struct Entities {
     pub(crate) world: hecs::World,
     pub(crate) names: Names,
     pub(crate) materials: Materials,
+    /// The props and fixtures that the game has put in other layers.
+    pub(crate) layers: BTreeMap<ObjectId, Layers>,
     buildings: HashMap<u32, Entity>,
     fixtures: HashMap<u32, Entity>,
     /// By slot, the live pieces that are entities.
@@ -72,7 +74,7 @@ impl Entities {
         let entity = match spec {
             FixtureSpec::Mover(ref body, course) => {
                 let mover =
-                    Mover { velocity: body.velocity, course, goal: None, mass_kg: body.mass_kg.map(|kg| kg as f32) };
+                    Mover { velocity: body.velocity, course, goal: None, mass_kg: body.mass_kg.map(|kg| kg as f32), walker: None, is_crushed: false };
                 self.world.spawn((FixtureIndex(index), spec, mover))
             }
             _ => self.world.spawn((FixtureIndex(index), spec)),
@@ -83,6 +85,7 @@ impl Entities {
     pub(crate) fn remove_fixture(&mut self, index: u32) {
         self.fixtures.remove(&index).into_iter().for_each(|entity| _ = self.world.despawn(entity));
         self.names.forget(NameOwner::Shape(ShapeKey::Fixture(index)));
+self.layers.remove(&ObjectId::of(ShapeKey::Fixture(index)));
     }
 
     /// A component of a fixture, if it has one.
@@ -158,6 +161,7 @@ impl Entities {
         for (id, fate, center) in journal.ended.drain(..) {
             let Some(entity) = self.piece(id) else { continue };
             self.pieces[id.slot as usize] = None;
+self.layers.remove(&ObjectId::piece(id));
             match self.world.query_one_mut::<&mut PieceHistory>(entity) {
                 Ok(history) => {
                     (history.fate, history.center) =

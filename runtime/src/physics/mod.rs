@@ -7,11 +7,12 @@ pub(crate) use narrow_phase::query;
 
 use glam::Vec3;
 use rubble_physx::{Geometry, Part, Scene};
-use rubble_rigid::Pose;
+use rubble_rigid::{Contact, Pose};
 use rubble_sim::budget::Placer;
 use rubble_sim::{GRAVITY_M_S2, Material, ShapeKey};
 
 use crate::Error;
+use crate::joints::Joints;
 
 pub(crate) struct Physics {
     pub(crate) scene: Scene,
@@ -21,6 +22,10 @@ pub(crate) struct Physics {
     pub(crate) driven: bool,
     /// Decides which pieces get bodies in it.
     pub(crate) placer: Placer,
+    pub(crate) joints: Joints,
+    /// The movers that ram, and their hits on standing members in this step.
+    pub(crate) rams: Vec<u32>,
+    pub(crate) rammed: Vec<Contact>,
 }
 
 impl Physics {
@@ -31,6 +36,6 @@ impl Physics {
             let ground = Part { geometry: Geometry::HalfSpace, pose: Pose::default(), friction, tag };
             scene.add_fixed(Pose::default(), [ground])?;
         }
-        Ok(Self { scene, stepped: None, driven: false, placer: Placer::default() })
+        Ok(Self { scene, stepped: None, driven: false, placer: Placer::default(), joints: Joints::default(), rams: Vec::new(), rammed: Vec::new() })
     }
 }

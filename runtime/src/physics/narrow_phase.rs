@@ -64,6 +64,10 @@ impl NarrowPhase for Shapes<'_> {
         self.find(target)?.sweep(&placed(shape), direction, reach_m)
     }
 
+    fn penetration(&self, target: ShapeKey, shape: PosedShape<'_>) -> Option<(Vec3, f32)> {
+        self.find(target)?.penetration(&placed(shape))
+    }
+
     fn overlaps(&self, target: ShapeKey, shape: PosedShape<'_>) -> bool {
         self.find(target).is_some_and(|target| target.overlaps(&placed(shape)))
     }

@@ -1,14 +1,19 @@
-//! Reads a scene's terrain, obstacles and movers.
+//! Reads a scene's terrain, obstacles, movers and characters.
 
 use glam::Vec3;
+use rubble_sim::ShapeKey;
 
 use super::fields::{Field, Read, Table};
 use super::names::Target;
 use super::read::{BOX, Reader, at, step};
-use crate::limits::{CELL_M, POSITION_M};
+use crate::limits::{CELL_M, POSITION_M, SLOPE_DEG, STEP_M, STRENGTH};
+use crate::{Gait, ObjectId};
 use crate::spec::{Course, FixtureSpec, Input, Terrain};
 
 const TERRAIN: &[&str] = &["name", "origin", "material", "heights", "cell_m", "vertices", "triangles"];
+
+const MOVER: &[&str] = &["velocity", "at_s", "until_s", "mass_kg", "strength_n"];
+const CHARACTER: &[&str] = &["name", "center", "radius_m", "height_m", "step_m", "slope_deg"];
 
 fn heightfield(heights: Field<'_>, table: &Table<'_>) -> Read<Terrain> {
     let (mut all, mut columns) = (Vec::new(), None);
@@ -55,14 +60,30 @@ impl Reader<'_> {
             let body = self.body(&table, Target::Fixture)?;
             self.add(&table, Input::Fixture(FixtureSpec::Obstacle(body)))?;
         }
-        for table in top.tables("mover", &[BOX, &["velocity", "at_s", "until_s", "mass_kg"]])? {
-            let course = Course { from: at(&table)?, until: step(&table, "until_s")?.unwrap_or(u64::MAX) };
-            if course.until < course.from {
-                return Err(table.fault("a mover's `until_s` must not come before its `at_s`".to_owned()));
-            }
-            let body = self.body(&table, Target::Fixture)?;
-            self.add(&table, Input::Fixture(FixtureSpec::Mover(body, course)))?;
+        for table in top.tables("mover", &[BOX, MOVER])? {
+            self.mover(&table)?;
+        }
+        for table in top.tables("character", &[CHARACTER, MOVER])? {
+            table.need("radius_m").and(table.need("height_m"))?;
+            let (id, mut gait) = (self.mover(&table)?, Gait::default());
+            gait.step_m = table.real("step_m", &STEP_M)?.map_or(gait.step_m, |own| own as f32);
+            gait.slope_deg = table.real("slope_deg", &SLOPE_DEG)?.map_or(gait.slope_deg, |own| own as f32);
+            self.add(&table, Input::Gait(id, gait))?;
         }
         Ok(())
+    }
+
+    /// Returns the id that it will have.
+    fn mover(&mut self, table: &Table<'_>) -> Read<ObjectId> {
+        let course = Course { from: at(table)?, until: step(table, "until_s")?.unwrap_or(u64::MAX) };
+        if course.until < course.from {
+            return Err(table.fault("a mover's `until_s` must not come before its `at_s`".to_owned()));
+        }
+        let (id, body) = (ObjectId::of(ShapeKey::Fixture(self.fixtures)), self.body(table, Target::Fixture)?);
+        self.add(table, Input::Fixture(FixtureSpec::Mover(body, course)))?;
+        if let Some(strength_n) = table.real("strength_n", &STRENGTH)? {
+            self.add(table, Input::Strength(id, strength_n as f32))?;
+        }
+        Ok(id)
     }
 }

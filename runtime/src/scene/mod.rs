@@ -4,6 +4,7 @@ mod buildings;
 mod builtin;
 mod fields;
 mod fixtures;
+mod joints;
 mod level;
 mod materials;
 mod names;

@@ -42,7 +42,7 @@ impl Names {
         match self.0.get(name) {
             Some(Target::Building) => Err(field.fault(format!("`{name}` is a building: name one of its members"))),
             Some(Target::Terrain) => {
-                Err(field.fault(format!("`{name}` is terrain, which a scene cannot remove or watch")))
+                Err(field.fault(format!("`{name}` is terrain, which a scene cannot remove, watch or join")))
             }
             Some(target) => Ok(*target),
             None => {

@@ -29,6 +29,10 @@ const TABLES: &[&str] = &[
     "terrain",
     "obstacle",
     "mover",
+    "character",
+    "rope",
+    "hinge",
+    "fixed_joint",
     "remove",
     "material",
 ];
@@ -44,7 +48,9 @@ pub(super) struct Reader<'a> {
     /// The models that have been read, whose buildings share their meshes and textures.
     pub(super) known_models: HashMap<String, Building>,
     pub(super) notes: Vec<String>,
-    inputs: Vec<(usize, Input)>,
+    /// How many fixtures it has so far.
+pub(super) fixtures: u32,
+inputs: Vec<(usize, Input)>,
     line_ends: Vec<usize>,
 }
 
@@ -68,7 +74,8 @@ pub(super) fn scene(text: &str, models: Models<'_>) -> Read<Scene> {
         models,
         known_models: HashMap::new(),
         notes: Vec::new(),
-        inputs: Vec::new(),
+        fixtures: 0,
+inputs: Vec::new(),
         line_ends,
     };
     reader.own_materials(&top)?;
@@ -77,7 +84,8 @@ pub(super) fn scene(text: &str, models: Models<'_>) -> Read<Scene> {
     reader.buildings(&top)?;
     reader.fixtures(&top)?;
     reader.pieces(&top)?;
-    reader.references(&top)?;
+    reader.joints(&top)?;
+reader.references(&top)?;
     reader.explosives(&top)?;
     reader.weapons(&top)?;
     Ok(Scene { seconds, seed, flat_ground, inputs: reader.inputs, notes: reader.notes, ..Scene::default() })
@@ -110,14 +118,21 @@ pub(super) fn at(table: &Table<'_>) -> Read<u64> {
 impl Reader<'_> {
     pub(super) fn add(&mut self, table: &Table<'_>, input: Input) -> Read<()> {
         input.check().map_err(|cause| table.fault(cause))?;
-        self.inputs.push((1 + self.line_ends.partition_point(|&end| end < table.offset), input));
+        self.fixtures += u32::from(matches!(input, Input::Fixture(_)));
+self.inputs.push((1 + self.line_ends.partition_point(|&end| end < table.offset), input));
         Ok(())
     }
 
-    /// A box, with its mass and velocity if the table may have those.
+    /// A box, or a ball or a capsule, and its mass and velocity, if the table may have those.
     pub(super) fn body(&mut self, table: &Table<'_>, target: Target) -> Read<Body> {
         let center = table.need("center")?.reals(&POSITION_M)?;
-        let mut body = Body::cuboid(table.need("size")?.reals(&SIZE_M)?).at(center).rotated(rotation(table)?);
+        let shape = match (table.real("radius_m", &SIZE_M)?.map(|own| own as f32), table.get("size").or(table.get("height_m"))) {
+            (None, _) => Body::cuboid(table.need("size")?.reals(&SIZE_M)?),
+            (Some(radius_m), None) => Body::capsule(radius_m, 2.0 * radius_m),
+            (Some(radius_m), Some(height)) if table.get("size").is_none() => Body::capsule(radius_m, height.real(&SIZE_M)? as f32),
+            (Some(_), Some(size)) => return Err(size.fault("give either `size` or `radius_m`, and not both".to_owned())),
+        };
+        let mut body = shape.at(center).rotated(rotation(table)?);
         body.material = self.material(table, "material")?;
         body.mass_kg = table.real("mass_kg", &MASS_KG)?;
         body.velocity = table.vector("velocity", &VELOCITY_M_S)?;
@@ -126,7 +141,7 @@ impl Reader<'_> {
     }
 
     fn pieces(&mut self, top: &Table<'_>) -> Read<()> {
-        let tables = top.tables("piece", &[BOX, &["mass_kg", "velocity", "at_s", "breakable"]])?;
+        let tables = top.tables("piece", &[BOX, &["radius_m", "mass_kg", "velocity", "at_s", "breakable"]])?;
         for table in &tables {
             let body = self.body(table, Target::Piece(at(table)?))?.breakable(table.flag("breakable", true)?);
             self.add(table, Input::Plan(at(table)?, Command::Piece(Box::new(body))))?;

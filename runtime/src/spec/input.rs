@@ -7,9 +7,9 @@ use rubble_sim::fracture::{Explosive, Projectile};
 use rubble_sim::geometry::CollisionShape;
 
 use super::projectile::check_projectile;
-use super::{Body, Building, Material, Terrain, TierSpec};
+use super::{Body, Building, Gait, Joint, Material, Terrain, TierSpec};
 use crate::limits::{self, Checked, LUMP_M, POSITION_M, REACH_M, REGION_M, SPEED_M_S, TIME_S, require};
-use crate::{AttachmentId, BuildingId, ObjectId};
+use crate::{AttachmentId, BuildingId, JointId, Layers, ObjectId};
 
 /// Each is checked, then applied, then recorded.
 #[derive(Clone, Debug, PartialEq)]
@@ -37,6 +37,14 @@ pub(crate) enum Input {
     /// With a pose in the world.
     Attach(ObjectId, Vec3, Quat),
     RemoveAttachment(AttachmentId),
+    Joint(Box<Joint>),
+    RemoveJoint(JointId),
+    Strength(ObjectId, f32),
+    Gait(ObjectId, Gait),
+    Walk(ObjectId, Vec3),
+    /// A velocity and a spin.
+    Motion(ObjectId, Vec3, Vec3),
+    Layers(ObjectId, Layers),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -111,7 +119,13 @@ impl Input {
             Self::Attach(_, position, rotation) => {
                 limits::check_vector("position", *position, &limits::WORLD_M).and(limits::check_rotation(*rotation))
             }
-            Self::UserData(..) | Self::RemoveAttachment(_) => Ok(()),
+            Self::Joint(joint) => joint.check(),
+            Self::Strength(_, strength_n) => limits::check("strength_n", *strength_n, &limits::STRENGTH),
+            Self::Gait(_, gait) => gait.check(),
+            Self::Walk(_, velocity) => limits::check_vector("velocity", *velocity, &limits::VELOCITY_M_S),
+            Self::Motion(_, velocity, spin) => limits::check_vector("velocity", *velocity, &limits::VELOCITY_M_S)
+                .and(limits::check_vector("spin", *spin, &limits::SPIN_RAD_S)),
+            Self::UserData(..) | Self::RemoveAttachment(_) | Self::RemoveJoint(_) | Self::Layers(..) => Ok(()),
             Self::Focus(points) => check_focus(points),
             Self::Tier(tier) => tier.tier().map(drop),
             Self::Watch(_) | Self::Remove(_) | Self::RemoveBuilding(_) | Self::Pace(_) => Ok(()),

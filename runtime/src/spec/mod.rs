@@ -2,7 +2,9 @@
 
 mod body;
 mod building;
+mod gait;
 mod input;
+mod joint;
 mod material;
 mod model;
 mod projectile;
@@ -14,6 +16,8 @@ pub(crate) use body::{Figure, unit};
 pub use building::Building;
 pub(crate) use building::{FrameSpec, blame};
 pub(crate) use input::{Command, Course, FixtureSpec, Heap, Input, check_focus};
+pub use gait::Gait;
+pub use joint::{Joint, JointKind};
 pub use material::Material;
 pub(crate) use material::Materials;
 pub(crate) use model::{Import, Source, check_cooked, prefixed};

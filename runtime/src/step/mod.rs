@@ -17,9 +17,9 @@ mod upkeep;
 
 use rubble_jobs::{Gathered, Graph};
 use rubble_profiling::Recorder;
-use rubble_rigid::Contact;
+use rubble_rigid::{Contact, Manifold};
 use rubble_sim::eruption::{Cause, mark_thrown};
-use rubble_sim::impact::ImpactContext;
+use rubble_sim::impact::{ImpactContext, ram};
 use rubble_sim::pieces::Rubble;
 use rubble_sim::statics::{LoadContext, LocalModels};
 use rubble_sim::structure::Structure;
@@ -29,8 +29,10 @@ use rubble_sim::{STEP_S, steps};
 use self::commands::CommandsJob;
 use self::read_back::read_back;
 use crate::apply::Applier;
+use crate::commands::recoil;
 use crate::config::{Config, seconds};
 use crate::entities::RecentExplosion;
+use crate::physics::Physics;
 use crate::state::State;
 use crate::{Error, Eruptions, physics};
 
@@ -54,6 +56,7 @@ pub(crate) fn graph(state: &State, recorder: &Recorder) -> Result<Graph, Error> 
                 let mut applier = Applier::new(refs);
                 let outcome = commands.run(&mut applier, entities, schedule, allowance, pool);
                 applier.journal.note(outcome);
+                applier.connect_joints(loads);
                 loads.wake_changed(applier.structure);
                 loads.share(applier.structure, locals);
             },
@@ -65,9 +68,16 @@ pub(crate) fn graph(state: &State, recorder: &Recorder) -> Result<Graph, Error> 
                 let (moving, context) =
                     (rubble.loose() > 0 || physics.driven, impact_context(config, rubble, structure, locals));
                 caps.begin(config.step);
-                physics.stepped = moving.then(|| {
-                    Ok(physics.scene.step_modifying(STEP_S, pool, &|manifold| caps.modify(manifold, &context))?)
+                let Physics { scene, joints, rams, rammed, .. } = physics;
+                rammed.clear();
+                physics::query(config, structure, rubble, |query| {
+                    rams.iter().for_each(|&index| ram(index, query, caps, &context, rammed));
                 });
+                let modify = |manifold: Manifold<'_>| match joints.unpaired.binary_search(&manifold.tags) {
+                    Ok(_) => manifold.points.iter_mut().for_each(|point| point.max_impulse_n_s = 0.0),
+                    Err(_) => caps.modify(manifold, &context),
+                };
+                physics.stepped = moving.then(|| Ok(scene.step_modifying(STEP_S, pool, &modify)?));
             },
         )
         .job("debris", (scene(), debris.writes()), |((config, rubble, structure, _), debris), pool| {
@@ -168,12 +178,13 @@ pub(crate) fn graph(state: &State, recorder: &Recorder) -> Result<Graph, Error> 
             "apply",
             (
                 state.applying(),
-                allowance.reads(),
+                (allowance.reads(), contacts.reads()),
                 (settler.writes(), debris.reads(), loads.writes()),
                 (entities.writes(), schedule.writes(), grid.writes()),
             ),
-            |(refs, allowance, (settler, debris, loads), (entities, schedule, grid)), _| {
+            |(refs, (allowance, contacts), (settler, debris, loads), (entities, schedule, grid)), _| {
                 let mut applier = Applier::new(refs);
+                recoil::report(&mut applier, entities, contacts);
                 let outcome = upkeep::settle(&mut applier, settler, debris, allowance);
                 let Applier { config, rubble, structure, journal, .. } = applier;
                 journal.note(outcome);

@@ -23,6 +23,8 @@ pub(super) fn read_back(
         return contacts.clear();
     }
     physics.scene.contacts(contacts);
+    contacts.extend(&physics.rammed);
+    physics.read_joints(contacts);
 
     pool.gather(rubble.loose(), ROWS_PER_CHUNK, readings, |rows, readings| {
         readings.extend(physics.scene.read(&rubble.body[rows]));

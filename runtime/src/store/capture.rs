@@ -10,6 +10,7 @@ use super::saved::{self, Figure, Save};
 use super::{Coded, Stores, v2};
 use crate::ObjectId;
 use crate::entities::{GasLines, Mover, PieceHistory, PieceRef, RecentExplosion, Watched};
+use crate::heritage::JOINT_ENDS;
 use crate::names::NameOwner;
 use crate::spec::{Command, FixtureSpec, Material};
 use crate::state::State;
@@ -52,7 +53,8 @@ impl State {
                 .flat_map(|names| &names.nodes)
                 .map(|node| (node.start, node.end))
                 .collect(),
-            cracks: building.cracks.iter().map(|crack| (crack.member, crack.bond, crack.at)).collect(),
+            yielded: building.yielded.clone(),
+cracks: building.cracks.iter().map(|crack| (crack.member, crack.bond, crack.at)).collect(),
             model: heritage.skins.get(&index).map(|own| (models.index(own.skin.cooked()), own.turn)),
         };
         let placement = |(id, at): (ObjectId, Pose)| (id, pose(at));
@@ -80,7 +82,8 @@ impl State {
             pieces: pieces.collect(),
             focus: self.config.read().focus.points().to_owned(),
             user_data: heritage.data.iter().map(|(&id, &data)| (id, data)).chain(of_pieces).collect(),
-            attachments: heritage.attachments.iter().map(|(&id, own)| (id, placement((own.to, own.pose)))).collect(),
+            bodies: self.bodies(),
+attachments: heritage.attachments.range(..JOINT_ENDS).map(|(&id, own)| (id, placement((own.to, own.pose)))).collect(),
             last_attachment: heritage.last_attachment,
             projectiles: (0..).zip(self.schedule.read().iter()).filter_map(projectile).collect(),
             wounds: wounds.map(|wound| (ObjectId::of(wound.key), wound.at, wound.volume_m3)).collect(),

@@ -81,7 +81,34 @@ impl v2::Save {
         self.wounds.iter().try_for_each(|&(_, at, volume_m3)| {
             check_vector("at", at, &PLACE_M).and(check("volume_m3", volume_m3, &AMOUNT))
         })?;
-        self.base.check()
+        self.bodies.check().and_then(|()| self.base.check())
+    }
+}
+
+impl v2::Bodies {
+    fn check(&self) -> Checked {
+        counts([self.last_joint])?;
+        let ids = [0].into_iter().chain(self.joints.iter().map(|joint| joint.id)).chain([self.last_joint + 1]);
+        require(ids.is_sorted_by(|a, b| a < b), || "its joints are out of order".to_owned())?;
+        for joint in &self.joints {
+            joint.ends.into_iter().flatten().try_for_each(|(_, at)| pose(at))?;
+            check_vector("force_n", joint.force_n, &FORCE)?;
+            let strengths = [joint.strength_n, joint.strength_nm].into_iter();
+            strengths.filter(|&own| own != f32::MAX).try_for_each(|own| check("strength", own, &AMOUNT))?;
+            match joint.freedom {
+                v2::Freedom::Rope(length_m) => check("length_m", length_m, &limits::ROPE_M)?,
+                v2::Freedom::Bars(size) => check_vector("size", size.extend(0.0), &limits::REGION_M)?,
+                v2::Freedom::Hinge | v2::Freedom::Fixed => {}
+            }
+        }
+        for mover in &self.movers {
+            check_vector("velocity", mover.velocity, &limits::VELOCITY_M_S)?;
+            mover.strength_n.into_iter().try_for_each(|own| check("strength_n", own, &limits::STRENGTH))?;
+            let Some(walker) = &mover.walker else { continue };
+            walker.gait.live().check().and(motion([walker.wish, walker.drift]))?;
+            walker.ground.into_iter().try_for_each(|(_, touch)| motion(touch))?;
+        }
+        Ok(())
     }
 }
 

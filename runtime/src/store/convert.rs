@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use glam::{Quat, UVec2, Vec2, Vec3};
 use rubble_sim::fracture::Projectile;
+use rubble_sim::joint::Freedom;
 
 use rubble_import::render::{Look, Palette, Primitive, Texture};
 use rubble_import::{Cooked, CookedMember, CookedNode};
@@ -21,7 +22,7 @@ use crate::spec::{
     Body, Building, Command, Course, Explosive, Figure, FixtureSpec, FrameSpec, Heap, Import, Input, Material, Numbers,
     Relief, Setup, Source, Terrain, TierSpec,
 };
-use crate::{AttachmentId, BuildingId, ObjectId};
+use crate::{AttachmentId, BuildingId, Gait, Joint, JointId, JointKind, Layers, ObjectId};
 
 /// The form in which a live type `T` is stored.
 pub(crate) trait Stores<T> {
@@ -47,6 +48,7 @@ macro_rules! stored_as_they_are {
 stored_as_they_are!(bool, u8, u32, u64, usize, f32, f64, String, [u32; 3], (String, f32), (String, String));
 stored_as_they_are!(UVec2, Vec2, Vec3, Quat, ObjectId, BuildingId);
 stored_as_they_are!([f32; 4], [[f32; 2]; 3], [Vec<Vec2>; 2], (String, Vec<u8>));
+stored_as_they_are!([Option<ObjectId>; 2], [Option<String>; 2], [Vec3; 2]);
 
 impl<T, S: Stores<T>> Stores<Option<T>> for Option<S> {
     fn store(live: &Option<T>) -> Self {
@@ -174,7 +176,22 @@ same_variants!(Input, inputs::Input {
     Material(name, material), Building(building), Fixture(fixture), Piece(body), Prop(body), Plan(step, command),
     Watch(name), Remove(id), RemoveBuilding(id), Drive(id, position, rotation), Pace(steps),
     Teleport(id, position, rotation), Push(id, impulse_n_s, point), Tier(tier)
-} but Input::Focus(_) | Input::UserData(..) | Input::Attach(..) | Input::RemoveAttachment(_));
+} but Input::Focus(_) | Input::UserData(..) | Input::Attach(..) | Input::RemoveAttachment(_) | Input::Joint(_)
+    | Input::RemoveJoint(_) | Input::Strength(..) | Input::Gait(..) | Input::Walk(..) | Input::Motion(..) | Input::Layers(..));
+same_fields!(Gait, v2::Gait { step_m, slope_deg, layers });
+same_fields!(Joint, v2::NewJoint { kind, objects, names, points, axis, length_m, strength_n, strength_nm });
+same_variants!(JointKind, v2::JointKind { Rope, Hinge, Fixed, Bars });
+same_variants!(Freedom, v2::Freedom { Rope(length_m), Hinge, Fixed, Bars(size) });
+
+impl Stores<Layers> for u32 {
+    fn store(live: &Layers) -> Self {
+        live.0
+    }
+
+    fn live(&self) -> Layers {
+        Layers(*self)
+    }
+}
 
 impl Stores<Building> for inputs::Building {
     fn store(live: &Building) -> Self {
@@ -234,6 +251,13 @@ impl v2::Input {
             &Input::UserData(id, data) => Self::UserData(id, data),
             &Input::Attach(id, position, rotation) => Self::Attach(id, position, rotation),
             Input::RemoveAttachment(id) => Self::RemoveAttachment(id.to_bits()),
+            Input::Joint(joint) => Self::Joint(Stores::store(joint)),
+            Input::RemoveJoint(id) => Self::RemoveJoint(id.to_bits()),
+            &Input::Strength(id, strength_n) => Self::Strength(id, strength_n),
+            Input::Gait(id, gait) => Self::Gait(*id, Stores::store(gait)),
+            &Input::Walk(id, velocity) => Self::Walk(id, velocity),
+            &Input::Motion(id, velocity, spin) => Self::Motion(id, velocity, spin),
+            &Input::Layers(id, layers) => Self::Layers(id, layers.0),
             _ => Self::Base(Stores::store(live)),
         }
     }
@@ -241,6 +265,13 @@ impl v2::Input {
     pub(super) fn live(&self, models: &[Arc<Cooked>]) -> Checked<Input> {
         Ok(match self {
             Self::Base(input) => input.live(),
+            Self::Joint(joint) => Input::Joint(joint.live()),
+            &Self::RemoveJoint(id) => Input::RemoveJoint(JointId::from_bits(id)),
+            &Self::Strength(id, strength_n) => Input::Strength(id, strength_n),
+            Self::Gait(id, gait) => Input::Gait(*id, gait.live()),
+            &Self::Walk(id, velocity) => Input::Walk(id, velocity),
+            &Self::Motion(id, velocity, spin) => Input::Motion(id, velocity, spin),
+            &Self::Layers(id, layers) => Input::Layers(id, Layers(layers)),
             &Self::UserData(id, data) => Input::UserData(id, data),
             &Self::Attach(id, position, rotation) => Input::Attach(id, position, rotation),
             &Self::RemoveAttachment(id) => Input::RemoveAttachment(AttachmentId::from_bits(id)),

@@ -1,5 +1,6 @@
 //! Saves, replays and cooked buildings as bytes. `docs/stability.md` gives the layout.
 
+mod bodies;
 mod capture;
 mod checks;
 mod codes;

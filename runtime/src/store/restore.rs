@@ -104,7 +104,8 @@ fn building(saved: &saved::Building, added: &Additions, materials: &[Material]) 
     };
     building.bond(saved.bonds.iter().map(bond).collect());
     building.cracks.extend(added.cracks.iter().map(|&(member, bond, at)| Crack { member, bond, at }));
-    building.terrains.clone_from(&saved.terrains);
+    building.yielded.clone_from(&added.yielded);
+building.terrains.clone_from(&saved.terrains);
     for cell in &mut building.cells.all {
         let place = building.members[cell.members[0] as usize].place;
         let hidden = |&at: &u32| !saved.members[at as usize].shown && building.members[at as usize].place == place;
@@ -149,7 +150,8 @@ impl State {
                 volume_m3,
             }));
             super::heritage::restore(newest, applier).map_err(Error::Input)?;
-            restore_plans(newest, applier, entities, schedule, &mut self.failures.write()).map_err(Error::Input)
+            super::bodies::restore(&newest.bodies, applier, entities)?;
+restore_plans(newest, applier, entities, schedule, &mut self.failures.write()).map_err(Error::Input)
         })
     }
 }

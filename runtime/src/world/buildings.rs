@@ -46,12 +46,14 @@ pub struct Check {
     pub overlapping: Vec<([ObjectId; 2], f32)>,
     /// The standing members that have more than they can carry, the worst first, with their utilizations.
     pub overloaded: Vec<(ObjectId, f32)>,
+    /// The standing members of masonry that has cracked into a mechanism, and is about to fall.
+    pub unstable: Vec<ObjectId>,
 }
 
 impl Check {
-    /// Whether nothing floats and nothing is overloaded.
+    /// Whether nothing floats, is overloaded or is unstable.
     pub fn stands(&self) -> bool {
-        self.floating.is_empty() && self.overloaded.is_empty()
+        self.floating.is_empty() && self.overloaded.is_empty() && self.unstable.is_empty()
     }
 }
 
@@ -162,6 +164,8 @@ impl World {
                 .filter(|&(_, utilization)| utilization > 1.0)
                 .collect();
             overloaded.sort_by(|a, b| b.1.total_cmp(&a.1));
+            let loads = self.state.loads.read();
+            let unstable = loads.graphs[id.0].verdict.unstable().map(member).map(ObjectId::member).collect();
             let is_built = |&index: &u32| (index as usize) < building.built();
             let pair = |(pair, m3): ([usize; 2], f32)| (pair.map(|index| ObjectId::member(member(index as u32))), m3);
             Ok(Check {
@@ -173,6 +177,7 @@ impl World {
                     .map(pair)
                     .collect(),
                 overloaded,
+                unstable,
             })
         })
     }

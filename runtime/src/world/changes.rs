@@ -34,8 +34,8 @@ impl World {
     /// Adds a player or a vehicle, which goes where the game [drives](Self::drive) it and pushes rubble and props
     /// aside.
     ///
-    /// Nothing stops it, not even a standing member: [sweep](Self::sweep) ahead for that. With a
-    /// [mass](Body::mass_kg), it puts its weight on the floor or the pile under it.
+    /// Nothing stops it, not even a standing member, unless it has a [strength](Self::set_strength) or a
+    /// [gait](Self::set_gait). With a [mass](Body::mass_kg), it puts its weight on the floor or the pile under it.
     pub fn add_mover(&mut self, body: &Body) -> Result<ObjectId, Error> {
         self.add(Input::Fixture(FixtureSpec::Mover(body.clone(), Course { from: 0, until: u64::MAX })))
     }

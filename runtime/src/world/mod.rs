@@ -1,6 +1,8 @@
 //! The public face: a world, its steps, and what can be done to it and asked of it.
 
+mod bodies;
 mod builder;
+mod joints;
 mod buildings;
 mod changes;
 mod demolition;
@@ -17,6 +19,9 @@ mod summary;
 mod tiers;
 mod validate;
 
+pub use bodies::Stance;
+pub use joints::{Bond, BondState, JointState};
+pub use queries::Penetration;
 pub use builder::{Eruptions, WorldBuilder};
 pub use buildings::{Check, MemberLoads};
 pub use lineage::{Lineage, Placement};

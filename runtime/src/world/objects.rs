@@ -9,7 +9,7 @@ use rubble_sim::{STEP_S, ShapeKey};
 use super::World;
 use crate::entities::Entities;
 use crate::names::NameOwner;
-use crate::{Error, ObjectId};
+use crate::{Error, Layers, ObjectId};
 
 /// What an object is. That never changes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,6 +65,10 @@ pub struct Object {
     pub mass_kg: f32,
     /// Whether it is a light piece: one that Rubble moves itself, or that froze as such, and that may overlap others.
     pub light: bool,
+    /// Its angular velocity, in radians a second about the world's axes.
+    pub spin: Vec3,
+    /// The collision layers that it is in.
+    pub layers: Layers,
     /// Where it was before the last step.
     last: Pose,
 }
@@ -79,7 +83,7 @@ impl Object {
         (self.last.position.lerp(self.position, share), self.last.rotation.lerp(self.rotation, share))
     }
 
-    pub(super) fn of(key: ShapeKey, structure: &Structure, rubble: &Rubble, entities: &Entities) -> Option<Self> {
+    pub(crate) fn of(key: ShapeKey, structure: &Structure, rubble: &Rubble, entities: &Entities) -> Option<Self> {
         let body_ref = structure.object_body(key, rubble)?;
         let (kind, [last, pose], material, kg) = match key {
             ShapeKey::Fixture(index) => {
@@ -111,7 +115,12 @@ impl Object {
         };
         let (id, material, mass_kg) = (ObjectId::of(key), material.index.into(), kg as f32);
         let light = body_ref.row().is_some_and(|row| rubble.light[row]);
-        Some(Self { light, id, kind, position, rotation, velocity, state, material, mass_kg, last })
+        let spin = match key {
+            ShapeKey::Fixture(index) => structure.fixtures.get(index)?.motion().spin,
+            _ => body_ref.row().map_or(Vec3::ZERO, |row| rubble.motion[row].spin),
+        };
+        let layers = entities.layers.get(&id).copied().unwrap_or(Layers::of(kind));
+        Some(Self { spin, layers, light, id, kind, position, rotation, velocity, state, material, mass_kg, last })
     }
 }
 

@@ -8,7 +8,7 @@ use rubble_sim::query::PosedShape;
 use super::{Object, World};
 use crate::error::guarded;
 use crate::limits::{self, Checked};
-use crate::{Body, Error, ObjectId};
+use crate::{Body, Error, Layers, ObjectId};
 
 /// A longer reach is cut to this, which spans the largest world.
 const LONGEST_M: f32 = 400_000.0;
@@ -25,6 +25,18 @@ pub struct Hit {
     pub normal: Vec3,
     /// How far it had come; zero if it began inside.
     pub distance_m: f32,
+}
+
+/// How far a body is inside something.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Penetration {
+    /// What it is in; none for the flat ground.
+    pub object: Option<ObjectId>,
+    /// The shortest way out.
+    pub normal: Vec3,
+    /// How far that is.
+    pub depth_m: f32,
 }
 
 /// A square of the ground plan in which pieces are rising with no explosion to explain them.
@@ -83,6 +95,22 @@ impl World {
             let mut found = Vec::new();
             self.state.query(|query| query.overlap(shape, |_| true, |key| found.push(ObjectId::of(key))));
             found.sort_unstable();
+            Ok(found)
+        })
+    }
+
+    /// All that a body is inside, of the flat ground and the objects in `layers`, in the order of their ids.
+    pub fn penetrations(&self, body: &Body, layers: Layers) -> Result<Vec<Penetration>, Error> {
+        self.check_sound()?;
+        let (entities, mut found) = (self.state.entities.read(), Vec::new());
+        with_shape(body, |shape| {
+            self.state.query(|query| {
+                let keep = |key| Object::of(key, query.structure, query.rubble, &entities).is_none_or(|own| layers.has(&own));
+                query.penetrations(shape, keep, |key, normal, depth_m| {
+                    found.push(Penetration { object: ObjectId::unless_ground(key), normal, depth_m });
+                });
+            });
+            found.sort_unstable_by_key(|own| own.object);
             Ok(found)
         })
     }

@@ -132,3 +132,22 @@ pub fn energy_j(world: &World) -> f64 {
 pub fn between(random: &mut fastrand::Rng, low: f32, high: f32) -> f32 {
     low + random.f32() * (high - low)
 }
+
+/// Steps on to a time, and gives all that happened on the way.
+pub fn events(world: &mut World, seconds: f64) -> Vec<rubble::Event> {
+    let mut all = Vec::new();
+    while world.seconds() < seconds - 1e-6 {
+        world.step().unwrap();
+        world.validate().unwrap();
+        all.extend(world.events());
+    }
+    all
+}
+
+/// Plays a recording world's replay, from its bytes and on two threads.
+pub fn assert_replays(world: &World) {
+    let replay = rubble::Replay::from_bytes(&world.replay().unwrap().to_bytes().unwrap()).unwrap();
+    let mut playback = World::builder().threads(2).play(&replay).unwrap();
+    while playback.step().unwrap() {}
+    assert_eq!(playback.world().state_hash(), world.state_hash());
+}

@@ -247,6 +247,10 @@ impl Scene {
         self.bodies[id.index()].as_mut().expect("the body is in the scene")
     }
 
+    pub(crate) fn actor(&self, id: BodyId) -> *mut PxRigidActor {
+        self.body(id).actor
+    }
+
     pub(crate) fn moving(&self, id: BodyId) -> *mut PxRigidDynamic {
         let body = self.body(id);
         assert!(matches!(body.kind, Kind::Moving(_)), "the body is a moving one");

@@ -5,6 +5,7 @@
 #![allow(unsafe_code)]
 
 mod body;
+mod constraint;
 mod contact;
 mod convert;
 mod dispatcher;

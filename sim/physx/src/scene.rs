@@ -4,8 +4,10 @@ use glam::Vec3;
 use physx_sys::*;
 use rubble_jobs::{Gathered, Pool};
 use rubble_profiling::{Recorder, Zone};
+use rubble_rigid::Constraint;
 
 use crate::body::Body;
+use crate::constraint::{Connected, Connector};
 use crate::contact::{Found, Reports};
 use crate::convert::px_vec;
 use crate::dispatcher::Dispatcher;
@@ -18,6 +20,10 @@ const REPORTS_PER_CHUNK: usize = 128;
 
 /// One simulated space. A process may have any number, on any threads.
 pub struct Scene {
+    /// What holds bodies together in the next step, which fills in the forces. Their bodies must be there then.
+    pub constraints: Vec<Constraint>,
+    pub(crate) connectors: Vec<Connector>,
+    pub(crate) connected: Vec<Connected>,
     pub(crate) sdk: &'static Sdk,
     pub(crate) raw: *mut PxScene,
     pub(crate) bodies: Vec<Option<Body>>,
@@ -79,8 +85,7 @@ impl Scene {
 
     fn build(gravity: Vec3, describe: impl FnOnce(&mut Self, &mut PxSceneDesc)) -> Result<Self, Error> {
         let sdk = Sdk::get()?;
-        let mut scene = Self {
-            sdk,
+        let mut scene = Self { constraints: Vec::new(), connectors: Vec::new(), connected: Vec::new(), sdk,
             raw: null_mut(),
             bodies: Vec::new(),
             free: Vec::new(),
@@ -122,7 +127,9 @@ impl Scene {
         // SAFETY: only the step's tasks use the reference, and each step sets its own before it starts any.
         self.callback_mut().modifier =
             Some(unsafe { std::mem::transmute::<&ContactModifier<'_>, &'static ContactModifier<'static>>(modifier) });
-        let outcome = self.simulate(seconds, pool);
+        self.connect();
+let outcome = self.simulate(seconds, pool);
+self.disconnect();
         let callback = self.callback_mut();
         callback.modifier = None;
         if std::mem::take(callback.panicked.get_mut()) { Err(Error::failed_to("modify a contact")) } else { outcome }

@@ -3,10 +3,12 @@
 #![forbid(unsafe_code)]
 
 mod body;
+mod constraint;
 mod contact;
 mod pose;
 pub mod slope;
 
 pub use body::{BodyId, MAX_FRICTION, Mass, Motion, SolverSettings};
+pub use constraint::{Constraint, ConstraintRow};
 pub use contact::{Contact, ContactModifier, ContactPoint, Manifold, Touch};
 pub use pose::Pose;

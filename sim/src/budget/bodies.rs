@@ -54,7 +54,7 @@ impl Placer {
             } else {
                 crowd.light + crowd.thawed > most_stirred(tier)
             };
-            if is_light { Change::Lighten(id) } else { Change::AddBody(id) }
+            if is_light && !rubble.jointed[row] { Change::Lighten(id) } else { Change::AddBody(id) }
         }));
         rubble.unplaced.clear();
     }
@@ -109,7 +109,7 @@ impl Placer {
     /// other and bodies a little, so a body would never come to rest among them.
     pub fn take_back(&mut self, rubble: &mut Rubble, changes: &mut Vec<Change>) {
         let is_settling = |row: usize| {
-            let may_be_light = !rubble.is_section(row) && rubble.piece[row].origin != Origin::Prop;
+            let may_be_light = !rubble.is_section(row) && !rubble.jointed[row] && rubble.piece[row].origin != Origin::Prop;
             may_be_light && rubble.motion[row].velocity.length() < TAKEN_BACK_M_S
         };
         let settling = rubble.mingling.iter().filter(|&&id| rubble.loose_row(id).is_some_and(is_settling));
@@ -122,7 +122,7 @@ impl Placer {
     pub fn thin_out(&mut self, rubble: &Rubble, changes: &mut Vec<Change>) {
         let is_new = |&row: &usize| {
             rubble.loose_steps[row] == 0
-                && !rubble.has_thawed[row]
+                && !rubble.has_thawed[row] && !rubble.jointed[row]
                 && !rubble.is_section(row)
                 && rubble.piece[row].origin != Origin::Prop
         };

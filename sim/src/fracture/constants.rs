@@ -93,3 +93,18 @@ pub(super) const SPLITTING_SHARE: f32 = 0.03;
 pub(super) const DAMAGE_STEP: f32 = 0.1;
 /// A projectile stops in the last of this many things.
 pub(super) const MAX_PIERCED: usize = 32;
+
+// Members that yield.
+
+/// The share of its strength in tension with which a fold in metal holds. That leaves it seven tenths of its moment.
+pub(super) const METAL_TIE_SHARE: f32 = 0.47;
+/// The same for reinforced concrete, where about a sixth of the bars run on through a break.
+pub(super) const CONCRETE_TIE_SHARE: f32 = 1.0 / 30.0;
+/// The length of a metal bar that is lost on each side of a fold.
+pub(super) const FOLD_M: f32 = 0.004;
+/// A corner of a fragment is on another's face if it is this near.
+pub(super) const SEAM_GAP_M: f32 = 0.04;
+/// A bond is shared among fragments in lengths of about this.
+pub(super) const SEAM_SAMPLE_M: f32 = 0.4;
+/// A fragment has a length of a bond if it is this near.
+pub(super) const TIED_BOND_GAP_M: f32 = 0.08;

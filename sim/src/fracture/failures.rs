@@ -7,7 +7,7 @@ use glam::Vec3;
 use super::FractureRequest;
 use crate::change::{Change, Notice};
 use crate::impact::Break;
-use crate::statics::Failure;
+use crate::statics::{Failure, Mode};
 use crate::structure::Structure;
 use crate::{MemberId, PieceId, Place, ShapeKey};
 
@@ -48,12 +48,11 @@ impl Failures {
             let id = MemberId { building, index };
             if structure.member(id).place == place {
                 let severity = if struck { forces.utilization } else { 1.0 };
-                self.add(
-                    FractureRequest::new(ShapeKey::Member(id), forces.at, forces.mode, severity),
-                    struck,
-                    structure,
-                    changes,
-                );
+                let material = structure.member(id).material;
+                let is_slow = !struck && place == Place::Standing;
+                let yields = forces.mode != Mode::Crushed && (material.is_metal() || (material.is_ductile() && is_slow));
+                let request = FractureRequest::new(ShapeKey::Member(id), forces.at, forces.mode, severity);
+                self.add(FractureRequest { yields, ..request }, struck, structure, changes);
             }
         }
     }

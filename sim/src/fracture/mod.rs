@@ -8,6 +8,7 @@ mod hole;
 mod pattern;
 mod plan;
 mod projectile;
+mod seams;
 mod shards;
 
 pub use explosion::{Explosive, damage};

@@ -7,11 +7,12 @@ use rubble_jobs::{Gathered, Pool};
 use rubble_rigid::{Motion, Pose};
 
 use super::constants::{
-    BLOCK_SHARE, CRACK_M, CRUSHED_LENGTH_M, HOLE_FRAGMENT_M, HOLE_SPREAD_SHARE, MAX_PULVERISED_SHARE, PANE_WEDGES,
+    BLOCK_SHARE, CRACK_M, CRUSHED_LENGTH_M, FOLD_M, HOLE_FRAGMENT_M, HOLE_SPREAD_SHARE, MAX_PULVERISED_SHARE, PANE_WEDGES,
     PUNCHED_RADII, SHARD_M_S, SHATTERING_SEVERITY,
 };
 use super::hole::Hole;
 use super::pattern::{Pattern, fracture, is_plate, natural_count};
+use super::seams::list_ties;
 use crate::change::{Change, Fracture, Inheritance, NewPiece};
 use crate::geometry::Polytope;
 use crate::impact::{Break, Punch};
@@ -40,6 +41,8 @@ pub struct FractureRequest {
     pub burst: Vec3,
     /// If it is a member that stands on round the break, the hole that is cut in it.
     pub hole: Option<Hole>,
+    /// Whether it is a member that yields, so that its fragments stay tied if they have bodies.
+    pub yields: bool,
 }
 
 impl FractureRequest {
@@ -50,7 +53,7 @@ impl FractureRequest {
 
     /// For something that breaks where it is.
     pub fn plain(key: ShapeKey, at: Vec3, pulverised_m: f32, severity: f32) -> Self {
-        Self { key, at, pulverised_m, severity, shift: None, burst: Vec3::ZERO, hole: None }
+        Self { key, at, pulverised_m, severity, shift: None, burst: Vec3::ZERO, hole: None, yields: false }
     }
 
     /// For something that a hit has broken.
@@ -59,7 +62,9 @@ impl FractureRequest {
             Hole::new(id, center, PUNCHED_RADII * radius_m, Vec3::ZERO, structure).map(|hole| hole.punched_by(piece))
         });
         let severity = if burst == Vec3::ZERO { severity } else { SHATTERING_SEVERITY };
-        Self { shift: Some(shift), burst, hole, ..Self::new(key, at, mode, severity) }
+        let is_metal = key.member().is_some_and(|id| structure.member(id).material.is_metal());
+        let yields = is_metal && hole.is_none() && burst == Vec3::ZERO && mode != Mode::Crushed;
+        Self { shift: Some(shift), burst, hole, yields, ..Self::new(key, at, mode, severity) }
     }
 }
 
@@ -138,6 +143,7 @@ struct Plan {
     /// The piece that drives it out of a hole, and what that takes from the piece's motion.
     recoil: Option<(PieceId, Motion)>,
     inheritance: Inheritance,
+    is_tied: bool,
 }
 
 impl Plan {
@@ -156,8 +162,9 @@ impl Plan {
         parts.into_iter().filter_map(cook).collect()
     }
 
-    fn list_changes(&self, fragments: Vec<FragmentDef>, changes: &mut Vec<Change>) {
+    fn list_changes(&self, fragments: Vec<FragmentDef>, structure: &Structure, changes: &mut Vec<Change>) {
         let Self { key, pose, motion: Motion { velocity, spin }, .. } = *self;
+        let ties = key.member().filter(|_| self.is_tied).map(|id| list_ties(id, pose, &fragments, structure));
         changes.extend(self.bay.iter().copied().chain(key.member()).map(Change::RemoveMember));
         changes.extend(self.recoil.map(|(id, motion)| Change::Push(id, motion)));
         if let ShapeKey::Piece(id) = key {
@@ -188,6 +195,7 @@ impl Plan {
                 self.inheritance,
             )
         }));
+        changes.extend(ties.into_iter().flatten());
     }
 }
 
@@ -228,7 +236,7 @@ impl FractureContext<'_> {
         pool.gather(plans.len(), BREAKS_PER_CHUNK, &mut fragments, |range, fragments| {
             fragments.extend(plans[range].iter().map(|plan| plan.fragments(seed)));
         });
-        plans.iter().zip(fragments.drain()).for_each(|(plan, fragments)| plan.list_changes(fragments, changes));
+        plans.iter().zip(fragments.drain()).for_each(|(plan, fragments)| plan.list_changes(fragments, self.structure, changes));
         let coarse = plans.iter().filter(|plan| plan.is_coarse).count() as u64;
         let holed = plans.into_iter().filter(|plan| !plan.remains.is_empty());
         Broken { coarse, remains: holed.filter_map(|plan| Some((plan.key.member()?, plan.remains))).collect() }
@@ -270,6 +278,7 @@ impl FractureContext<'_> {
                 frame: building.members[member as usize].shape.pose.inverse() * bay.shape.pose,
                 ..Inheritance::default()
             },
+            is_tied: false,
         })
     }
 
@@ -354,6 +363,10 @@ impl FractureContext<'_> {
             inheritance.whole_of = if pattern.fragments == 1 && due > 1 { whole_of } else { 0 };
             is_coarse = count < wanted;
         }
+        let is_tied = request.yields && !inheritance.light;
+        if is_tied && material.is_metal() {
+            pattern = Pattern { fragments: 2, chips: Some(0), pulverised_m: FOLD_M * f32::from(is_bar), ..pattern };
+        }
         let motion = row.map_or(Motion::default(), |row| rubble.motion_at(row, pose.position));
         Some(Plan {
             key,
@@ -372,6 +385,7 @@ impl FractureContext<'_> {
             parting: pose.rotation * Vec3::AXES[size.min_position()] * (SHARD_M_S * f32::from(is_pane)),
             recoil: None,
             inheritance,
+            is_tied,
         })
     }
 }

@@ -7,7 +7,7 @@
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use glam::Vec3;
-use rubble_rigid::{ContactPoint, Manifold};
+use rubble_rigid::{ContactPoint, Manifold, slope};
 
 use super::breakaway::Breakaway;
 use super::check::{CheckResult, most_utilization};
@@ -76,6 +76,12 @@ impl Caps {
     /// Any number of threads may call this at once.
     pub fn modify(&self, mut manifold: Manifold<'_>, context: &ImpactContext<'_>) {
         let Some(pair) = Pair::new(manifold.tags, context) else { return };
+        if let ShapeKey::Fixture(index) = pair.keys[0]
+            && context.structure.fixtures.get(index).is_some_and(|fixture| fixture.walks)
+        {
+            let underfoot = manifold.points.iter_mut().filter(|point| point.normal.y > slope::BACKING);
+            underfoot.for_each(|point| point.max_impulse_n_s = 0.0);
+        }
         // A light piece may have frozen partly inside a body. It holds that up, but does not push it out.
         if pair.body_refs.iter().filter_map(|body| body.row()).any(|row| context.rubble.light[row]) {
             let deep = manifold.points.iter_mut().filter(|point| point.separation_m < -LAID_OVERLAP_M);

@@ -93,7 +93,16 @@ impl Pair {
         let body_refs = [context.structure.body_ref(keys[0], rubble)?, context.structure.body_ref(keys[1], rubble)?];
         let rows = body_refs.map(|body| body.row().filter(|&row| row < rubble.moving()));
         let striking_kg = rows.into_iter().flatten().map(|row| rubble.mass_kg[row]).reduce(f32::max);
-        Some(Self { keys, body_refs, rows, striking_kg: striking_kg.unwrap_or(f32::INFINITY) })
+        let ram_kg = || match (keys[0], body_refs[1]) {
+            (ShapeKey::Fixture(index), BodyRef::Fixed) => Some(context.structure.fixtures.get(index)?.ram?.kg),
+            _ => None,
+        };
+        Some(Self { keys, body_refs, rows, striking_kg: striking_kg.or_else(ram_kg).unwrap_or(f32::INFINITY) })
+    }
+
+    /// The mass of a mover that rams a standing member.
+    pub(super) fn ram_kg(&self) -> Option<f32> {
+        (self.rows == [None; 2] && self.striking_kg.is_finite()).then_some(self.striking_kg)
     }
 
     /// The velocity of the first thing past the second at a point. Pieces for which `moves` is false count as still.
@@ -124,7 +133,7 @@ impl Pair {
     /// The mass of the heaviest thing that may be behind the hit.
     pub(super) fn heaviest_near_kg(&self, context: &ImpactContext<'_>) -> f32 {
         let kg = |row: usize| context.rubble.detail[row].heaviest_near_kg.max(context.rubble.mass_kg[row]);
-        self.rows.into_iter().flatten().map(kg).fold(0.0, f32::max)
+        self.rows.into_iter().flatten().map(kg).chain(self.ram_kg()).fold(0.0, f32::max)
     }
 }
 
@@ -146,7 +155,7 @@ impl Hit {
     pub(super) fn stopping_n_s(&self, rows: [Option<usize>; 2], context: &ImpactContext<'_>) -> f32 {
         let lightness =
             |row: usize| context.rubble.effective_mass_kg(row, context.poses[row], self.point, self.normal).recip();
-        self.closing_m_s / rows.into_iter().flatten().map(lightness).sum::<f32>()
+        self.closing_m_s / rows.into_iter().flatten().map(lightness).chain(self.pair.ram_kg().map(f32::recip)).sum::<f32>()
     }
 
     /// How far the two things went into each other in the step that has been solved, across a gap of `separation_m`.

@@ -115,7 +115,7 @@ impl Solved {
         }
         // The solver's impulse says how a body's hits shared its momentum. It also holds this step's weight, which is
         // counted as resting load, and depenetration, which the closing speed bounds.
-        let heavier_kg = pair.rows.into_iter().flatten().map(|row| context.rubble.mass_kg[row]).fold(0.0, f32::max);
+        let heavier_kg = Some(pair.striking_kg).filter(|kg| kg.is_finite()).unwrap_or(0.0);
         let of_motion = closing_m_s / (closing_m_s + GRAVITY_M_S2 * STEP_S * normal.y.abs());
         let impulse_n_s = (contact.impulse_n_s * of_motion).min(heavier_kg * closing_m_s);
         (closing_m_s > context.rules.hit_m_s).then_some(Self { hit, impulse_n_s, yielded, is_driven })

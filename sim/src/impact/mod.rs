@@ -14,6 +14,7 @@ mod ghosts;
 mod hit;
 mod judge;
 mod memo;
+mod ram;
 mod strength;
 #[cfg(test)]
 mod tests;
@@ -22,6 +23,7 @@ pub use breakaway::Kick;
 pub use caps::Caps;
 pub use hit::Punch;
 pub use judge::{Break, Impacts, Outcome};
+pub use ram::ram;
 use rubble_rigid::{Motion, Pose};
 
 use crate::pieces::Rubble;

@@ -118,6 +118,8 @@ columns! {
     gaining_steps: u8,
     /// Whether our own kernel moves it, or laid it where it is frozen. Such a piece may overlap others.
     light: bool,
+    /// Whether a joint holds it. It then keeps its body.
+    jointed: bool,
     /// Whether it has ever thawed.
     has_thawed: bool,
     /// While it is light, what is round it.
@@ -249,6 +251,7 @@ impl Rubble {
             flight: Flight::default(),
             whole_of: 0,
             has_thawed: false,
+jointed: false,
             bedding: Bedding::default(),
             detail: Detail::default(),
             calm_steps: 0,

@@ -38,7 +38,7 @@ pub fn solver_settings(rubble: &Rubble, row: usize, rules: &Rules) -> SolverSett
     };
     SolverSettings {
         speculative_ccd: rubble.top_speed(row) * STEP_S > most_travel_m,
-        iterations: detail.iterations[usize::from(calm_steps >= SETTLING_STEPS)].into(),
+        iterations: detail.iterations[usize::from(calm_steps >= SETTLING_STEPS || rubble.jointed[row])].into(),
         added_friction: if calm_steps >= BEDDED_STEPS { ADDED_FRICTION } else { 0.0 },
         max_depenetration_m_s: rules.max_depenetration_m_s.min(depenetration_m_s),
     }

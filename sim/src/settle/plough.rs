@@ -9,8 +9,9 @@ use crate::change::Change;
 use crate::query::SceneQuery;
 use crate::structure::Fixture;
 
-/// Lists the thaws of the frozen pieces that the mover `index` would meet if it went on as it does.
-pub fn plough(index: u32, query: &SceneQuery<'_>, changes: &mut Vec<Change>) {
+/// Lists the thaws of the frozen pieces that the mover `index` would meet if it went on as it does, of those whose rows
+/// `yields` accepts.
+pub fn plough(index: u32, query: &SceneQuery<'_>, yields: impl Fn(usize) -> bool, changes: &mut Vec<Change>) {
     let SceneQuery { structure, rubble, narrow_phase, .. } = *query;
     let Some(&Fixture { ref form, pose, last_pose, .. }) = structure.fixtures.get(index) else { return };
     let (direction, stride_m) = (pose.position - last_pose.position).normalize_and_length();
@@ -25,6 +26,6 @@ pub fn plough(index: u32, query: &SceneQuery<'_>, changes: &mut Vec<Change>) {
                 && [pose, turned].into_iter().any(|at| narrow_phase.overlaps(key, (form, at))))
     };
     rubble.frozen_near(&path, &mut |row| {
-        changes.extend(rubble.keys(row).any(is_in_the_way).then_some(Change::QueueThaw(rubble.id[row])));
+        changes.extend((yields(row) && rubble.keys(row).any(is_in_the_way)).then_some(Change::QueueThaw(rubble.id[row])));
     });
 }

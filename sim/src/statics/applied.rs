@@ -2,7 +2,7 @@
 
 use glam::{DVec3, Vec3};
 
-use super::constants::{NOTICED_LOAD_SHARE, NOTICED_REACTION_SHARE};
+use super::constants::{NOTICED_LOAD_SHARE, NOTICED_REACTION_SHARE, NOTICED_THRUST_SHARE};
 use crate::structure::Member;
 use crate::{GRAVITY_M_S2, MemberId, Slots};
 
@@ -28,13 +28,31 @@ struct Cell {
 struct AppliedLoad {
     top: [Cell; TOP_CELLS],
     under: [Cell; UNDER_CELLS],
+    /// The pushes on its two faces, the one at positive z last. It is empty until there are any.
+    faces: Vec<Cell>,
     half: Vec3,
     plate: bool,
     weight_n: f64,
     peak_n: f32,
-    /// The totals of both sides when they last called for a wave.
-    noticed: [Cell; 2],
+    /// The totals of the top, the underside and the faces when they last called for a wave.
+    noticed: [Cell; 3],
     touched: bool,
+}
+
+impl Cell {
+    fn add(&mut self, at: Vec3, force_n: f32) {
+        self.loads += force_n.signum() as i32;
+        self.force_n += f64::from(force_n);
+        self.moment += at.as_dvec3() * f64::from(force_n);
+        if self.loads == 0 {
+            *self = Self::default();
+        }
+    }
+}
+
+/// Which of `count` cells a place from -1 to 1 is in.
+fn along(place: f32, count: usize) -> usize {
+    (((place + 1.0) / 2.0 * count as f32) as usize).min(count - 1)
 }
 
 fn total(cells: &[Cell]) -> Cell {
@@ -90,6 +108,7 @@ impl AppliedLoads {
             Box::new(AppliedLoad {
                 top: Default::default(),
                 under: Default::default(),
+faces: Vec::new(),
                 half: member.shape.half,
                 plate: member.shape.half.y > 0.25 * member.shape.half.x,
                 weight_n: member.kg * f64::from(GRAVITY_M_S2),
@@ -107,21 +126,24 @@ impl AppliedLoads {
             Side::Top => (&mut applied.top[..], TOP_CELLS.isqrt()),
             Side::Under => (&mut applied.under[..], UNDER_CELLS.isqrt()),
         };
-        let along = |axis: usize, count: usize| {
-            (((at[axis] / applied.half[axis] + 1.0) / 2.0 * count as f32) as usize).min(count - 1)
-        };
+        let along = |axis: usize, count: usize| along(at[axis] / applied.half[axis], count);
         let index = if applied.plate {
             along(0, side_cells) * side_cells + along(1, side_cells)
         } else {
             along(0, cells.len())
         };
-        let cell = &mut cells[index];
-        cell.loads += force_n.signum() as i32;
-        cell.force_n += f64::from(force_n);
-        cell.moment += at.as_dvec3() * f64::from(force_n);
-        if cell.loads == 0 {
-            *cell = Cell::default();
+        cells[index].add(at, force_n);
+        if !std::mem::replace(&mut applied.touched, true) {
+            self.touched.push(id);
         }
+    }
+
+    /// Adds a push into a face of a prepared plate, or takes it back if negative.
+    pub(crate) fn add_thrust(&mut self, id: MemberId, at: Vec3, force_n: f32) {
+        let (Some(applied), count) = (self.get_mut(id), TOP_CELLS.isqrt()) else { return };
+        let [x, y] = [0, 1].map(|axis| along(at[axis] / applied.half[axis], count));
+        applied.faces.resize(2 * TOP_CELLS, Cell::default());
+        applied.faces[TOP_CELLS * usize::from(at.z > 0.0) + x * count + y].add(at, force_n);
         if !std::mem::replace(&mut applied.touched, true) {
             self.touched.push(id);
         }
@@ -133,7 +155,7 @@ impl AppliedLoads {
         for id in self.touched.drain(..) {
             let Some(building) = self.buildings.get_mut(id.building) else { continue };
             let Some(applied) = &mut building.members[id.index as usize] else { continue };
-            let now = [total(&applied.top), total(&applied.under)];
+            let now = [total(&applied.top), total(&applied.under), total(&applied.faces)];
             let changed = |side: usize, share: f64| {
                 let (now, before) = (now[side], applied.noticed[side]);
                 let least_n = share * (applied.weight_n + now.force_n);
@@ -141,7 +163,7 @@ impl AppliedLoads {
                     || now.moment.distance(before.moment) > least_n * f64::from(applied.half.x)
                     || (now.force_n == 0.0) != (before.force_n == 0.0)
             };
-            if changed(0, NOTICED_LOAD_SHARE) || changed(1, NOTICED_REACTION_SHARE) {
+            if changed(0, NOTICED_LOAD_SHARE) || changed(1, NOTICED_REACTION_SHARE) || changed(2, NOTICED_THRUST_SHARE) {
                 applied.noticed = now;
                 building.revision += 1;
                 self.revised.extend((self.revised.last() != Some(&id.building)).then_some(id.building));
@@ -176,6 +198,12 @@ impl AppliedLoads {
     /// The greatest downward load that a member has had, impacts included.
     pub fn peak_n(&self, id: MemberId) -> f32 {
         self.get(id).map_or(0.0, |applied| applied.peak_n)
+    }
+
+    /// The pushes on a member's faces: each a point and a force, in its frame.
+    pub fn thrusts(&self, id: MemberId) -> impl Iterator<Item = (Vec3, Vec3)> {
+        let loaded = self.get(id).into_iter().flat_map(|applied| &applied.faces).filter(|cell| cell.force_n > 1e-3);
+        loaded.map(|cell| ((cell.moment / cell.force_n).as_vec3(), Vec3::NEG_Z * cell.force_n.copysign(cell.moment.z) as f32))
     }
 
     /// The vertical forces on a member: each a point in its frame and a downward force.

@@ -162,6 +162,10 @@ impl LoadCase {
                 let up = (turn * member.shape.pose.rotation).conjugate() * Vec3::Y;
                 self.loads.push(PointLoad { member: index, at, force_n: up * -down_n });
             }
+            if member.place == Place::Standing {
+                let thrusts = around.applied_loads.thrusts(MemberId { building: around.index, index });
+                self.loads.extend(thrusts.map(|(at, force_n)| PointLoad { member: index, at, force_n }));
+            }
         }
 
         waiting.retain(|impact_load| building.members[impact_load.load.member as usize].place == impact_load.place);

@@ -141,6 +141,9 @@ pub(super) const NOTICED_LOAD_SHARE: f64 = 2e-4;
 /// every weighing.
 pub(super) const NOTICED_REACTION_SHARE: f64 = 0.05;
 
+/// The same for the push of a heap on a wall, which is found to about a fifth.
+pub(super) const NOTICED_THRUST_SHARE: f64 = 0.01;
+
 // When waves run.
 
 /// The work that a building's wave does in one step, in units of about a nanosecond. It is the same at every tier and

@@ -64,6 +64,13 @@ impl Verdict {
         !self.failures.is_empty() || !self.hinges.is_empty() || !self.parts.is_empty()
     }
 
+    /// The standing members that it has found to be in a mechanism, or torn by one.
+    pub fn unstable(&self) -> impl Iterator<Item = u32> {
+        let parts = self.parts.iter().filter(|part| part.0 == Place::Standing).flat_map(|part| &part.1);
+        let torn = self.failures.iter().filter(|own| own.place == Place::Standing && own.forces.utilization <= 1.0);
+        parts.copied().chain(torn.map(|own| own.member))
+    }
+
     pub(super) fn add_mechanism(&mut self, Mechanism { parts, torn }: Mechanism, building: &Building, case: &LoadCase) {
         self.parts.extend(parts);
         self.failures.extend(torn.into_iter().filter(|own| building.is_breakable(own.0)).filter_map(|(member, at)| {

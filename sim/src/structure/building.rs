@@ -22,6 +22,8 @@ pub struct Building {
     pub bonds: Vec<Bond>,
     /// Where its masonry has cracked.
     pub cracks: Vec<Crack>,
+    /// The bonds that have yielded, each with the id of a joint that it became. That may have torn since.
+    pub yielded: Vec<(u32, u64)>,
     /// Counts changes to its members.
     pub revision: u64,
     /// The members that were built on the ground.
@@ -63,6 +65,7 @@ impl Building {
             breakable,
             bonds: Vec::new(),
             cracks: Vec::new(),
+yielded: Vec::new(),
             revision: 0,
             anchors: Vec::new(),
             terrains: Vec::new(),

@@ -24,6 +24,19 @@ pub struct Fixture {
     pub body: BodyId,
     /// Whether it is a mover.
     pub moves: bool,
+    /// If it is a mover that rams members and can be crushed, its mass and its strength.
+    pub ram: Option<Ram>,
+    /// Whether it is a character, which holds itself up and so presses on nothing under it.
+    pub walks: bool,
+}
+
+/// What a mover brings to a hit.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Ram {
+    /// Its mass.
+    pub kg: f32,
+    /// The most force that it bears.
+    pub strength_n: f32,
 }
 
 impl Fixture {
@@ -101,6 +114,11 @@ impl Fixtures {
     #[inline]
     pub fn get(&self, index: u32) -> Option<&Fixture> {
         self.all.get(&index).map(|entry| &entry.0)
+    }
+
+    /// The same, to be changed in anything but its pose.
+    pub fn get_mut(&mut self, index: u32) -> Option<&mut Fixture> {
+        self.all.get_mut(&index).map(|entry| &mut entry.0)
     }
 
     /// Every fixture, with its index.

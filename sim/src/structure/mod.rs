@@ -22,7 +22,7 @@ pub use bond::Bond;
 pub use building::Building;
 pub use cells::{Cell, CellOpener, Cells};
 pub use constants::{MAX_WOUNDS, WOUND_M};
-pub use fixtures::{Fixture, Fixtures};
+pub use fixtures::{Fixture, Fixtures, Ram};
 pub use frame::{Frame, FramePart, Role, Walls};
 pub use member::Member;
 pub use remains::Remnant;
@@ -192,6 +192,16 @@ impl Structure {
             Place::Standing => Some(Pose::at(self.buildings[building].origin)),
             Place::Section(piece) => rubble.row(piece).map(|row| rubble.pose[row]),
             Place::Gone => None,
+        }
+    }
+
+    /// Where the frame of an object or of the ground is, unless it is gone.
+    pub fn pose(&self, key: ShapeKey, rubble: &Rubble) -> Option<Pose> {
+        match key {
+            ShapeKey::Ground => Some(Pose::default()),
+            ShapeKey::Fixture(index) => self.fixtures.get(index).map(|fixture| fixture.pose),
+            ShapeKey::Member(id) => self.located(id, rubble).map(|shape| shape.pose),
+            ShapeKey::Piece(id) => rubble.row(id).map(|row| rubble.pose[row]),
         }
     }
 

@@ -50,3 +50,8 @@ pub(super) const FOOT_RISE_M: f32 = 0.5;
 pub(super) const INTRUDING_M: f32 = 0.02;
 /// A piece that a body this many times as heavy has sunk into is intruding.
 pub(super) const PRESSING_RATIO: f32 = 20.0;
+
+/// Rankine's coefficient of active pressure, for rubble whose angle of friction is 35 degrees.
+pub(super) const ACTIVE_PRESSURE_SHARE: f32 = 0.27;
+/// A piece lies against a wall if its centre is within so many of its radii. In a heap that is one layer of pieces.
+pub(super) const LEANING_RADII: f32 = 1.2;

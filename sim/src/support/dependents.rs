@@ -76,6 +76,7 @@ impl Supports {
         contacts.iter().flat_map(SupportContact::supports).for_each(|support| self.untie(id, support));
         let node = self.node_mut(id);
         (node.contacts, node.dependents_pose, node.frozen) = (contacts, pose, false);
+node.knows_wall = false;
     }
 
     fn untie(&mut self, id: PieceId, support: SupportKey) {
@@ -190,9 +191,16 @@ impl Supports {
         rubble.id[rubble.moving()..].iter().copied().find(|id| !grounded[id.slot as usize])
     }
 
+    /// The weight of the frozen rubble on a fixture.
+    pub fn frozen_load_n(&self, key: ShapeKey) -> f32 {
+        let contacts = self.dependents.get(&key).into_iter().flatten().flat_map(|&id| &self.node(id).contacts);
+        contacts.filter(|contact| contact.on == key).filter_map(|contact| Some(contact.sent?.force_n)).sum()
+    }
+
     /// Releases a member or a fixture that is gone from where it was, and forgets it.
     pub fn remove_part(&mut self, key: ShapeKey) {
         self.release(SupportKey::Part(key));
         self.dependents.remove(&key);
+        key.member().into_iter().for_each(|wall| self.release_leaning(wall));
     }
 }

@@ -98,6 +98,7 @@ impl Supports {
     }
 
     fn take_back(&mut self, id: PieceId) {
+        self.unlean(id);
         let mut contacts = std::mem::take(&mut self.node_mut(id).contacts);
         contacts.iter_mut().for_each(|contact| self.unsend(contact));
         self.node_mut(id).contacts = contacts;
@@ -175,5 +176,8 @@ impl Supports {
             }
         }
         self.node_mut(id).contacts = contacts;
+        if scene.loads_structure {
+            self.lean(id, row, rubble, structure);
+        }
     }
 }

@@ -17,6 +17,7 @@ mod saved;
 mod shares;
 #[cfg(test)]
 mod tests;
+mod walls;
 
 pub use flow::WeightContext;
 pub use footing::Footings;
@@ -58,6 +59,9 @@ struct Node {
     last_tip: Option<(Vec3, f32)>,
     /// Whether any of its weight reaches a member.
     over_member: bool,
+    /// The wall that it lies against, and whether that has been looked for since it froze.
+    lean: Option<walls::Lean>,
+    knows_wall: bool,
     frozen: bool,
     jammed: bool,
     /// Its `Rubble::serial`, once it has frozen, and whether it is listed in `retirable`.
@@ -88,6 +92,8 @@ pub struct Supports {
     has_had_dependents: Vec<bool>,
     /// The frozen pieces on each member and fixture.
     dependents: HashMap<ShapeKey, Vec<PieceId>>,
+    /// The pieces that have frozen against each wall.
+    leaning: HashMap<MemberId, Vec<PieceId>>,
     /// Pieces whose load changed since it was last passed down.
     stale: Vec<PieceId>,
     order: order::Order,
