@@ -211,10 +211,10 @@ impl Event {
             Self::Shot { .. } => 13,
             Self::Separate { .. } => 14,
             Self::Reattach { .. } => 15,
-Self::Yield { .. } => 16,
-Self::JointBreak { .. } => 17,
-Self::Recoil { .. } => 18,
-Self::MoverCrush { .. } => 19,
+            Self::Yield { .. } => 16,
+            Self::JointBreak { .. } => 17,
+            Self::Recoil { .. } => 18,
+            Self::MoverCrush { .. } => 19,
         }
     }
 }

@@ -47,7 +47,11 @@ pub(crate) fn ends(id: u64, heritage: &Heritage, structure: &Structure, rubble: 
     let [a, b] = end_ids(id).map(|end| {
         let attached = heritage.attachments.get(&end)?;
         let key = attached.to.key();
-        Some(End { key, body_ref: structure.body_ref(key, rubble)?, pose: structure.pose(key, rubble)? * attached.pose })
+        Some(End {
+            key,
+            body_ref: structure.body_ref(key, rubble)?,
+            pose: structure.pose(key, rubble)? * attached.pose,
+        })
     });
     Some([a?, b?])
 }
@@ -117,7 +121,9 @@ impl Applier<'_> {
 
     fn is_stirring(&self, end: &End) -> bool {
         match (end.key, end.body_ref) {
-            (ShapeKey::Fixture(index), _) => self.structure.fixtures.get(index).is_some_and(|own| own.pose != own.last_pose),
+            (ShapeKey::Fixture(index), _) => {
+                self.structure.fixtures.get(index).is_some_and(|own| own.pose != own.last_pose)
+            }
             (_, BodyRef::Piece(_, row)) => row < self.rubble.moving() && !self.rubble.is_calm(row),
             _ => false,
         }
@@ -127,7 +133,8 @@ impl Applier<'_> {
     pub(crate) fn review_joints(&mut self) -> Done {
         let mut active = std::mem::take(&mut self.physics.joints.active);
         active.clear();
-        let is_due = std::mem::take(&mut self.journal.heritage.ends_changed) || self.rubble.moving() > 0 || self.physics.driven;
+        let is_due =
+            std::mem::take(&mut self.journal.heritage.ends_changed) || self.rubble.moving() > 0 || self.physics.driven;
         let mut parted = Vec::new();
         for (&id, joint) in self.physics.joints.all.iter().take_while(|_| is_due) {
             let is_light = |end: &End| end.body_ref.piece().is_some_and(|piece| self.rubble.light_row(piece).is_some());
@@ -177,7 +184,8 @@ impl Applier<'_> {
             let mut felt = Vec3::ONE;
             if ends.iter().any(is_loose) {
                 // A mover has been told where it is going, and the solver takes it there.
-                let poses = ends.map(|end| mover(&end).map_or(end.pose, |own| own.last_pose * own.pose.inverse() * end.pose));
+                let poses =
+                    ends.map(|end| mover(&end).map_or(end.pose, |own| own.last_pose * own.pose.inverse() * end.pose));
                 let bodies = ends.map(|end| match end.body_ref.row().filter(|_| is_loose(&end)) {
                     Some(row) => rubble.body[row],
                     None => mover(&end).map_or(BodyId::NONE, |mover| mover.body),
@@ -192,7 +200,9 @@ impl Applier<'_> {
                 ShapeKey::Fixture(index) => structure.fixtures.get(index).is_some_and(|own| own.terrain().is_some()),
                 key => key == ShapeKey::Ground,
             };
-            unpaired.extend((!matches!(joint.freedom, Freedom::Rope(_)) && !ends.iter().any(is_ground)).then(|| tags(ends)));
+            unpaired.extend(
+                (!matches!(joint.freedom, Freedom::Rope(_)) && !ends.iter().any(is_ground)).then(|| tags(ends)),
+            );
             for (end, sign) in ends.iter().zip([1.0, -1.0]).filter(|_| config.weight && !joint.is_bars()) {
                 let force_n = joint.force_n * felt * sign;
                 let Some(id) = end.key.member().filter(|_| force_n.length() > 1.0) else { continue };
@@ -218,7 +228,8 @@ impl Physics {
             let (normal, force_n) = (joint.force_n * [1.0, -1.0][first]).normalize_and_length();
             // On what holds the other up.
             let point = ends[if normal.y > 0.0 { 1 - first } else { first }].pose.position;
-            let pull = Contact { tags, point, normal, impulse_n_s: force_n * STEP_S, depth_m: 0.0, low: point, high: point };
+            let pull =
+                Contact { tags, point, normal, impulse_n_s: force_n * STEP_S, depth_m: 0.0, low: point, high: point };
             pulls.extend((force_n > 0.0).then_some(pull));
         }
         if pulls.is_empty() {
@@ -226,9 +237,19 @@ impl Physics {
         }
         // Two shapes have one contact at most.
         let merge = |other: &Contact, own: &mut Contact| {
-            let (normal, impulse_n_s) = (own.normal * own.impulse_n_s + other.normal * other.impulse_n_s).normalize_and_length();
-            let point = own.point.lerp(other.point, other.impulse_n_s / (own.impulse_n_s + other.impulse_n_s).max(f32::MIN_POSITIVE));
-            *own = Contact { normal, impulse_n_s, point, low: own.low.min(other.low), high: own.high.max(other.high), ..*own };
+            let (normal, impulse_n_s) =
+                (own.normal * own.impulse_n_s + other.normal * other.impulse_n_s).normalize_and_length();
+            let point = own
+                .point
+                .lerp(other.point, other.impulse_n_s / (own.impulse_n_s + other.impulse_n_s).max(f32::MIN_POSITIVE));
+            *own = Contact {
+                normal,
+                impulse_n_s,
+                point,
+                low: own.low.min(other.low),
+                high: own.high.max(other.high),
+                ..*own
+            };
         };
         pulls.sort_by_key(Contact::order);
         pulls.dedup_by(|other, own| (other.tags == own.tags).then(|| merge(other, own)).is_some());

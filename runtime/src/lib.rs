@@ -65,6 +65,6 @@ pub use scene::{Scene, SceneError, SceneOptions};
 pub use spec::{Body, Building, Gait, Joint, JointKind, Material, Projectile, Terrain};
 pub use store::Replay;
 pub use world::{
-    Bond, BondState, JointState, Penetration, Stance, Check, Eruptions, Hit, Kind, Lineage, MemberLoads, Object, Original, Placement, Playback, Reply, RisingSquare,
-    Sender, State, World, WorldBuilder,
+    Bond, BondState, Check, Eruptions, Hit, JointState, Kind, Lineage, MemberLoads, Object, Original, Penetration,
+    Placement, Playback, Reply, RisingSquare, Sender, Stance, State, World, WorldBuilder,
 };

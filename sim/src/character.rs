@@ -1,7 +1,7 @@
 //! Walks a mover over floors, steps, slopes and rubble.
 
 use glam::Vec3;
-use rubble_rigid::{Pose, Touch};
+use rubble_rigid::{Pose, Touch, slope};
 
 use crate::geometry::{BoxCast, CollisionShape};
 use crate::query::SceneQuery;
@@ -18,6 +18,8 @@ const SLIDES: usize = 4;
 const PUSHES: usize = 8;
 /// How far past the edge that it stands on the surface is looked at.
 const TREAD_M: f32 = 0.03;
+/// A piece with a smaller radius than this is a foothold, however steep its faces are.
+const FOOTHOLD_M: f32 = 1.0;
 /// The fastest that it falls.
 const TERMINAL_M_S: f32 = 55.0;
 
@@ -66,7 +68,8 @@ impl Course<'_> {
         for _ in 0..SLIDES {
             let Some((_, Touch { normal, .. }, left)) = self.advance(&mut pose, stride) else { break };
             let is_wall = normal.y < slope_cosine && left.reject_from_normalized(normal).y > wanted.y.max(0.0);
-            stride = left.reject_from_normalized(if is_wall { normal.with_y(0.0).normalize_or(normal) } else { normal });
+            stride =
+                left.reject_from_normalized(if is_wall { normal.with_y(0.0).normalize_or(normal) } else { normal });
             if stride.dot(wanted) <= 0.0 {
                 break;
             }
@@ -83,8 +86,13 @@ impl Course<'_> {
             let ray = BoxCast::new(over, Vec3::NEG_Y, Vec3::ZERO, 4.0 * TREAD_M);
             self.query.cast(&ray, None, self.is_solid).filter(|met| met.1.distance_m > 0.0).map(|met| met.1.normal)
         };
-        let normal = if touch.normal.y >= slope_cosine { touch.normal } else { tread()? };
-        (normal.y >= slope_cosine).then_some((pose, key, Touch { normal, ..touch }))
+        let SceneQuery { structure, rubble, .. } = *self.query;
+        let is_lump =
+            structure.body_ref(key, rubble).and_then(BodyRef::row).is_some_and(|row| rubble.radius_m[row] < FOOTHOLD_M);
+        if touch.normal.y >= if is_lump { slope::LIFTING } else { slope_cosine } {
+            return Some((pose, key, touch));
+        }
+        tread().filter(|normal| normal.y >= slope_cosine).map(|normal| (pose, key, Touch { normal, ..touch }))
     }
 
     /// The nearest place to `pose` that is in nothing, or else the lowest one over it.
@@ -127,7 +135,8 @@ impl Walker {
         let mut pose = course.slide(start, stride, cosine);
         if let Some((_, foot)) = stood.filter(|_| jump_m_s == 0.0) {
             let progress = |pose: Pose| (pose.position - start.position).dot(stride);
-            let is_in_reach = |landed: &(Pose, ShapeKey, Touch)| landed.2.point.y <= foot.point.y + self.step_m + SKIN_M;
+            let is_in_reach =
+                |landed: &(Pose, ShapeKey, Touch)| landed.2.point.y <= foot.point.y + self.step_m + SKIN_M;
             let stepped = || {
                 let mut raised = start;
                 course.advance(&mut raised, Vec3::Y * self.step_m);
@@ -136,7 +145,9 @@ impl Walker {
             };
             let is_blocked = progress(pose) < 0.99 * stride.length_squared();
             let reach_m = self.step_m.max(stride.length()) + SKIN_M;
-            if let Some((landed, key, touch)) = is_blocked.then(stepped).flatten().or_else(|| course.land(pose, reach_m, cosine)) {
+            if let Some((landed, key, touch)) =
+                is_blocked.then(stepped).flatten().or_else(|| course.land(pose, reach_m, cosine))
+            {
                 return self.stand(landed, key, touch, course);
             }
         }
@@ -144,7 +155,9 @@ impl Walker {
         self.drift.y = (self.drift.y - GRAVITY_M_S2 * STEP_S).max(-TERMINAL_M_S);
         let fall = self.drift * STEP_S;
         let landing = course.land(pose, (-fall.y).max(0.0) + SKIN_M, cosine);
-        if let Some((landed, key, touch)) = landing.filter(|met| self.drift.y <= course.velocity_at(met.1, met.2.point).y) {
+        if let Some((landed, key, touch)) =
+            landing.filter(|met| self.drift.y <= course.velocity_at(met.1, met.2.point).y)
+        {
             return self.stand(landed, key, touch, course);
         }
         let before = pose.position;

@@ -69,7 +69,12 @@ impl Joint {
     pub fn constraint(&self, ends @ [a, b]: [Pose; 2], bodies: [BodyId; 2]) -> Constraint {
         let (mut stretch, bend, mut rows) = (self.stretch(ends), self.bend(ends), [None; 6]);
         let row = |axis: Vec3, is_angular: bool, error: Vec3, strength: f32| {
-            Some(ConstraintRow { axis, is_angular, error: error.dot(axis), impulse: [-STEP_S, STEP_S].map(|s| s * strength) })
+            Some(ConstraintRow {
+                axis,
+                is_angular,
+                error: error.dot(axis),
+                impulse: [-STEP_S, STEP_S].map(|s| s * strength),
+            })
         };
         let mut strengths_nm = Vec3::splat(self.strength_nm);
         if let Freedom::Bars(size) = self.freedom {
@@ -82,7 +87,8 @@ impl Joint {
             rows[0] = Some(ConstraintRow { axis, is_angular: false, error: offset.length() - length_m, impulse });
         } else {
             for (index, axis) in Vec3::AXES.map(|axis| a.rotation * axis).into_iter().enumerate() {
-                rows[index] = row(axis, true, bend, strengths_nm[index]).filter(|_| index > 0 || self.freedom != Freedom::Hinge);
+                rows[index] =
+                    row(axis, true, bend, strengths_nm[index]).filter(|_| index > 0 || self.freedom != Freedom::Hinge);
                 rows[3 + index] = row(axis, false, stretch, self.strength_n);
             }
         }

@@ -1,7 +1,7 @@
 //! Takes members out of buildings and sections, and makes pieces of those that come away.
 
 use glam::Vec3;
-use rubble_rigid::{Motion, Pose};
+use rubble_rigid::Pose;
 use rubble_sim::change::{NewPiece, Wound};
 use rubble_sim::pieces::{Collider, FragmentDef};
 use rubble_sim::structure::{MAX_WOUNDS, Remnant};
@@ -80,6 +80,7 @@ impl Applier<'_> {
             *steps = Some((steps.map_or(step, |(first, _)| first), step));
             self.journal.tell(Event::Detach { member: ObjectId::member(id), center });
             self.journal.detached.push(id);
+            self.supports.release_wedge(id, self.structure, self.rubble);
             self.journal.feed.regions.add(center, self.structure.member(id).outline().bounds());
         }
         if to == Place::Gone {
@@ -118,7 +119,10 @@ impl Applier<'_> {
         let building = &self.structure.buildings[index];
         let row = from.and_then(|id| self.rubble.row(id));
         let frame = row.map_or(Pose::at(building.origin), |row| self.rubble.pose[row]);
-        let motion_at = |center| row.map_or(Motion::default(), |row| self.rubble.motion_at(row, center));
+        let motion_at = |center| match row {
+            Some(row) => self.rubble.motion_at(row, center),
+            None => self.supports.applied_loads.overturning(index, building, &members),
+        };
         let id = |member: u32| MemberId { building: index, index: member };
         if let [alone] = members[..] {
             let (member, breakable) = (&building.members[alone as usize], building.is_breakable(alone));

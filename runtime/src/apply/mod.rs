@@ -9,12 +9,12 @@ mod pieces;
 
 use rubble_jobs::{Access, Reads, Writes};
 use rubble_rigid::Pose;
-use rubble_sim::{PieceId, ShapeKey};
 use rubble_sim::change::{Change, Chip, Fracture, Inheritance, Notice};
 use rubble_sim::pieces::Rubble;
 use rubble_sim::query::SceneQuery;
 use rubble_sim::structure::Structure;
 use rubble_sim::support::Supports;
+use rubble_sim::{PieceId, ShapeKey};
 
 use crate::config::Config;
 use crate::heritage::Legacy;
@@ -77,7 +77,7 @@ impl<'a> Applier<'a> {
             Change::AddFragment(new, Inheritance { intruding, thrown_step, light, frame, whole_of }) => {
                 let (pose, shrink) = (frame * Pose::at(new.def.center), new.def.shrink);
                 let id = self.add_solid(*new, light)?;
-self.fragments.extend((!light).then_some(id));
+                self.fragments.extend((!light).then_some(id));
                 self.broken.clone().into_iter().for_each(|legacy| self.inherit(id, legacy, pose, shrink));
                 if let Some(row) = self.rubble.row(id) {
                     (self.rubble.intruding[row], self.rubble.thrown_step[row]) = (intruding, thrown_step);
@@ -107,7 +107,7 @@ self.fragments.extend((!light).then_some(id));
             Change::Wound(wound) => self.set_wound(wound),
 
             Change::Tie(seam) => self.tie(*seam),
-Change::Fracture(fracture) => self.record_fracture(fracture),
+            Change::Fracture(fracture) => self.record_fracture(fracture),
             Change::Detach { building, members, from } => self.detach_section(building, members, from)?,
             Change::Part { building, members, place } => self.part(building, members, place)?,
             Change::Crack(building, cracks) => self.structure.touch(building).cracks.extend(cracks),
@@ -153,7 +153,7 @@ Change::Fracture(fracture) => self.record_fracture(fracture),
     fn record_fracture(&mut self, Fracture { key, center, velocity, material, fragments, dust_kg }: Fracture) {
         let (object, material) = (ObjectId::of(key), material.into());
         self.fragments.clear();
-self.broken = self.journal.heritage.legacy(key, self.structure);
+        self.broken = self.journal.heritage.legacy(key, self.structure);
         self.journal.totals.ledgers.mass.dust += dust_kg;
         self.journal.tell(Event::Fracture { object, center, fragments, material });
         self.journal.tell(Event::Dust { center, velocity, mass_kg: dust_kg.max(0.0) as f32, material });

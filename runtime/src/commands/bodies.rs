@@ -73,7 +73,9 @@ pub(super) fn set_motion(id: ObjectId, motion: Motion, applier: &mut Applier<'_>
 pub(crate) fn set_layers(id: ObjectId, layers: Layers, applier: &Applier<'_>, entities: &mut Entities) -> Done {
     let is_prop = body_of(id, applier)?.piece().is_some_and(|piece| entities.is_prop(piece));
     if !is_prop && !matches!(id.key(), ShapeKey::Fixture(_)) {
-        return Err(Error::Input(format!("only a prop, a mover, an obstacle or terrain can change layers, and {id:?} is none")));
+        return Err(Error::Input(format!(
+            "only a prop, a mover, an obstacle or terrain can change layers, and {id:?} is none"
+        )));
     }
     entities.layers.insert(id, layers);
     Ok(())

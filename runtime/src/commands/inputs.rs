@@ -19,8 +19,6 @@ use crate::schedule::Schedule;
 use crate::spec::{Command, Input, unit};
 use crate::{Error, ObjectId};
 
-
-
 /// What an input added: the bits of an object, a building, an attachment or a joint, or a material's index. Otherwise zero.
 pub(crate) type Made = u64;
 

@@ -10,10 +10,10 @@ use rubble_sim::structure::{BodyRef, Fixture};
 use rubble_sim::support::FootLoad;
 use rubble_sim::{ShapeKey, SupportKey};
 
-use crate::limits::POSITION_M;
-use crate::{Gait, Object};
 use crate::apply::{Applier, Done};
 use crate::entities::{Entities, FixtureIndex, Mover};
+use crate::limits::POSITION_M;
+use crate::{Gait, Object};
 
 /// A character pushes aside the loose things and the props that are lighter than this, and climbs all else.
 const PUSHED_KG: f32 = 50.0;
@@ -54,7 +54,8 @@ fn walk(index: u32, (gait, mut walker): (Gait, Walker), applier: &mut Applier<'_
                 && Object::of(key, structure, rubble, entities).is_none_or(|object| gait.layers.has(&object))
         };
         let Fixture { form, pose, .. } = structure.fixtures.get(index)?;
-        let (next, edge) = (walker.next_pose(*pose, &Course { query, form, is_solid: &is_solid }), *POSITION_M.end() as f32);
+        let (next, edge) =
+            (walker.next_pose(*pose, &Course { query, form, is_solid: &is_solid }), *POSITION_M.end() as f32);
         Some(Pose { position: next.position.clamp(Vec3::splat(-edge), Vec3::splat(edge)), ..next })
     });
     entities.mover_mut(index).into_iter().for_each(|mover| mover.walker = Some((gait, walker)));

@@ -22,8 +22,10 @@ pub(crate) fn report(applier: &mut Applier<'_>, entities: &mut Entities, contact
         own.sort_unstable_by_key(|contact| contact.order());
         let (mut impulse_n_s, mut twist_nm_s, mut force_n) = (Vec3::ZERO, Vec3::ZERO, supports.frozen_load_n(key));
         for contact in own {
-            let push = contact.normal * if contact.tags[0] == key.tag() { contact.impulse_n_s } else { -contact.impulse_n_s };
-            (impulse_n_s, twist_nm_s) = (impulse_n_s + push, twist_nm_s + (contact.point - last_pose.position).cross(push));
+            let push =
+                contact.normal * if contact.tags[0] == key.tag() { contact.impulse_n_s } else { -contact.impulse_n_s };
+            (impulse_n_s, twist_nm_s) =
+                (impulse_n_s + push, twist_nm_s + (contact.point - last_pose.position).cross(push));
             force_n += (-push.y).max(0.0) / STEP_S;
         }
         if impulse_n_s != Vec3::ZERO {
@@ -37,7 +39,8 @@ pub(crate) fn report(applier: &mut Applier<'_>, entities: &mut Entities, contact
             let (way, speed_m_s) = mover.velocity.normalize_and_length();
             let lost_m_s = (-impulse_n_s.dot(way) / ram.kg).clamp(0.0, speed_m_s);
             mover.velocity -= way * lost_m_s;
-            let depths = physics.rammed.iter().filter(|contact| contact.tags[0] == key.tag()).map(|contact| contact.depth_m);
+            let depths =
+                physics.rammed.iter().filter(|contact| contact.tags[0] == key.tag()).map(|contact| contact.depth_m);
             let back_m = depths.fold(0.0, f32::max).min(lost_m_s * STEP_S);
             if back_m > 0.0 {
                 let pose = Pose { position: pose.position - way * back_m, ..pose };

@@ -73,8 +73,14 @@ impl Entities {
     pub(crate) fn add_fixture(&mut self, index: u32, spec: FixtureSpec) {
         let entity = match spec {
             FixtureSpec::Mover(ref body, course) => {
-                let mover =
-                    Mover { velocity: body.velocity, course, goal: None, mass_kg: body.mass_kg.map(|kg| kg as f32), walker: None, is_crushed: false };
+                let mover = Mover {
+                    velocity: body.velocity,
+                    course,
+                    goal: None,
+                    mass_kg: body.mass_kg.map(|kg| kg as f32),
+                    walker: None,
+                    is_crushed: false,
+                };
                 self.world.spawn((FixtureIndex(index), spec, mover))
             }
             _ => self.world.spawn((FixtureIndex(index), spec)),
@@ -85,7 +91,7 @@ impl Entities {
     pub(crate) fn remove_fixture(&mut self, index: u32) {
         self.fixtures.remove(&index).into_iter().for_each(|entity| _ = self.world.despawn(entity));
         self.names.forget(NameOwner::Shape(ShapeKey::Fixture(index)));
-self.layers.remove(&ObjectId::of(ShapeKey::Fixture(index)));
+        self.layers.remove(&ObjectId::of(ShapeKey::Fixture(index)));
     }
 
     /// A component of a fixture, if it has one.
@@ -161,7 +167,7 @@ self.layers.remove(&ObjectId::of(ShapeKey::Fixture(index)));
         for (id, fate, center) in journal.ended.drain(..) {
             let Some(entity) = self.piece(id) else { continue };
             self.pieces[id.slot as usize] = None;
-self.layers.remove(&ObjectId::piece(id));
+            self.layers.remove(&ObjectId::piece(id));
             match self.world.query_one_mut::<&mut PieceHistory>(entity) {
                 Ok(history) => {
                     (history.fate, history.center) =

@@ -36,6 +36,14 @@ impl Physics {
             let ground = Part { geometry: Geometry::HalfSpace, pose: Pose::default(), friction, tag };
             scene.add_fixed(Pose::default(), [ground])?;
         }
-        Ok(Self { scene, stepped: None, driven: false, placer: Placer::default(), joints: Joints::default(), rams: Vec::new(), rammed: Vec::new() })
+        Ok(Self {
+            scene,
+            stepped: None,
+            driven: false,
+            placer: Placer::default(),
+            joints: Joints::default(),
+            rams: Vec::new(),
+            rammed: Vec::new(),
+        })
     }
 }

@@ -11,8 +11,16 @@ macro_rules! builtin {
     };
 }
 
-const SCENES: &[(&str, &str)] =
-    &builtin!("two-bay-office", "office-collapse", "partial-collapse", "deep-heap", "tower-80", "arch-bridge", "house", "wrecking-ball");
+const SCENES: &[(&str, &str)] = &builtin!(
+    "two-bay-office",
+    "office-collapse",
+    "partial-collapse",
+    "deep-heap",
+    "tower-80",
+    "arch-bridge",
+    "house",
+    "wrecking-ball"
+);
 /// The models that they use.
 const MODELS: [(&str, &[u8]); 2] = [
     ("arch-bridge.gltf", include_bytes!("../../scenes/arch-bridge.gltf")),

@@ -7,8 +7,8 @@ use super::fields::{Field, Read, Table};
 use super::names::Target;
 use super::read::{BOX, Reader, at, step};
 use crate::limits::{CELL_M, POSITION_M, SLOPE_DEG, STEP_M, STRENGTH};
-use crate::{Gait, ObjectId};
 use crate::spec::{Course, FixtureSpec, Input, Terrain};
+use crate::{Gait, ObjectId};
 
 const TERRAIN: &[&str] = &["name", "origin", "material", "heights", "cell_m", "vertices", "triangles"];
 

@@ -49,8 +49,8 @@ pub(super) struct Reader<'a> {
     pub(super) known_models: HashMap<String, Building>,
     pub(super) notes: Vec<String>,
     /// How many fixtures it has so far.
-pub(super) fixtures: u32,
-inputs: Vec<(usize, Input)>,
+    pub(super) fixtures: u32,
+    inputs: Vec<(usize, Input)>,
     line_ends: Vec<usize>,
 }
 
@@ -75,7 +75,7 @@ pub(super) fn scene(text: &str, models: Models<'_>) -> Read<Scene> {
         known_models: HashMap::new(),
         notes: Vec::new(),
         fixtures: 0,
-inputs: Vec::new(),
+        inputs: Vec::new(),
         line_ends,
     };
     reader.own_materials(&top)?;
@@ -85,7 +85,7 @@ inputs: Vec::new(),
     reader.fixtures(&top)?;
     reader.pieces(&top)?;
     reader.joints(&top)?;
-reader.references(&top)?;
+    reader.references(&top)?;
     reader.explosives(&top)?;
     reader.weapons(&top)?;
     Ok(Scene { seconds, seed, flat_ground, inputs: reader.inputs, notes: reader.notes, ..Scene::default() })
@@ -119,19 +119,25 @@ impl Reader<'_> {
     pub(super) fn add(&mut self, table: &Table<'_>, input: Input) -> Read<()> {
         input.check().map_err(|cause| table.fault(cause))?;
         self.fixtures += u32::from(matches!(input, Input::Fixture(_)));
-self.inputs.push((1 + self.line_ends.partition_point(|&end| end < table.offset), input));
+        self.inputs.push((1 + self.line_ends.partition_point(|&end| end < table.offset), input));
         Ok(())
     }
 
     /// A box, or a ball or a capsule, and its mass and velocity, if the table may have those.
     pub(super) fn body(&mut self, table: &Table<'_>, target: Target) -> Read<Body> {
         let center = table.need("center")?.reals(&POSITION_M)?;
-        let shape = match (table.real("radius_m", &SIZE_M)?.map(|own| own as f32), table.get("size").or(table.get("height_m"))) {
-            (None, _) => Body::cuboid(table.need("size")?.reals(&SIZE_M)?),
-            (Some(radius_m), None) => Body::capsule(radius_m, 2.0 * radius_m),
-            (Some(radius_m), Some(height)) if table.get("size").is_none() => Body::capsule(radius_m, height.real(&SIZE_M)? as f32),
-            (Some(_), Some(size)) => return Err(size.fault("give either `size` or `radius_m`, and not both".to_owned())),
-        };
+        let shape =
+            match (table.real("radius_m", &SIZE_M)?.map(|own| own as f32), table.get("size").or(table.get("height_m")))
+            {
+                (None, _) => Body::cuboid(table.need("size")?.reals(&SIZE_M)?),
+                (Some(radius_m), None) => Body::capsule(radius_m, 2.0 * radius_m),
+                (Some(radius_m), Some(height)) if table.get("size").is_none() => {
+                    Body::capsule(radius_m, height.real(&SIZE_M)? as f32)
+                }
+                (Some(_), Some(size)) => {
+                    return Err(size.fault("give either `size` or `radius_m`, and not both".to_owned()));
+                }
+            };
         let mut body = shape.at(center).rotated(rotation(table)?);
         body.material = self.material(table, "material")?;
         body.mass_kg = table.real("mass_kg", &MASS_KG)?;

@@ -21,6 +21,10 @@ impl Default for Gait {
 
 impl Gait {
     pub(crate) fn check(&self) -> Checked {
-        limits::check("step_m", self.step_m, &limits::STEP_M).and(limits::check("slope_deg", self.slope_deg, &limits::SLOPE_DEG))
+        limits::check("step_m", self.step_m, &limits::STEP_M).and(limits::check(
+            "slope_deg",
+            self.slope_deg,
+            &limits::SLOPE_DEG,
+        ))
     }
 }

@@ -71,11 +71,15 @@ impl Joint {
 
     pub(crate) fn check(&self) -> Checked {
         self.points.into_iter().try_for_each(|point| limits::check_vector("point", point, &WORLD_M))?;
-        require(self.axis.try_normalize().is_some(), || format!("`axis` must be finite and not zero, not {}", self.axis))?;
+        require(self.axis.try_normalize().is_some(), || {
+            format!("`axis` must be finite and not zero, not {}", self.axis)
+        })?;
         if let Freedom::Rope(length_m) = self.freedom() {
             limits::check("length_m", length_m, &ROPE_M)?;
             let apart_m = self.points[0].distance(self.points[1]);
-            require(length_m >= 0.99 * apart_m, || format!("a rope of {length_m} m is too short for points {apart_m} m apart"))?;
+            require(length_m >= 0.99 * apart_m, || {
+                format!("a rope of {length_m} m is too short for points {apart_m} m apart")
+            })?;
         }
         self.strength_n.into_iter().try_for_each(|strength| limits::check("strength_n", strength, &STRENGTH))?;
         self.strength_nm.into_iter().try_for_each(|strength| limits::check("strength_nm", strength, &STRENGTH))

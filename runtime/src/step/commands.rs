@@ -45,7 +45,7 @@ impl CommandsJob {
             entities.catch_up(applier.journal, schedule, config);
         }
         movers::drive(applier, entities)?;
-applier.review_joints()?;
+        applier.review_joints()?;
         applier.flush()?;
         if allowance.is_weighing_step() {
             movers::weigh(applier, entities, &mut self.foot_loads);

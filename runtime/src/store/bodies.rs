@@ -17,8 +17,16 @@ impl State {
         let (physics, journal) = (self.physics.read(), self.journal.read());
         let (entities, structure) = (self.entities.read(), self.structure.read());
         let joint = |(&id, &Joint { ref freedom, strength_n, strength_nm, force_n }): (&u64, &Joint)| {
-            let [a, b] = end_ids(id).map(|end| journal.heritage.attachments.get(&end).map(|own| (own.to, capture::pose(own.pose))));
-            v2::Joint { id, freedom: Stores::store(freedom), strength_n, strength_nm, force_n, ends: a.zip(b).map(Into::into) }
+            let [a, b] = end_ids(id)
+                .map(|end| journal.heritage.attachments.get(&end).map(|own| (own.to, capture::pose(own.pose))));
+            v2::Joint {
+                id,
+                freedom: Stores::store(freedom),
+                strength_n,
+                strength_nm,
+                force_n,
+                ends: a.zip(b).map(Into::into),
+            }
         };
         let movers = structure.fixtures.iter().filter_map(|(index, fixture)| {
             let Mover { velocity, walker, is_crushed, .. } = *entities.fixture::<Mover>(index)?;
@@ -50,7 +58,10 @@ pub(super) fn restore(bodies: &v2::Bodies, applier: &mut Applier<'_>, entities: 
     }
     applier.physics.joints.last_id = bodies.last_joint;
     for saved in &bodies.movers {
-        saved.strength_n.into_iter().try_for_each(|strength_n| set_strength(saved.id, strength_n, applier, entities))?;
+        saved
+            .strength_n
+            .into_iter()
+            .try_for_each(|strength_n| set_strength(saved.id, strength_n, applier, entities))?;
         saved.walker.iter().try_for_each(|walker| set_gait(saved.id, walker.gait.live(), applier, entities))?;
         let mover = if let ShapeKey::Fixture(index) = saved.id.key() { entities.mover_mut(index) } else { None };
         let mover = mover.ok_or_else(|| Error::Input(format!("{:?} is not a mover", saved.id)))?;

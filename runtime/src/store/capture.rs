@@ -54,7 +54,7 @@ impl State {
                 .map(|node| (node.start, node.end))
                 .collect(),
             yielded: building.yielded.clone(),
-cracks: building.cracks.iter().map(|crack| (crack.member, crack.bond, crack.at)).collect(),
+            cracks: building.cracks.iter().map(|crack| (crack.member, crack.bond, crack.at)).collect(),
             model: heritage.skins.get(&index).map(|own| (models.index(own.skin.cooked()), own.turn)),
         };
         let placement = |(id, at): (ObjectId, Pose)| (id, pose(at));
@@ -83,7 +83,11 @@ cracks: building.cracks.iter().map(|crack| (crack.member, crack.bond, crack.at))
             focus: self.config.read().focus.points().to_owned(),
             user_data: heritage.data.iter().map(|(&id, &data)| (id, data)).chain(of_pieces).collect(),
             bodies: self.bodies(),
-attachments: heritage.attachments.range(..JOINT_ENDS).map(|(&id, own)| (id, placement((own.to, own.pose)))).collect(),
+            attachments: heritage
+                .attachments
+                .range(..JOINT_ENDS)
+                .map(|(&id, own)| (id, placement((own.to, own.pose))))
+                .collect(),
             last_attachment: heritage.last_attachment,
             projectiles: (0..).zip(self.schedule.read().iter()).filter_map(projectile).collect(),
             wounds: wounds.map(|wound| (ObjectId::of(wound.key), wound.at, wound.volume_m3)).collect(),

@@ -105,7 +105,7 @@ fn building(saved: &saved::Building, added: &Additions, materials: &[Material]) 
     building.bond(saved.bonds.iter().map(bond).collect());
     building.cracks.extend(added.cracks.iter().map(|&(member, bond, at)| Crack { member, bond, at }));
     building.yielded.clone_from(&added.yielded);
-building.terrains.clone_from(&saved.terrains);
+    building.terrains.clone_from(&saved.terrains);
     for cell in &mut building.cells.all {
         let place = building.members[cell.members[0] as usize].place;
         let hidden = |&at: &u32| !saved.members[at as usize].shown && building.members[at as usize].place == place;
@@ -151,7 +151,7 @@ impl State {
             }));
             super::heritage::restore(newest, applier).map_err(Error::Input)?;
             super::bodies::restore(&newest.bodies, applier, entities)?;
-restore_plans(newest, applier, entities, schedule, &mut self.failures.write()).map_err(Error::Input)
+            restore_plans(newest, applier, entities, schedule, &mut self.failures.write()).map_err(Error::Input)
         })
     }
 }

@@ -1,8 +1,8 @@
 //! What holds things together: a game's joints, the bars of members that have yielded, and the bonds between members.
 
 use glam::Vec3;
-use rubble_sim::joint::Freedom;
 use rubble_sim::MemberId;
+use rubble_sim::joint::Freedom;
 
 use super::World;
 use crate::spec::Input;
@@ -68,7 +68,8 @@ impl World {
     /// A joint, or [`Error::Stale`] if it is gone.
     pub fn joint(&self, id: JointId) -> Result<JointState, Error> {
         let joint = self.state.physics.read().joints.all.get(&id.to_bits()).copied();
-        let (journal, structure, rubble) = (self.state.journal.read(), self.state.structure.read(), self.state.rubble.read());
+        let (journal, structure, rubble) =
+            (self.state.journal.read(), self.state.structure.read(), self.state.rubble.read());
         let ends = joints::ends(id.to_bits(), &journal.heritage, &structure, &rubble);
         let (joint, ends) = joint.zip(ends).ok_or_else(|| Error::stale(id))?;
         let (kind, length_m) = match joint.freedom {

@@ -75,7 +75,12 @@ impl World {
     /// The object that an attachment is on now, and its pose in that.
     pub fn attachment(&self, id: AttachmentId) -> Result<Placement, Error> {
         let journal = self.state.journal.read();
-        let attached = journal.heritage.attachments.get(&id.to_bits()).filter(|_| id.to_bits() < JOINT_ENDS).ok_or_else(|| Error::stale(id))?;
+        let attached = journal
+            .heritage
+            .attachments
+            .get(&id.to_bits())
+            .filter(|_| id.to_bits() < JOINT_ENDS)
+            .ok_or_else(|| Error::stale(id))?;
         Ok(placement((attached.to, attached.pose)))
     }
 

@@ -2,12 +2,12 @@
 
 mod bodies;
 mod builder;
-mod joints;
 mod buildings;
 mod changes;
 mod demolition;
 mod feed;
 mod hashes;
+mod joints;
 mod lineage;
 mod meshes;
 mod objects;
@@ -20,14 +20,14 @@ mod tiers;
 mod validate;
 
 pub use bodies::Stance;
-pub use joints::{Bond, BondState, JointState};
-pub use queries::Penetration;
 pub use builder::{Eruptions, WorldBuilder};
 pub use buildings::{Check, MemberLoads};
+pub use joints::{Bond, BondState, JointState};
 pub use lineage::{Lineage, Placement};
 pub use meshes::Original;
 pub use objects::{Kind, Object, State};
 pub use playback::Playback;
+pub use queries::Penetration;
 pub use queries::{Hit, RisingSquare};
 pub use sender::{Reply, Sender};
 

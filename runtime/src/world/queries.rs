@@ -105,7 +105,8 @@ impl World {
         let (entities, mut found) = (self.state.entities.read(), Vec::new());
         with_shape(body, |shape| {
             self.state.query(|query| {
-                let keep = |key| Object::of(key, query.structure, query.rubble, &entities).is_none_or(|own| layers.has(&own));
+                let keep =
+                    |key| Object::of(key, query.structure, query.rubble, &entities).is_none_or(|own| layers.has(&own));
                 query.penetrations(shape, keep, |key, normal, depth_m| {
                     found.push(Penetration { object: ObjectId::unless_ground(key), normal, depth_m });
                 });

@@ -32,13 +32,16 @@ fn a_pendulum_keeps_its_length_its_period_and_its_swing() {
 #[test]
 fn what_hangs_weighs_on_its_member_freezes_and_falls_when_it_is_cut_down() {
     let mut run = Run::new(&format!("watch = [\"slab\"]{TABLE}"));
-    let (slab, upper, lower) = (run.0.find("slab"), prop(&mut run.0, [0.0, 2.2, 0.0], 300.0), prop(&mut run.0, [0.0, 1.2, 0.0], 200.0));
+    let (slab, upper, lower) =
+        (run.0.find("slab"), prop(&mut run.0, [0.0, 2.2, 0.0], 300.0), prop(&mut run.0, [0.0, 1.2, 0.0], 200.0));
     let rope = run.0.add_joint(&Joint::rope([slab, Some(upper)], [0.0, 3.0, 0.0], [0.0, 2.4, 0.0])).unwrap();
     run.0.add_joint(&Joint::rope([Some(upper), Some(lower)], [0.0, 2.0, 0.0], [0.0, 1.4, 0.0])).unwrap();
+    run.to(1.0);
+    assert_near(run.0.joint(rope).unwrap().force_n.y, -500.0 * G, 0.05);
     let report = run.to(6.0);
     assert_eq!(report.pieces.frozen, 2);
     assert_near(report.loads("slab").outside_load_n, 500.0 * G, 0.001);
-    assert_near(run.0.joint(rope).unwrap().force_n.y, -500.0 * G, 0.05);
+
     let mut run = Run(one_thread().load_bytes(&run.0.save_bytes().unwrap()).unwrap());
     assert_eq!((run.to(7.0).pieces.frozen, run.0.joints().len()), (2, 2));
     run.0.remove_joint(rope).unwrap();
@@ -53,7 +56,11 @@ fn a_joint_breaks_at_its_strength_and_takes_no_more_momentum_than_that() {
         let hang = |share: f32| {
             let mut world = one_thread().empty().unwrap();
             let ends = [None, Some(prop(&mut world, [0.0, 9.0, 0.0], 100.0))];
-            let joint = if fixed { Joint::fixed(ends, [0.0, 9.0, 0.0]) } else { Joint::rope(ends, [0.0, 10.0, 0.0], [0.0, 9.0, 0.0]) };
+            let joint = if fixed {
+                Joint::fixed(ends, [0.0, 9.0, 0.0])
+            } else {
+                Joint::rope(ends, [0.0, 10.0, 0.0], [0.0, 9.0, 0.0])
+            };
             world.add_joint(&joint.strength_n(share * 100.0 * G)).unwrap();
             (world, ends[1].unwrap())
         };
@@ -84,7 +91,10 @@ fn a_door_turns_on_its_hinge_and_no_other_way() {
     run.0.set_motion(door, [0.5, 0.0, 0.0], Vec3::Y).unwrap();
     run.to(1.0);
     let door = run.0.object(door).unwrap();
-    assert!(door.position.distance(Vec3::new(2.85 + 0.5 * 1_f32.sin(), 1.2, 2.0 + 0.5 * 1_f32.cos())) < 0.03, "{door:?}");
+    assert!(
+        door.position.distance(Vec3::new(2.85 + 0.5 * 1_f32.sin(), 1.2, 2.0 + 0.5 * 1_f32.cos())) < 0.03,
+        "{door:?}"
+    );
     assert!(door.spin.distance(Vec3::Y) < 0.1 && (door.rotation * Vec3::Y).y > 0.9995, "{door:?}");
 }
 
@@ -132,5 +142,8 @@ fn a_bad_joint_is_refused_and_adds_nothing() {
     let lamp = world.attach(ends[1].unwrap(), Vec3::Y, Quat::IDENTITY).unwrap();
     world.remove(ends[1].unwrap()).unwrap();
     let told = events(&mut world, 0.1);
-    assert!(matches!(told[..], [Event::Reattach { attachment, .. }, Event::JointBreak { .. }] if attachment == lamp), "{told:?}");
+    assert!(
+        matches!(told[..], [Event::Reattach { attachment, .. }, Event::JointBreak { .. }] if attachment == lamp),
+        "{told:?}"
+    );
 }

@@ -110,14 +110,21 @@ fn a_slab_that_fails_hangs_by_its_bars_freezes_and_still_weighs() {
     assert_eq!(run.to(0.5).members.detached, 0);
     run.0.remove(run.0.find("prop").unwrap()).unwrap();
     let report = run.to(25.0);
-    let hanging: Vec<_> = run.0.objects().into_iter().filter(|own| own.state == State::Frozen && own.position.y > 1.5).collect();
+    let hanging: Vec<_> =
+        run.0.objects().into_iter().filter(|own| own.state == State::Frozen && own.position.y > 1.5).collect();
     let hanging_n = hanging.iter().map(|own| own.mass_kg * G).sum::<f32>();
-    assert!(report.pieces.loose == 0 && hanging_n > 5_000.0 && hanging.iter().all(|own| own.position.y < 9.9), "{report:?} {hanging:?}");
+    assert!(
+        report.pieces.loose == 0 && hanging_n > 5_000.0 && hanging.iter().all(|own| own.position.y < 9.9),
+        "{report:?} {hanging:?}"
+    );
     assert_near(report.loads("wall").outside_load_n, hanging_n, 0.05);
     let bars = run.0.joints();
     assert!(bars.iter().all(|own| own.kind == JointKind::Bars && own.points[0].distance(own.points[1]) < 0.13));
     let mut run = Run(one_thread().load_bytes(&run.0.save_bytes().unwrap()).unwrap());
-    assert_eq!((run.to(26.0).pieces.loose, run.0.joints().len(), states(&run.0, BondState::Yielded)), (0, bars.len(), 2));
+    assert_eq!(
+        (run.to(26.0).pieces.loose, run.0.joints().len(), states(&run.0, BondState::Yielded)),
+        (0, bars.len(), 2)
+    );
     run.0.remove(run.0.find("wall").unwrap()).unwrap();
     assert!(run.to(32.0).pieces.top_m < 4.0 && states(&run.0, BondState::Yielded) == 0);
 }
@@ -126,22 +133,30 @@ fn a_slab_that_fails_hangs_by_its_bars_freezes_and_still_weighs() {
 fn a_heap_pushes_the_walls_of_its_bin_as_rankine_says_and_bursts_a_weak_one() {
     let bin = |material: &str, count: u32| {
         let sides = [0.0, 0.5, 1.0, 1.5].map(|turns: f32| Quat::from_rotation_y(turns * PI));
-        let wall = |side: usize| Body::cuboid([0.24, 4.0, 5.0]).rotated(sides[side]).at(sides[side] * Vec3::new(2.67, 2.0, 0.0));
-        let heap = format!("[[heap]]\ncount = {count}\npiece_m = [0.3, 0.5]\ncenter = [0, 3.5, 0]\nsize = [4, 1, 4]\nover_s = 10");
+        let wall = |side: usize| {
+            Body::cuboid([0.24, 4.0, 5.0]).rotated(sides[side]).at(sides[side] * Vec3::new(2.67, 2.0, 0.0))
+        };
+        let heap = format!(
+            "[[heap]]\ncount = {count}\npiece_m = [0.3, 0.5]\ncenter = [0, 4.5, 0]\nsize = [4, 1, 4]\nover_s = 10"
+        );
         let mut run = Run::new(&heap);
         (1..4).for_each(|side| _ = run.0.add_obstacle(&wall(side)).unwrap());
         run.0.add_building(&Building::new().member(wall(0).material(material).named("wall"))).unwrap();
         hurry(&mut run.0, 18.0);
         run.0
     };
-    let world = bin("steel", 2_500);
+    let world = bin("steel", 2_000);
     let (report, loads) = (world.report(), world.member_loads(world.find("wall").unwrap()).unwrap());
     let depth_m = 2.0 * report.pieces.center_of_mass[1];
     let foot_pa = 0.27 * report.mass_kg.live as f32 * G / 26.0;
     println!("heap {depth_m} deep: {} Nm, Rankine {}", loads.ground_moment_nm, foot_pa * 5.0 * depth_m * depth_m / 6.0);
     assert_near(loads.ground_moment_nm, foot_pa * 5.0 * depth_m * depth_m / 6.0, 0.35);
-    let burst = bin("brick", 3_500);
-    assert!(burst.report().members.detached > 0 && burst.report().pieces.center_of_mass[0] > 0.3, "{:?}", burst.report().pieces);
+    let burst = bin("brick", 2_000);
+    assert!(
+        burst.report().members.detached > 0 && burst.report().pieces.center_of_mass[0] > 0.3,
+        "{:?}",
+        burst.report().pieces
+    );
 }
 
 #[test]

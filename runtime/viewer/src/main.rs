@@ -10,6 +10,7 @@ mod overlay;
 mod palette;
 mod panel;
 mod render;
+mod rods;
 mod show;
 mod sound;
 mod window;

@@ -11,6 +11,7 @@ use crate::camera::{Camera, corners};
 use crate::effects::Effects;
 use crate::palette::{Paint, Palette, View};
 use crate::render::{Frame, Shown, Store};
+use crate::rods::Rods;
 
 /// The puff that a bullet knocks out of a surface.
 const CHIP_M_S: f32 = 2.0;
@@ -46,6 +47,7 @@ pub struct Show {
     pub unheard: Vec<Explosion>,
     pub members_down: u64,
     palette: Palette,
+    rods: Rods,
     /// What changed since the last frame; none for what is gone.
     changed: HashMap<ObjectId, Option<Object>>,
     /// The members that are drawn by their buildings' own models.
@@ -92,6 +94,7 @@ impl Show {
             unheard: Vec::new(),
             members_down,
             palette,
+            rods: Rods::default(),
             changed: HashMap::new(),
             in_originals: HashSet::new(),
             touched: HashSet::new(),
@@ -161,6 +164,7 @@ impl Show {
         if painted.is_none() {
             store.clear();
         }
+        self.rods.update(&self.world, store);
         if painted != self.painted {
             self.touched.extend(self.world.buildings().into_iter().map(|(id, _)| id));
         }

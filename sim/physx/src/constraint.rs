@@ -94,9 +94,17 @@ impl Scene {
                 structgen_pad1: [0; 4],
             };
             for connector in &self.connectors {
-                let [a, b] = connector.constraint.bodies.map(|id| if id == BodyId::NONE { null_mut() } else { self.actor(id) });
+                let [a, b] =
+                    connector.constraint.bodies.map(|id| if id == BodyId::NONE { null_mut() } else { self.actor(id) });
                 let (raw, size) = (from_ref(connector).cast_mut().cast(), size_of::<Constraint>() as u32);
-                self.connected.push(Connected(PxPhysics_createConstraint_mut(self.sdk.physics, a, b, raw, &shaders, size)));
+                self.connected.push(Connected(PxPhysics_createConstraint_mut(
+                    self.sdk.physics,
+                    a,
+                    b,
+                    raw,
+                    &shaders,
+                    size,
+                )));
             }
         }
     }

@@ -85,7 +85,11 @@ impl Scene {
 
     fn build(gravity: Vec3, describe: impl FnOnce(&mut Self, &mut PxSceneDesc)) -> Result<Self, Error> {
         let sdk = Sdk::get()?;
-        let mut scene = Self { constraints: Vec::new(), connectors: Vec::new(), connected: Vec::new(), sdk,
+        let mut scene = Self {
+            constraints: Vec::new(),
+            connectors: Vec::new(),
+            connected: Vec::new(),
+            sdk,
             raw: null_mut(),
             bodies: Vec::new(),
             free: Vec::new(),
@@ -128,8 +132,8 @@ impl Scene {
         self.callback_mut().modifier =
             Some(unsafe { std::mem::transmute::<&ContactModifier<'_>, &'static ContactModifier<'static>>(modifier) });
         self.connect();
-let outcome = self.simulate(seconds, pool);
-self.disconnect();
+        let outcome = self.simulate(seconds, pool);
+        self.disconnect();
         let callback = self.callback_mut();
         callback.modifier = None;
         if std::mem::take(callback.panicked.get_mut()) { Err(Error::failed_to("modify a contact")) } else { outcome }

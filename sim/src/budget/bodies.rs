@@ -5,7 +5,7 @@ use rubble_rigid::Motion;
 
 use super::constants::{
     BODIES_USE, CRAMMED_FILL, CRAMMED_M_S, CRAMMED_PIECES, DUMPED_PIECES, DUMPED_USE, GRANTED_M_S, KEPT_ACTORS,
-    MAX_CRAMMED_M_S, STIRRED_USE, SWEPT_ROWS, TAKEN_BACK_M_S,
+    MAX_CRAMMED_M_S, STIRRED_USE, SWEPT_ROWS, TAKEN_BACK_M_S, WALL_RADIUS_M,
 };
 use super::crowds::{Crowd, Crowds};
 use super::{Focus, Tier};
@@ -22,6 +22,16 @@ pub(super) fn most_bodies(tier: &Tier) -> usize {
 /// How many bodies a pour, or the thaws in a pile of bodies, may keep awake in a neighbourhood.
 fn most_stirred(tier: &Tier) -> usize {
     (STIRRED_USE * tier.awake_pieces as f32) as usize
+}
+
+/// Whether the piece in `row` is a large, slow plate on its edge. A light piece cannot topple: it would spin flat at once.
+fn is_toppling_wall(rubble: &Rubble, row: usize) -> bool {
+    rubble.radius_m[row] > WALL_RADIUS_M
+        && rubble.motion[row].velocity.length() < GRANTED_M_S
+        && rubble.piece[row].solid().is_some_and(|solid| {
+            let (size, across) = (solid.size, rubble.pose[row].rotation * Vec3::AXES[solid.size.min_position()]);
+            across.y.abs() < 0.7 && size.element_sum() - size.max_element() > 5.0 * size.min_element()
+        })
 }
 
 /// Places the pieces that have begun to move, and the light ones that ask for bodies.
@@ -54,7 +64,11 @@ impl Placer {
             } else {
                 crowd.light + crowd.thawed > most_stirred(tier)
             };
-            if is_light && !rubble.jointed[row] { Change::Lighten(id) } else { Change::AddBody(id) }
+            if is_light && !rubble.jointed[row] && !is_toppling_wall(rubble, row) {
+                Change::Lighten(id)
+            } else {
+                Change::AddBody(id)
+            }
         }));
         rubble.unplaced.clear();
     }
@@ -109,8 +123,9 @@ impl Placer {
     /// other and bodies a little, so a body would never come to rest among them.
     pub fn take_back(&mut self, rubble: &mut Rubble, changes: &mut Vec<Change>) {
         let is_settling = |row: usize| {
-            let may_be_light = !rubble.is_section(row) && !rubble.jointed[row] && rubble.piece[row].origin != Origin::Prop;
-            may_be_light && rubble.motion[row].velocity.length() < TAKEN_BACK_M_S
+            let may_be_light =
+                !rubble.is_section(row) && !rubble.jointed[row] && rubble.piece[row].origin != Origin::Prop;
+            may_be_light && rubble.motion[row].velocity.length() < TAKEN_BACK_M_S && !is_toppling_wall(rubble, row)
         };
         let settling = rubble.mingling.iter().filter(|&&id| rubble.loose_row(id).is_some_and(is_settling));
         changes.extend(settling.copied().map(Change::Lighten));
@@ -122,7 +137,8 @@ impl Placer {
     pub fn thin_out(&mut self, rubble: &Rubble, changes: &mut Vec<Change>) {
         let is_new = |&row: &usize| {
             rubble.loose_steps[row] == 0
-                && !rubble.has_thawed[row] && !rubble.jointed[row]
+                && !rubble.has_thawed[row]
+                && !rubble.jointed[row]
                 && !rubble.is_section(row)
                 && rubble.piece[row].origin != Origin::Prop
         };

@@ -50,7 +50,8 @@ impl Failures {
                 let severity = if struck { forces.utilization } else { 1.0 };
                 let material = structure.member(id).material;
                 let is_slow = !struck && place == Place::Standing;
-                let yields = forces.mode != Mode::Crushed && (material.is_metal() || (material.is_ductile() && is_slow));
+                let yields =
+                    forces.mode != Mode::Crushed && (material.is_metal() || (material.is_ductile() && is_slow));
                 let request = FractureRequest::new(ShapeKey::Member(id), forces.at, forces.mode, severity);
                 self.add(FractureRequest { yields, ..request }, struck, structure, changes);
             }

@@ -7,8 +7,8 @@ use rubble_jobs::{Gathered, Pool};
 use rubble_rigid::{Motion, Pose};
 
 use super::constants::{
-    BLOCK_SHARE, CRACK_M, CRUSHED_LENGTH_M, FOLD_M, HOLE_FRAGMENT_M, HOLE_SPREAD_SHARE, MAX_PULVERISED_SHARE, PANE_WEDGES,
-    PUNCHED_RADII, SHARD_M_S, SHATTERING_SEVERITY,
+    BLOCK_SHARE, CRACK_M, CRUSHED_LENGTH_M, FOLD_M, HOLE_FRAGMENT_M, HOLE_SPREAD_SHARE, MAX_PULVERISED_SHARE,
+    PANE_WEDGES, PUNCHED_RADII, SHARD_M_S, SHATTERING_SEVERITY,
 };
 use super::hole::Hole;
 use super::pattern::{Pattern, fracture, is_plate, natural_count};
@@ -236,7 +236,10 @@ impl FractureContext<'_> {
         pool.gather(plans.len(), BREAKS_PER_CHUNK, &mut fragments, |range, fragments| {
             fragments.extend(plans[range].iter().map(|plan| plan.fragments(seed)));
         });
-        plans.iter().zip(fragments.drain()).for_each(|(plan, fragments)| plan.list_changes(fragments, self.structure, changes));
+        plans
+            .iter()
+            .zip(fragments.drain())
+            .for_each(|(plan, fragments)| plan.list_changes(fragments, self.structure, changes));
         let coarse = plans.iter().filter(|plan| plan.is_coarse).count() as u64;
         let holed = plans.into_iter().filter(|plan| !plan.remains.is_empty());
         Broken { coarse, remains: holed.filter_map(|plan| Some((plan.key.member()?, plan.remains))).collect() }

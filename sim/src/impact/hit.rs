@@ -155,7 +155,8 @@ impl Hit {
     pub(super) fn stopping_n_s(&self, rows: [Option<usize>; 2], context: &ImpactContext<'_>) -> f32 {
         let lightness =
             |row: usize| context.rubble.effective_mass_kg(row, context.poses[row], self.point, self.normal).recip();
-        self.closing_m_s / rows.into_iter().flatten().map(lightness).chain(self.pair.ram_kg().map(f32::recip)).sum::<f32>()
+        self.closing_m_s
+            / rows.into_iter().flatten().map(lightness).chain(self.pair.ram_kg().map(f32::recip)).sum::<f32>()
     }
 
     /// How far the two things went into each other in the step that has been solved, across a gap of `separation_m`.

@@ -6,6 +6,7 @@ use rubble_rigid::{Contact, ContactPoint, Manifold, Pose};
 
 use super::constants::GRAZE_M;
 use super::{Caps, ImpactContext};
+use crate::geometry::Cuboid;
 use crate::query::{SceneQuery, fixed_near};
 use crate::structure::Fixture;
 use crate::{STEP_S, ShapeKey};
@@ -27,7 +28,8 @@ pub fn ram(index: u32, query: &SceneQuery<'_>, caps: &Caps, context: &ImpactCont
         let inside = || query.narrow_phase.penetration(key, (form, from)).map(|found| found.0);
         let normal = if touch.distance_m > 0.0 { Some(touch.normal) } else { inside() };
         let outline = form.outline(Pose { position: from.position + direction * touch.distance_m, ..from });
-        let point = shape.nearest(outline.nearest(shape.nearest(outline.pose.position)));
+        let onto = |point: Vec3, own: &Cuboid| own.pose.to_outer(own.nearest(point));
+        let point = [&shape, &outline, &shape].into_iter().fold(outline.pose.position, onto);
         met.extend(normal.map(|normal| (touch.distance_m, key, point, normal)));
     });
     met.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));

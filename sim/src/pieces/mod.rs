@@ -251,7 +251,7 @@ impl Rubble {
             flight: Flight::default(),
             whole_of: 0,
             has_thawed: false,
-jointed: false,
+            jointed: false,
             bedding: Bedding::default(),
             detail: Detail::default(),
             calm_steps: 0,

@@ -25,7 +25,11 @@ pub(super) fn is_sunk(rubble: &Rubble, row: usize) -> bool {
 pub(super) fn is_lodged(rubble: &Rubble, row: usize, supports: &Supports, steps: u64) -> bool {
     let (id, is_large) = (rubble.id[row], rubble.member_count[row] > MAX_LODGED_MEMBERS);
     let buried = supports.load_n(id) > BURIED_WEIGHTS * rubble.mass_kg[row] * GRAVITY_M_S2;
-    if steps < if buried { BURIED_STEPS } else { BARE_STEPS } || !supports.is_held(id) || is_large || rubble.jointed[row] {
+    if steps < if buried { BURIED_STEPS } else { BARE_STEPS }
+        || !supports.is_held(id)
+        || is_large
+        || rubble.jointed[row]
+    {
         return false;
     }
     let (width_m, foot_m) = supports.base(id);

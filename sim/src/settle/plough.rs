@@ -26,6 +26,7 @@ pub fn plough(index: u32, query: &SceneQuery<'_>, yields: impl Fn(usize) -> bool
                 && [pose, turned].into_iter().any(|at| narrow_phase.overlaps(key, (form, at))))
     };
     rubble.frozen_near(&path, &mut |row| {
-        changes.extend((yields(row) && rubble.keys(row).any(is_in_the_way)).then_some(Change::QueueThaw(rubble.id[row])));
+        changes
+            .extend((yields(row) && rubble.keys(row).any(is_in_the_way)).then_some(Change::QueueThaw(rubble.id[row])));
     });
 }

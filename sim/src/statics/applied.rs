@@ -1,9 +1,10 @@
 //! The outside loads on members, summed in a few cells each so that a heap of thousands costs a wave no more than one.
 
 use glam::{DVec3, Vec3};
+use rubble_rigid::Motion;
 
 use super::constants::{NOTICED_LOAD_SHARE, NOTICED_REACTION_SHARE, NOTICED_THRUST_SHARE};
-use crate::structure::Member;
+use crate::structure::{Building, Member};
 use crate::{GRAVITY_M_S2, MemberId, Slots};
 
 const TOP_CELLS: usize = 16;
@@ -108,7 +109,7 @@ impl AppliedLoads {
             Box::new(AppliedLoad {
                 top: Default::default(),
                 under: Default::default(),
-faces: Vec::new(),
+                faces: Vec::new(),
                 half: member.shape.half,
                 plate: member.shape.half.y > 0.25 * member.shape.half.x,
                 weight_n: member.kg * f64::from(GRAVITY_M_S2),
@@ -163,7 +164,8 @@ faces: Vec::new(),
                     || now.moment.distance(before.moment) > least_n * f64::from(applied.half.x)
                     || (now.force_n == 0.0) != (before.force_n == 0.0)
             };
-            if changed(0, NOTICED_LOAD_SHARE) || changed(1, NOTICED_REACTION_SHARE) || changed(2, NOTICED_THRUST_SHARE) {
+            if changed(0, NOTICED_LOAD_SHARE) || changed(1, NOTICED_REACTION_SHARE) || changed(2, NOTICED_THRUST_SHARE)
+            {
                 applied.noticed = now;
                 building.revision += 1;
                 self.revised.extend((self.revised.last() != Some(&id.building)).then_some(id.building));
@@ -203,7 +205,32 @@ faces: Vec::new(),
     /// The pushes on a member's faces: each a point and a force, in its frame.
     pub fn thrusts(&self, id: MemberId) -> impl Iterator<Item = (Vec3, Vec3)> {
         let loaded = self.get(id).into_iter().flat_map(|applied| &applied.faces).filter(|cell| cell.force_n > 1e-3);
-        loaded.map(|cell| ((cell.moment / cell.force_n).as_vec3(), Vec3::NEG_Z * cell.force_n.copysign(cell.moment.z) as f32))
+        loaded.map(|cell| {
+            ((cell.moment / cell.force_n).as_vec3(), Vec3::NEG_Z * cell.force_n.copysign(cell.moment.z) as f32)
+        })
+    }
+
+    /// How the pushes on their faces set standing members turning about their foot, as they come away together.
+    ///
+    /// Rubble at rest pushes no body, so they get at once the work that it does until they are past their balance.
+    pub fn overturning(&self, index: u32, building: &Building, members: &[u32]) -> Motion {
+        let all =
+            || members.iter().map(|&own| (MemberId { building: index, index: own }, &building.members[own as usize]));
+        let pushed = || all().filter(|&(id, _)| self.thrusts(id).next().is_some());
+        let Some(thickness_m) = pushed().map(|(_, member)| 2.0 * member.shape.half.z).reduce(f32::min) else {
+            return Motion::default();
+        };
+        let mass = building.mass_of(members).1;
+        let foot_y = all().map(|(_, own)| own.shape.pose.position.y - own.shape.bounds().y).fold(f32::MAX, f32::min);
+        let moments = pushed().flat_map(|(id, member)| {
+            let pose = member.shape.pose;
+            self.thrusts(id)
+                .map(move |(at, force_n)| (Vec3::Y * (pose.to_outer(at).y - foot_y)).cross(pose.rotation * force_n))
+        });
+        let ((axis, moment_nm), height_m) = (moments.sum::<Vec3>().normalize_and_length(), mass.center.y - foot_y);
+        let inertia = axis.dot(mass.inertia * axis) + mass.kg * height_m * height_m;
+        let spin = axis * (moment_nm * thickness_m / height_m / inertia).sqrt();
+        Motion { velocity: spin.cross(Vec3::Y * height_m), spin }
     }
 
     /// The vertical forces on a member: each a point in its frame and a downward force.

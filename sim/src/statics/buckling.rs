@@ -84,7 +84,7 @@ pub(super) fn check_braced(
 /// A length of a compressed member between two joints.
 struct Strut {
     member: usize,
-    /// Each end as the node of what it is bonded to, and the way from that.
+    /// Each end as its own node there, or else that of what it is bonded to, and the way from that.
     ends: [(u32, DVec3); 2],
     axis: DVec3,
     middle_m: f32,
@@ -109,7 +109,9 @@ fn struts((building, model, case): (&Building, &Model, &LoadCase), holds: &[bool
             let length_m = pair[1].center.x - pair[0].center.x;
             let ends = [pair[0], pair[1]].map(|end| {
                 let (link, other) = (&model.links[end.link as usize], usize::from(end.first));
-                (link.nodes[other], link.offsets[other])
+                let is_at_node = link.offsets[1 - other].length() <= f64::from(3.0 * member.shape.half.y);
+                let side = if is_at_node { 1 - other } else { other };
+                (link.nodes[side], link.offsets[side])
             });
             let (axis, middle_m) = (rotation * DVec3::X, pair[0].center.x + length_m / 2.0);
             // Any start will do that has some of every mode in it.

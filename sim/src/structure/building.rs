@@ -65,7 +65,7 @@ impl Building {
             breakable,
             bonds: Vec::new(),
             cracks: Vec::new(),
-yielded: Vec::new(),
+            yielded: Vec::new(),
             revision: 0,
             anchors: Vec::new(),
             terrains: Vec::new(),

@@ -76,7 +76,7 @@ impl Supports {
         contacts.iter().flat_map(SupportContact::supports).for_each(|support| self.untie(id, support));
         let node = self.node_mut(id);
         (node.contacts, node.dependents_pose, node.frozen) = (contacts, pose, false);
-node.knows_wall = false;
+        node.knows_wall = false;
     }
 
     fn untie(&mut self, id: PieceId, support: SupportKey) {
@@ -201,6 +201,5 @@ node.knows_wall = false;
     pub fn remove_part(&mut self, key: ShapeKey) {
         self.release(SupportKey::Part(key));
         self.dependents.remove(&key);
-        key.member().into_iter().for_each(|wall| self.release_leaning(wall));
     }
 }

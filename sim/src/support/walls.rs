@@ -10,7 +10,7 @@ use super::constants::{ACTIVE_PRESSURE_SHARE, LEANING_RADII};
 use crate::geometry::BoxCast;
 use crate::pieces::{Origin, Rubble};
 use crate::query::fixed_near;
-use crate::structure::Structure;
+use crate::structure::{BodyRef, Structure};
 use crate::{MemberId, PieceId, Place};
 
 /// Where a piece lies against a wall, and what it has put on that.
@@ -68,13 +68,26 @@ impl Supports {
         }
     }
 
-    /// Thaws what a wall that has gone was holding back.
-    pub(super) fn release_leaning(&mut self, wall: MemberId) {
-        for id in self.leaning.remove(&wall).into_iter().flatten() {
-            let node = self.node(id);
-            if node.id == Some(id) && node.knows_wall && node.lean.is_some_and(|lean| lean.wall == wall) {
-                self.unsupported.push(id);
-            }
+    /// Thaws the wedge of rubble that a standing wall holds back, as that goes.
+    pub fn release_wedge(&mut self, wall: MemberId, structure: &Structure, rubble: &Rubble) {
+        let Some(leaning) = self.leaning.remove(&wall) else { return };
+        let shape = structure.placed(wall, BodyRef::Fixed, &[]);
+        let leans = |&id: &PieceId| self.node(id).lean.is_some_and(|lean| lean.wall == wall);
+        let rows = leaning.into_iter().filter(leans).filter_map(|id| rubble.frozen_row(id));
+        // On each side, the lowest and the highest of what leans.
+        let mut spans = [(f32::MAX, f32::MIN); 2];
+        for center in rows.map(|row| rubble.center[row]) {
+            let span = &mut spans[usize::from(shape.pose.to_inner(center).z > 0.0)];
+            *span = (span.0.min(center.y), span.1.max(center.y));
         }
+        let depth_m = spans.into_iter().map(|(low, high)| high - low).fold(0.0, f32::max);
+        rubble.frozen_near(&BoxCast::around(shape.pose.position, shape.bounds() + depth_m), &mut |row| {
+            let (center, reach_m) = (rubble.center[row], LEANING_RADII * rubble.radius_m[row]);
+            let at = shape.pose.to_inner(center);
+            let (low, high) = spans[usize::from(at.z > 0.0)];
+            let is_behind = (shape.nearest(center) - at).with_z(0.0).length() < reach_m;
+            let is_in_wedge = center.y >= low && at.z.abs() - shape.half.z < center.y.min(high) - low + reach_m;
+            self.unsupported.extend((is_behind && is_in_wedge).then_some(rubble.id[row]));
+        });
     }
 }

@@ -33,7 +33,7 @@ pub(crate) struct Save {
     pub(crate) last_attachment: u64,
     /// The first ancestors of its pieces, ascending.
     pub(crate) ancestors: Vec<Ancestor>,
-pub(crate) bodies: Bodies,
+    pub(crate) bodies: Bodies,
     pub(crate) models: Models,
 }
 
@@ -85,8 +85,8 @@ pub(crate) struct Additions {
     pub(crate) model: Option<(u32, Quat)>,
     /// Each with its member, its bond if it is in one, and its place in the building.
     pub(crate) cracks: Vec<(u32, Option<u32>, Vec3)>,
-/// Each a bond, and a joint that it became.
-pub(crate) yielded: Vec<(u32, u64)>,
+    /// Each a bond, and a joint that it became.
+    pub(crate) yielded: Vec<(u32, u64)>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -117,13 +117,13 @@ pub(crate) enum Input {
     UserData(ObjectId, u64),
     Attach(ObjectId, Vec3, Quat),
     RemoveAttachment(u64),
-Joint(Box<NewJoint>),
-RemoveJoint(u64),
-Strength(ObjectId, f32),
-Gait(ObjectId, Gait),
-Walk(ObjectId, Vec3),
-Motion(ObjectId, Vec3, Vec3),
-Layers(ObjectId, u32),
+    Joint(Box<NewJoint>),
+    RemoveJoint(u64),
+    Strength(ObjectId, f32),
+    Gait(ObjectId, Gait),
+    Walk(ObjectId, Vec3),
+    Motion(ObjectId, Vec3, Vec3),
+    Layers(ObjectId, u32),
 }
 
 /// A building that is yet to be added. A cooked file holds one, and then its `Models`.
@@ -144,7 +144,7 @@ impl From<v1::save::Save> for Save {
             nodes: Vec::new(),
             model: None,
             cracks: Vec::new(),
-yielded: Vec::new(),
+            yielded: Vec::new(),
         };
         Self {
             buildings: base.buildings.iter().map(additions).collect(),
@@ -156,7 +156,7 @@ yielded: Vec::new(),
             attachments: Vec::new(),
             last_attachment: 0,
             ancestors: Vec::new(),
-bodies: Bodies::default(),
+            bodies: Bodies::default(),
             models: Models::default(),
             base,
         }

@@ -7,7 +7,7 @@ use glam::{Quat, Vec3};
 use rubble::{BuildingId, ObjectId, RenderMesh};
 
 use super::textures::Textures;
-use super::vertices::{Vertex, bytes, vertices};
+use super::vertices::{Vertex, bytes, rod, vertices};
 use super::{Cost, Gpu};
 use crate::palette::Paint;
 
@@ -17,6 +17,8 @@ pub enum Shown {
     Object(ObjectId),
     /// The model of an untouched building.
     Original(BuildingId),
+    /// One of the ropes and bars.
+    Rod(usize),
 }
 
 #[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
@@ -97,9 +99,28 @@ impl Store {
 
     /// Shows something as it is now. `mesh` is asked for only the first time.
     pub fn place(&mut self, id: Shown, pose: (Vec3, Quat), paint: Paint, mesh: impl FnOnce() -> RenderMesh) {
-        let slot = self.slot_of.get(&id).copied().unwrap_or_else(|| self.add(id, &mesh()));
+        let slot = self.slot_of.get(&id).copied().unwrap_or_else(|| {
+            let corners = vertices(&mesh(), &mut self.textures);
+            self.add(id, corners)
+        });
         let color = u32::from_le_bytes(bytes(paint.color.extend(if paint.covers { 1.0 } else { 0.5 })));
         self.set(slot, Placement { position: pose.0, color, rotation: pose.1.to_array() });
+    }
+
+    /// Shows a rod between two points, in place of any that had this index.
+    pub fn place_rod(&mut self, index: usize, [from, to]: [Vec3; 2], radius_m: f32, color: Vec3) {
+        let (way, length_m) = (to - from).normalize_and_length();
+        self.remove(Shown::Rod(index));
+        let (slot, rotation) =
+            (self.add(Shown::Rod(index), rod(length_m, radius_m)), Quat::from_rotation_arc(Vec3::X, way));
+        self.set(
+            slot,
+            Placement {
+                position: from,
+                color: u32::from_le_bytes(bytes(color.extend(1.0))),
+                rotation: rotation.to_array(),
+            },
+        );
     }
 
     /// False if it was not shown.
@@ -110,8 +131,7 @@ impl Store {
         true
     }
 
-    fn add(&mut self, id: Shown, mesh: &RenderMesh) -> u32 {
-        let corners = vertices(mesh, &mut self.textures);
+    fn add(&mut self, id: Shown, corners: Vec<Vertex>) -> u32 {
         let slot = self.free.get_mut(&corners.len()).and_then(Vec::pop).unwrap_or_else(|| {
             let start = self.vertex_count();
             self.slots.push(Slot {

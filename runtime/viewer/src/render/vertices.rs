@@ -68,3 +68,17 @@ pub(super) fn vertices(mesh: &RenderMesh, textures: &mut Textures) -> Vec<Vertex
     }
     all
 }
+
+/// A square rod from the origin along x.
+pub(super) fn rod(length_m: f32, radius_m: f32) -> Vec<Vertex> {
+    let sides = [Vec3::Y, Vec3::Z, Vec3::NEG_Y, Vec3::NEG_Z].into_iter().flat_map(|normal| {
+        [(0.0, -1.0), (0.0, 1.0), (1.0, 1.0), (0.0, -1.0), (1.0, 1.0), (1.0, -1.0)].map(|(along, across)| Vertex {
+            position: Vec3::X * along * length_m + (normal + Vec3::X.cross(normal) * across) * radius_m,
+            normal: (normal * 127.0).extend(0.0).to_array().map(|part| part as i8),
+            color: [255, 255, 255, 0],
+            surface: PLAIN,
+            ..Vertex::zeroed()
+        })
+    });
+    sides.collect()
+}
