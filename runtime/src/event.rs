@@ -157,7 +157,7 @@ pub enum Event {
         /// The fragment that it is on now. With none it is gone too: its place became dust, or nothing was left.
         object: Option<ObjectId>,
     },
-    /// A member yielded, and left bars across a break. [`World::joint`](crate::World::joint) says where to draw them.
+    /// A member yielded, and left bars across a break, or a fold. [`World::joint`](crate::World::joint) says where to draw them.
     #[non_exhaustive]
     Yield {
         /// The bars.

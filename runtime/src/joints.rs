@@ -6,7 +6,7 @@ use glam::Vec3;
 use rubble_rigid::{BodyId, Contact, Pose};
 use rubble_sim::change::{Across, Change, Seam};
 use rubble_sim::joint::{Freedom, Joint};
-use rubble_sim::pieces::Rubble;
+use rubble_sim::pieces::{HeldBy, Rubble};
 use rubble_sim::statics::{ImpactLoad, LoadGraphs, PointLoad};
 use rubble_sim::structure::{BodyRef, Structure};
 use rubble_sim::{STEP_S, ShapeKey};
@@ -15,6 +15,9 @@ use crate::apply::{Applier, Done};
 use crate::heritage::{Heritage, JOINT_ENDS};
 use crate::physics::Physics;
 use crate::{Event, JointId, ObjectId};
+
+/// A frozen piece thaws when the other end of a tie moves faster than this. Turning about it does not count.
+const DRAGGING_M_S: f32 = 1.0;
 
 /// One end of a joint, as it is now.
 #[derive(Clone, Copy, Debug)]
@@ -56,6 +59,10 @@ pub(crate) fn ends(id: u64, heritage: &Heritage, structure: &Structure, rubble: 
     Some([a?, b?])
 }
 
+fn held_by(joint: &Joint) -> HeldBy {
+    if joint.is_tie() { HeldBy::Ties } else { HeldBy::Joint }
+}
+
 fn tags([a, b]: &[End; 2]) -> [u64; 2] {
     [a.key.min(b.key).tag(), a.key.max(b.key).tag()]
 }
@@ -66,7 +73,7 @@ impl Applier<'_> {
         for (end, (key, pose)) in end_ids(id).into_iter().zip(ends) {
             self.journal.heritage.attach(end, ObjectId::of(key), pose);
             let row = self.structure.body_ref(key, self.rubble).and_then(BodyRef::row);
-            row.into_iter().for_each(|row| self.rubble.jointed[row] = true);
+            row.into_iter().for_each(|row| self.rubble.held_by[row] = self.rubble.held_by[row].max(held_by(&joint)));
         }
         self.physics.joints.all.insert(id, joint);
         self.journal.heritage.ends_changed = true;
@@ -82,8 +89,9 @@ impl Applier<'_> {
     }
 
     /// Adds the bars of a seam in what last broke.
-    pub(crate) fn tie(&mut self, Seam { fragment, across, pose, size, strength_n }: Seam) {
-        let joint = Joint { freedom: Freedom::Bars(size), strength_n, strength_nm: 0.0, force_n: Vec3::ZERO };
+    pub(crate) fn tie(&mut self, Seam { fragment, across, pose, size, strength_n, is_fold }: Seam) {
+        let freedom = if is_fold { Freedom::Fold(size) } else { Freedom::Bars(size) };
+        let joint = Joint { freedom, strength_n, strength_nm: 0.0, force_n: Vec3::ZERO };
         let other = match across {
             Across::Fragment(other) => ShapeKey::Piece(self.fragments[other]),
             Across::Bond(key, ..) => key,
@@ -106,7 +114,7 @@ impl Applier<'_> {
             let key = self.journal.heritage.attachments.get(&end).map(|attached| attached.to.key());
             if let Some(BodyRef::Piece(piece, row)) = key.and_then(|key| self.structure.body_ref(key, self.rubble)) {
                 // It may be inside what it was joined to. Any other joint that it has marks it again.
-                (self.rubble.jointed[row], self.rubble.intruding[row]) = (false, true);
+                (self.rubble.held_by[row], self.rubble.intruding[row]) = (HeldBy::Nothing, true);
                 self.changes.push(Change::QueueThaw(piece));
             }
             self.journal.heritage.detach(end);
@@ -119,10 +127,13 @@ impl Applier<'_> {
         ends(id, &self.journal.heritage, self.structure, self.rubble)
     }
 
-    fn is_stirring(&self, end: &End) -> bool {
+    fn is_stirring(&self, end: &End, held_by: HeldBy) -> bool {
         match (end.key, end.body_ref) {
             (ShapeKey::Fixture(index), _) => {
                 self.structure.fixtures.get(index).is_some_and(|own| own.pose != own.last_pose)
+            }
+            (_, BodyRef::Piece(_, row)) if held_by == HeldBy::Ties => {
+                self.rubble.motion_at(row, end.pose.position).velocity.length() > DRAGGING_M_S
             }
             (_, BodyRef::Piece(_, row)) => row < self.rubble.moving() && !self.rubble.is_calm(row),
             _ => false,
@@ -139,7 +150,7 @@ impl Applier<'_> {
         for (&id, joint) in self.physics.joints.all.iter().take_while(|_| is_due) {
             let is_light = |end: &End| end.body_ref.piece().is_some_and(|piece| self.rubble.light_row(piece).is_some());
             let holds = |ends: &[End; 2]| {
-                !(joint.has_parted(ends.map(|end| end.pose)) || (joint.is_bars() && ends.iter().any(is_light)))
+                !(joint.has_parted(ends.map(|end| end.pose)) || (joint.is_tie() && ends.iter().any(is_light)))
             };
             match self.ends_of(id).filter(holds) {
                 Some(ends) => active.push((id, ends)),
@@ -150,10 +161,11 @@ impl Applier<'_> {
             self.remove_joint(id);
             self.journal.tell(Event::JointBreak { joint: JointId::from_bits(id) });
         }
-        for (end, other) in active.iter().flat_map(|(_, [a, b])| [(a, b), (b, a)]) {
+        for (id, end, other) in active.iter().flat_map(|(id, [a, b])| [(id, a, b), (id, b, a)]) {
             let BodyRef::Piece(piece, row) = end.body_ref else { continue };
-            self.rubble.jointed[row] = true;
-            if row >= self.rubble.loose() && (row < self.rubble.moving() || self.is_stirring(other)) {
+            let held_by = held_by(&self.physics.joints.all[id]);
+            self.rubble.held_by[row] = self.rubble.held_by[row].max(held_by);
+            if row >= self.rubble.loose() && (row < self.rubble.moving() || self.is_stirring(other, held_by)) {
                 self.changes.extend([Change::Thaw(piece), Change::AddBody(piece)]);
             }
         }
@@ -203,7 +215,7 @@ impl Applier<'_> {
             unpaired.extend(
                 (!matches!(joint.freedom, Freedom::Rope(_)) && !ends.iter().any(is_ground)).then(|| tags(ends)),
             );
-            for (end, sign) in ends.iter().zip([1.0, -1.0]).filter(|_| config.weight && !joint.is_bars()) {
+            for (end, sign) in ends.iter().zip([1.0, -1.0]).filter(|_| config.weight && !joint.is_tie()) {
                 let force_n = joint.force_n * felt * sign;
                 let Some(id) = end.key.member().filter(|_| force_n.length() > 1.0) else { continue };
                 let shape = structure.placed(id, end.body_ref, &rubble.pose);
@@ -228,8 +240,16 @@ impl Physics {
             let (normal, force_n) = (joint.force_n * [1.0, -1.0][first]).normalize_and_length();
             // On what holds the other up.
             let point = ends[if normal.y > 0.0 { 1 - first } else { first }].pose.position;
-            let pull =
-                Contact { tags, point, normal, impulse_n_s: force_n * STEP_S, depth_m: 0.0, low: point, high: point };
+            let pull = Contact {
+                tags,
+                point,
+                normal,
+                impulse_n_s: force_n * STEP_S,
+                depth_m: 0.0,
+                low: point,
+                high: point,
+                is_tie: joint.is_tie(),
+            };
             pulls.extend((force_n > 0.0).then_some(pull));
         }
         if pulls.is_empty() {

@@ -123,6 +123,8 @@ pub struct Seam {
     pub size: Vec2,
     /// The force at which its bars yield.
     pub strength_n: f32,
+    /// Whether it is in metal.
+    pub is_fold: bool,
 }
 
 /// What is on the far side of a seam.

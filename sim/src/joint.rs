@@ -13,6 +13,10 @@ const BREAKING_RAD: f32 = 0.1;
 const TEARING_M: f32 = 0.12;
 /// Bars that have been drawn out stay so, but for this much, which keeps the solver's errors from adding up.
 const ELASTIC_M: f32 = 0.002;
+/// A far heavier body pulls a fold open for a few steps before the solver holds it, so that tears only at this gap.
+const FOLD_TEARING_M: f32 = 0.6;
+/// The most of such a gap that is closed in a step, which keeps that from throwing anything.
+const CLOSING_M: f32 = 0.005;
 /// How hard a joint pulls for each metre of stretch, where no solver moves either end.
 const STIFFNESS_N_M: f32 = 1e7;
 
@@ -27,6 +31,8 @@ pub enum Freedom {
     Fixed,
     /// They give way, and go on resisting, across a face of this size along x and y.
     Bars(Vec2),
+    /// As bars, but in metal, which bends and is not drawn out.
+    Fold(Vec2),
 }
 
 /// A joint, without its ends.
@@ -36,16 +42,16 @@ pub struct Joint {
     pub freedom: Freedom,
     /// The most force that it carries.
     pub strength_n: f32,
-    /// The most moment, unless it is bars, whose strength and size give that.
+    /// The most moment, unless it is a tie, whose strength and size give that.
     pub strength_nm: f32,
     /// The force on its first end, when either last moved.
     pub force_n: Vec3,
 }
 
 impl Joint {
-    /// Whether it is bars.
-    pub fn is_bars(&self) -> bool {
-        matches!(self.freedom, Freedom::Bars(_))
+    /// Whether it is what a member left as it yielded.
+    pub fn is_tie(&self) -> bool {
+        matches!(self.freedom, Freedom::Bars(_) | Freedom::Fold(_))
     }
 
     /// How far the first end is from where it should be.
@@ -60,7 +66,7 @@ impl Joint {
         match self.freedom {
             Freedom::Hinge => (b.rotation * Vec3::X).cross(a.rotation * Vec3::X),
             Freedom::Fixed => turn.xyz() * 2.0_f32.copysign(turn.w),
-            Freedom::Rope(_) | Freedom::Bars(_) => Vec3::ZERO,
+            Freedom::Rope(_) | Freedom::Bars(_) | Freedom::Fold(_) => Vec3::ZERO,
         }
     }
 
@@ -77,8 +83,8 @@ impl Joint {
             })
         };
         let mut strengths_nm = Vec3::splat(self.strength_nm);
-        if let Freedom::Bars(size) = self.freedom {
-            stretch = stretch.clamp_length_max(ELASTIC_M);
+        if let Freedom::Bars(size) | Freedom::Fold(size) = self.freedom {
+            stretch = stretch.clamp_length_max(if self.freedom == Freedom::Bars(size) { ELASTIC_M } else { CLOSING_M });
             strengths_nm = Vec3::new(size.y, size.x, size.x) * (self.strength_n / 4.0);
         }
         if let Freedom::Rope(length_m) = self.freedom {
@@ -92,7 +98,10 @@ impl Joint {
                 rows[3 + index] = row(axis, false, stretch, self.strength_n);
             }
         }
-        Constraint { bodies, points: [a.position, b.position], rows, force_n: Vec3::ZERO }
+        // Forces across a gap would turn the two bodies together, unless they are along it.
+        let is_rope = matches!(self.freedom, Freedom::Rope(_));
+        let points = if is_rope { [a.position, b.position] } else { [a.position.midpoint(b.position); 2] };
+        Constraint { bodies, points, rows, force_n: Vec3::ZERO }
     }
 
     /// The force on its first end if both `ends` are put where they are, as a mover's and a standing member's are.
@@ -102,8 +111,9 @@ impl Joint {
 
     /// Whether it has parted, with its `ends` where they are in the world.
     pub fn has_parted(&self, ends: [Pose; 2]) -> bool {
-        if self.is_bars() {
-            return self.stretch(ends).length() > TEARING_M;
+        if self.is_tie() {
+            let most_m = if matches!(self.freedom, Freedom::Bars(_)) { TEARING_M } else { FOLD_TEARING_M };
+            return self.stretch(ends).length() > most_m;
         }
         self.force_n.length() >= BREAKING_SHARE * self.strength_n
             || (self.strength_nm < f32::MAX && self.bend(ends).length() > BREAKING_RAD)

@@ -48,7 +48,16 @@ impl Bench {
     pub(crate) fn touch(&mut self, upper: PieceId, lower: ShapeKey, point: [f32; 3], impulse_n_s: f32) {
         let (tags, point) = ([ShapeKey::Piece(upper).tag(), lower.tag()], Vec3::from(point));
         let (tags, normal) = if tags[0] < tags[1] { (tags, Vec3::Y) } else { ([tags[1], tags[0]], Vec3::NEG_Y) };
-        self.contacts.push(Contact { tags, point, normal, impulse_n_s, depth_m: 0.0, low: point, high: point });
+        self.contacts.push(Contact {
+            tags,
+            point,
+            normal,
+            impulse_n_s,
+            depth_m: 0.0,
+            low: point,
+            high: point,
+            is_tie: false,
+        });
     }
 
     pub(crate) fn weigh(&mut self) {

@@ -17,6 +17,42 @@
 // Buildings, their rubble, and the threads that simulate them.
 typedef struct RubbleWorld RubbleWorld;
 
+// Every collision layer. Those from bit 8 up are the game's own.
+#define RUBBLE_LAYERS_ALL 4294967295
+
+// The layer of members.
+#define RUBBLE_LAYER_MEMBERS 1
+
+// The layer of rubble.
+#define RUBBLE_LAYER_PIECES 2
+
+// The layer that props start in.
+#define RUBBLE_LAYER_PROPS 4
+
+// The layer that obstacles start in.
+#define RUBBLE_LAYER_OBSTACLES 8
+
+// The layer that movers start in.
+#define RUBBLE_LAYER_MOVERS 16
+
+// The layer that terrain starts in.
+#define RUBBLE_LAYER_TERRAIN 32
+
+// Keeps two points within `length_m`.
+#define RUBBLE_JOINT_ROPE 0
+
+// Lets two things turn about an axis through the first point.
+#define RUBBLE_JOINT_HINGE 1
+
+// Holds two things as they are, at the first point.
+#define RUBBLE_JOINT_FIXED 2
+
+// The reinforcement across a break in concrete. A game cannot add one.
+#define RUBBLE_JOINT_BARS 3
+
+// A bend in metal. A game cannot add one.
+#define RUBBLE_JOINT_FOLD 4
+
 // Strengthens what the intact building overloads, and ties on the parts that touch nothing.
 #define RUBBLE_REINFORCE 8
 
@@ -96,6 +132,14 @@ typedef enum RubbleEventKind {
   RUBBLE_EVENT_KIND_SEPARATE,
   // What the attachment `other` was on has gone. It is now on `object`, or is gone too if that is zero.
   RUBBLE_EVENT_KIND_REATTACH,
+  // A member yielded, and left the bars that are the joint `other`.
+  RUBBLE_EVENT_KIND_YIELD,
+  // The joint `other` broke, or lost an end.
+  RUBBLE_EVENT_KIND_JOINT_BREAK,
+  // The mover `object` had the impulse `vector`. `point` is the moment of that about its position.
+  RUBBLE_EVENT_KIND_RECOIL,
+  // The mover `object` has the force `amount` on it, which is more than its strength.
+  RUBBLE_EVENT_KIND_MOVER_CRUSH,
 } RubbleEventKind;
 
 // What set off an explosion.
@@ -128,6 +172,15 @@ typedef enum RubbleState {
   RUBBLE_STATE_FIXTURE,
 } RubbleState;
 
+// What has become of a bond.
+typedef enum RubbleBondState {
+  RUBBLE_BOND_STATE_OTHER,
+  RUBBLE_BOND_STATE_WHOLE,
+  RUBBLE_BOND_STATE_CRACKED,
+  RUBBLE_BOND_STATE_YIELDED,
+  RUBBLE_BOND_STATE_BROKEN,
+} RubbleBondState;
+
 // A building that is ready to be added.
 typedef struct RubblePrepared RubblePrepared;
 
@@ -143,19 +196,16 @@ typedef struct RubbleSettings RubbleSettings;
 // A world's materials and ground at one moment. Any number of threads may prepare buildings with it at once.
 typedef struct RubbleSite RubbleSite;
 
-// Text from C, or null.
-typedef const char *RubbleText;
-
-// What something is made of. Here a zero is taken as it is, and not for a default.
-typedef struct RubbleMaterial {
-  float density_kg_m3;
-  float young_pa;
-  float compressive_pa;
-  float tensile_pa;
-  float shear_pa;
-  float friction;
-  uint64_t reserved[4];
-} RubbleMaterial;
+// How a character walks.
+typedef struct RubbleGait {
+  // The highest step that it takes.
+  float step_m;
+  // The steepest slope that it stands on.
+  float slope_deg;
+  // The layers that it passes through.
+  uint32_t ignored_layers;
+  uint32_t reserved[5];
+} RubbleGait;
 
 // A point or a vector, in SI units, with y up.
 typedef struct RubbleVec3 {
@@ -164,6 +214,28 @@ typedef struct RubbleVec3 {
   float z;
 } RubbleVec3;
 
+// What a character stands on.
+typedef struct RubbleStance {
+  // Zero for the flat ground, or in the air.
+  uint64_t ground;
+  struct RubbleVec3 normal;
+  bool grounded;
+  uint64_t reserved[3];
+} RubbleStance;
+
+// Where a ray or a sweep first met something.
+typedef struct RubbleHit {
+  // Zero for the flat ground.
+  uint64_t object;
+  struct RubbleVec3 point;
+  struct RubbleVec3 normal;
+  // Zero if it began inside.
+  float distance_m;
+  // Whether it met anything at all.
+  bool met;
+  uint64_t reserved[3];
+} RubbleHit;
+
 // A rotation. All zeros are taken for none.
 typedef struct RubbleQuat {
   float x;
@@ -171,6 +243,9 @@ typedef struct RubbleQuat {
   float z;
   float w;
 } RubbleQuat;
+
+// Text from C, or null.
+typedef const char *RubbleText;
 
 // A convex shape somewhere. What does not apply where it is used is ignored.
 typedef struct RubbleBody {
@@ -190,6 +265,27 @@ typedef struct RubbleBody {
   RubbleText name;
   uint64_t reserved[6];
 } RubbleBody;
+
+// How far a body is inside something.
+typedef struct RubblePenetration {
+  // Zero for the flat ground.
+  uint64_t object;
+  // The shortest way out.
+  struct RubbleVec3 normal;
+  float depth_m;
+  uint64_t reserved[2];
+} RubblePenetration;
+
+// What something is made of. Here a zero is taken as it is, and not for a default.
+typedef struct RubbleMaterial {
+  float density_kg_m3;
+  float young_pa;
+  float compressive_pa;
+  float tensile_pa;
+  float shear_pa;
+  float friction;
+  uint64_t reserved[4];
+} RubbleMaterial;
 
 // A frame if `storeys` is above zero, or else the model `gltf` if there is one; and any `members`.
 typedef struct RubbleBuilding {
@@ -256,6 +352,48 @@ typedef struct RubbleObject {
   float mass_kg;
   uint64_t reserved[3];
 } RubbleObject;
+
+// A joint that is yet to be added. Its points and its axis are in the world.
+typedef struct RubbleJoint {
+  // Zero for the world.
+  uint64_t objects[2];
+  // One of `RUBBLE_JOINT_`.
+  uint32_t kind;
+  struct RubbleVec3 points[2];
+  struct RubbleVec3 axis;
+  // A rope's. The default is the distance between its points.
+  float length_m;
+  // The force and the moment that break it. By default none does.
+  float strength_n;
+  float strength_nm;
+  uint32_t reserved[7];
+} RubbleJoint;
+
+// A joint as it is now.
+typedef struct RubbleJointState {
+  uint64_t id;
+  // Zero for the world.
+  uint64_t objects[2];
+  // One of `RUBBLE_JOINT_`.
+  uint32_t kind;
+  struct RubbleVec3 points[2];
+  // At each end, a hinge's axis or the direction of the row of bars.
+  struct RubbleVec3 axes[2];
+  // Of a rope, or of the row of bars.
+  float length_m;
+  // On its first end.
+  struct RubbleVec3 force_n;
+  uint32_t reserved[7];
+} RubbleJointState;
+
+// Where a member was built against another, or on the ground.
+typedef struct RubbleBond {
+  // Zero for the ground.
+  uint64_t other;
+  struct RubbleVec3 center;
+  enum RubbleBondState state;
+  uint64_t reserved[2];
+} RubbleBond;
 
 // A place and a turn in the frame of an object, which may be gone.
 typedef struct RubblePlacement {
@@ -354,19 +492,6 @@ typedef struct RubbleModel {
 // Is told how far a piece of work has come, from 0 to 1.
 typedef void (*RubbleProgress)(float share, void *user);
 
-// Where a ray or a sweep first met something.
-typedef struct RubbleHit {
-  // Zero for the flat ground.
-  uint64_t object;
-  struct RubbleVec3 point;
-  struct RubbleVec3 normal;
-  // Zero if it began inside.
-  float distance_m;
-  // Whether it met anything at all.
-  bool met;
-  uint64_t reserved[3];
-} RubbleHit;
-
 // The forces on a member under the loads that rest on it.
 typedef struct RubbleLoads {
   // The share of its capacity in use. Above 1 it fails.
@@ -404,6 +529,57 @@ typedef void (*RubbleCommand)(RubbleWorld *world, void *user);
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
+
+// Has a mover that has a mass ram standing members, and be crushed by more than `strength_n`.
+enum RubbleStatus rubble_world_set_strength(RubbleWorld *world, uint64_t id, float strength_n);
+
+// Makes a mover a character, or changes how it walks.
+enum RubbleStatus rubble_world_set_gait(RubbleWorld *world, uint64_t id, const struct RubbleGait *gait);
+
+// Has a character try to keep a level velocity over its ground. An upward part is a jump.
+enum RubbleStatus rubble_world_walk(RubbleWorld *world, uint64_t id, struct RubbleVec3 velocity);
+
+// What a character stands on.
+enum RubbleStatus rubble_world_stance(const RubbleWorld *world, uint64_t id, struct RubbleStance *stance);
+
+// Sets the velocity and the spin of a prop or of rubble. A mover takes the velocity alone.
+enum RubbleStatus rubble_world_set_motion(RubbleWorld *world,
+                                          uint64_t id,
+                                          struct RubbleVec3 velocity,
+                                          struct RubbleVec3 spin);
+
+// An object's angular velocity, in radians a second.
+enum RubbleStatus rubble_world_spin(const RubbleWorld *world, uint64_t id, struct RubbleVec3 *spin);
+
+// Puts a prop, a mover, an obstacle or terrain in these layers, and in no others.
+enum RubbleStatus rubble_world_set_layers(RubbleWorld *world, uint64_t id, uint32_t layers);
+
+// The layers that an object is in.
+enum RubbleStatus rubble_world_layers(const RubbleWorld *world, uint64_t id, uint32_t *layers);
+
+// Gives the first thing that a ray meets, of the flat ground and the objects in `layers`.
+enum RubbleStatus rubble_world_raycast_layers(const RubbleWorld *world,
+                                              struct RubbleVec3 origin,
+                                              struct RubbleVec3 direction,
+                                              float reach_m,
+                                              uint32_t layers,
+                                              struct RubbleHit *hit);
+
+// Gives the first thing that a moving body meets, of the flat ground and the objects in `layers`.
+enum RubbleStatus rubble_world_sweep_layers(const RubbleWorld *world,
+                                            const struct RubbleBody *body,
+                                            struct RubbleVec3 direction,
+                                            float reach_m,
+                                            uint32_t layers,
+                                            struct RubbleHit *hit);
+
+// Lists all that a body is inside, of the flat ground and the objects in `layers`.
+enum RubbleStatus rubble_world_penetrations(const RubbleWorld *world,
+                                            const struct RubbleBody *body,
+                                            uint32_t layers,
+                                            struct RubblePenetration *found,
+                                            size_t capacity,
+                                            size_t *count);
 
 // Why the last call that failed on this thread did. It stays valid until the next one fails.
 const char *rubble_last_error(void);
@@ -554,6 +730,28 @@ enum RubbleStatus rubble_world_material_name(const RubbleWorld *world,
                                              char *name,
                                              size_t capacity,
                                              size_t *count);
+
+// Joins two objects, or one and the world.
+enum RubbleStatus rubble_world_add_joint(RubbleWorld *world, const struct RubbleJoint *joint, uint64_t *id);
+
+// Quietly takes a joint away.
+enum RubbleStatus rubble_world_remove_joint(RubbleWorld *world, uint64_t id);
+
+// A joint as it is now.
+enum RubbleStatus rubble_world_joint(const RubbleWorld *world, uint64_t id, struct RubbleJointState *joint);
+
+// Lists every joint, the oldest first.
+enum RubbleStatus rubble_world_joints(const RubbleWorld *world,
+                                      struct RubbleJointState *joints,
+                                      size_t capacity,
+                                      size_t *count);
+
+// Lists all the bonds that a member has had.
+enum RubbleStatus rubble_world_bonds(const RubbleWorld *world,
+                                     uint64_t id,
+                                     struct RubbleBond *bonds,
+                                     size_t capacity,
+                                     size_t *count);
 
 // Where an object came from.
 enum RubbleStatus rubble_world_lineage(const RubbleWorld *world, uint64_t id, struct RubbleLineage *lineage);

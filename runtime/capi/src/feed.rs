@@ -89,6 +89,14 @@ pub enum RubbleEventKind {
     Separate,
     /// What the attachment `other` was on has gone. It is now on `object`, or is gone too if that is zero.
     Reattach,
+    /// A member yielded, and left the bars that are the joint `other`.
+    Yield,
+    /// The joint `other` broke, or lost an end.
+    JointBreak,
+    /// The mover `object` had the impulse `vector`. `point` is the moment of that about its position.
+    Recoil,
+    /// The mover `object` has the force `amount` on it, which is more than its strength.
+    MoverCrush,
 }
 
 /// What set off an explosion.
@@ -238,6 +246,16 @@ impl RubbleEvent {
             }
             Event::Reattach { attachment, object, .. } => {
                 Self { other: attachment.to_bits(), ..Self::new(Is::Reattach, object, Vec3::ZERO) }
+            }
+            Event::Yield { joint, .. } => Self { other: joint.to_bits(), ..Self::new(Is::Yield, None, Vec3::ZERO) },
+            Event::JointBreak { joint, .. } => {
+                Self { other: joint.to_bits(), ..Self::new(Is::JointBreak, None, Vec3::ZERO) }
+            }
+            Event::Recoil { mover, impulse_n_s, twist_nm_s, .. } => {
+                Self { vector: impulse_n_s.into(), ..Self::new(Is::Recoil, mover, twist_nm_s) }
+            }
+            Event::MoverCrush { mover, force_n, .. } => {
+                Self { amount: force_n, ..Self::new(Is::MoverCrush, mover, Vec3::ZERO) }
             }
             _ => Self::new(Is::Other, None, Vec3::ZERO),
         }

@@ -2,9 +2,11 @@
 #![allow(unsafe_code)]
 #![allow(clippy::missing_safety_doc, reason = "one contract, at the top of the header, holds for all")]
 
+mod bodies;
 mod boundary;
 mod changes;
 mod feed;
+mod joints;
 mod lineage;
 mod meshes;
 mod prepare;

@@ -55,7 +55,7 @@ pub struct RubbleCounts {
     pub reserved: [u64; 4],
 }
 
-fn met(hit: Option<Hit>) -> RubbleHit {
+pub(crate) fn met(hit: Option<Hit>) -> RubbleHit {
     hit.map_or_else(RubbleHit::default, |hit| RubbleHit {
         object: hit.object.map_or(0, ObjectId::to_bits),
         point: hit.point.into(),

@@ -110,6 +110,63 @@ static void add_a_house_from_another_thread(void) {
     draw_a_house(world, building);
 }
 
+static void hang_walk_and_ram(void) {
+    RubbleWorld *world;
+    OK(rubble_world_new(NULL, NULL, &world));
+    uint64_t house, weight, player, lorry, rope, member;
+    uint32_t layers;
+    size_t count;
+    OK(rubble_world_add_building(world, &(RubbleBuilding){.storeys = 1, .storey_m = 3, .bays = {1, 1}, .bay_m = {5, 5}}, &house));
+    OK(rubble_world_members(world, house, &member, 1, &count));
+    RubbleBond bonds[8];
+    OK(rubble_world_bonds(world, member, bonds, 8, &count));
+    assert(count > 1 && bonds[0].state == RUBBLE_BOND_STATE_WHOLE);
+
+    OK(rubble_world_add_prop(world, &(RubbleBody){.size = {1, 1, 1}, .position = {20, 5, 0}, .mass_kg = 100}, &weight));
+    REFUSED(INPUT, rubble_world_add_joint(world, &(RubbleJoint){.kind = RUBBLE_JOINT_BARS}, NULL), "kind of joint");
+    OK(rubble_world_add_joint(world, &(RubbleJoint){.objects = {0, weight}, .points = {{20, 9, 0}, {20, 5, 0}}}, &rope));
+    OK(rubble_world_set_motion(world, weight, V(0, 0, 0), V(0, 2, 0)));
+    OK(rubble_world_set_layers(world, weight, 256));
+    RubbleBody capsule = {.shape = RUBBLE_SHAPE_CAPSULE, .size = {0.6f, 1.8f, 0}, .position = {30, 0.8f, 0}};
+    OK(rubble_world_add_mover(world, &capsule, &player));
+    OK(rubble_world_set_gait(world, player, &(RubbleGait){.step_m = 0.3f}));
+    OK(rubble_world_walk(world, player, V(1, 0, 0)));
+    RubbleBody cab = {.size = {2, 2, 2}, .position = {-2, 1.2f, 0}, .velocity = {20, 0, 0}, .mass_kg = 12000};
+    OK(rubble_world_add_mover(world, &cab, &lorry));
+    OK(rubble_world_set_strength(world, lorry, 5e6f));
+    float lost = 0;
+    for (int step = 0; step < 6; step++) {
+        RubbleEvent told[64];
+        OK(rubble_world_step(world));
+        OK(rubble_world_events(world, told, 64, &count));
+        for (size_t at = 0; at < count && at < 64; at++) {
+            lost -= told[at].kind == RUBBLE_EVENT_KIND_RECOIL && told[at].object == lorry ? told[at].vector.x : 0;
+        }
+    }
+    RubbleJointState joint;
+    RubbleStance stance;
+    RubbleVec3 spin;
+    OK(rubble_world_joint(world, rope, &joint));
+    OK(rubble_world_stance(world, player, &stance));
+    OK(rubble_world_spin(world, weight, &spin));
+    OK(rubble_world_layers(world, weight, &layers));
+    assert(lost > 1000 && joint.force_n.y < -950 && joint.length_m == 4 && stance.grounded && spin.y > 1.5f && layers == 256);
+    OK(rubble_world_remove_joint(world, rope));
+    OK(rubble_world_joints(world, &joint, 1, &count));
+    assert(count == 0 || joint.kind == RUBBLE_JOINT_BARS);
+
+    RubbleHit hit;
+    RubblePenetration inside;
+    OK(rubble_world_raycast_layers(world, V(20, 9, 0), V(0, -1, 0), 20, 256, &hit));
+    assert(hit.object == weight);
+    OK(rubble_world_penetrations(world, &capsule, RUBBLE_LAYERS_ALL & ~RUBBLE_LAYER_MOVERS, &inside, 1, &count));
+    assert(count == 1 && inside.object == 0 && inside.depth_m > 0.09f && inside.depth_m < 0.11f);
+    capsule.position = V(20, 9, 0);
+    OK(rubble_world_sweep_layers(world, &capsule, V(0, -1, 0), 20, RUBBLE_LAYER_PROPS, &hit));
+    assert(hit.met && hit.object == 0);
+    rubble_world_free(world);
+}
+
 int main(void) {
     RubbleWorld *world, *other;
     RubbleSettings *settings = rubble_settings_new();
@@ -259,6 +316,7 @@ int main(void) {
     assert(strstr(json, "\"tier\":\"low\""));
 
     add_a_house_from_another_thread();
+    hang_walk_and_ram();
     free(bytes);
     rubble_world_free(other);
     rubble_world_free(world);

@@ -15,8 +15,10 @@ pub enum JointKind {
     Hinge,
     /// It holds two things as they are.
     Fixed,
-    /// The reinforcement across a break, or a fold in metal. Only a member that yields makes these.
+    /// The reinforcement across a break in concrete. Only a member that yields makes these.
     Bars,
+    /// A bend in metal, between two pieces that were one member. Only a member that yields makes these.
+    Fold,
 }
 
 /// A rope, a hinge or a fixed joint that is yet to be added. Each end is on an object, or with `None` on the world.
@@ -89,7 +91,7 @@ impl Joint {
         match self.kind {
             JointKind::Rope => Freedom::Rope(self.length_m.unwrap_or(self.points[0].distance(self.points[1]))),
             JointKind::Hinge => Freedom::Hinge,
-            JointKind::Fixed | JointKind::Bars => Freedom::Fixed,
+            JointKind::Fixed | JointKind::Bars | JointKind::Fold => Freedom::Fixed,
         }
     }
 

@@ -3,7 +3,7 @@
 use rubble_jobs::Pool;
 use rubble_sim::budget::Allowance;
 use rubble_sim::debris::Actors;
-use rubble_sim::pieces::Rubble;
+use rubble_sim::pieces::{HeldBy, Rubble};
 use rubble_sim::settle::{damped_motion, rolled_motion, solver_settings};
 use rubble_sim::structure::CellOpener;
 use rubble_sim::support::FootLoad;
@@ -84,6 +84,8 @@ fn set_up_solver(applier: &mut Applier<'_>, allowance: &Allowance) {
             rubble.set_motion(row, motion);
             scene.set_motion(body, motion);
         }
-        scene.set_footing(body, if rubble.is_calm(row) { 0.0 } else { -rubble.rise[row] }, rubble.grounded[row]);
+        // Mass scaling conserves no momentum, so two bodies that are also joined could lift each other with it.
+        let is_grounded = rubble.grounded[row] && rubble.held_by[row] == HeldBy::Nothing;
+        scene.set_footing(body, if rubble.is_calm(row) { 0.0 } else { -rubble.rise[row] }, is_grounded);
     }
 }

@@ -97,7 +97,9 @@ impl v2::Bodies {
             strengths.filter(|&own| own != f32::MAX).try_for_each(|own| check("strength", own, &AMOUNT))?;
             match joint.freedom {
                 v2::Freedom::Rope(length_m) => check("length_m", length_m, &limits::ROPE_M)?,
-                v2::Freedom::Bars(size) => check_vector("size", size.extend(0.0), &limits::REGION_M)?,
+                v2::Freedom::Bars(size) | v2::Freedom::Fold(size) => {
+                    check_vector("size", size.extend(0.0), &limits::REGION_M)?
+                }
                 v2::Freedom::Hinge | v2::Freedom::Fixed => {}
             }
         }

@@ -180,8 +180,8 @@ same_variants!(Input, inputs::Input {
     | Input::RemoveJoint(_) | Input::Strength(..) | Input::Gait(..) | Input::Walk(..) | Input::Motion(..) | Input::Layers(..));
 same_fields!(Gait, v2::Gait { step_m, slope_deg, layers });
 same_fields!(Joint, v2::NewJoint { kind, objects, names, points, axis, length_m, strength_n, strength_nm });
-same_variants!(JointKind, v2::JointKind { Rope, Hinge, Fixed, Bars });
-same_variants!(Freedom, v2::Freedom { Rope(length_m), Hinge, Fixed, Bars(size) });
+same_variants!(JointKind, v2::JointKind { Rope, Hinge, Fixed, Bars, Fold });
+same_variants!(Freedom, v2::Freedom { Rope(length_m), Hinge, Fixed, Bars(size), Fold(size) });
 
 impl Stores<Layers> for u32 {
     fn store(live: &Layers) -> Self {

@@ -77,6 +77,7 @@ impl World {
             Freedom::Hinge => (JointKind::Hinge, 0.0),
             Freedom::Fixed => (JointKind::Fixed, 0.0),
             Freedom::Bars(size) => (JointKind::Bars, size.x),
+            Freedom::Fold(size) => (JointKind::Fold, size.x),
         };
         let (objects, points) = (ends.map(|end| ObjectId::unless_ground(end.key)), ends.map(|end| end.pose.position));
         let axes = ends.map(|end| end.pose.rotation * Vec3::X);

@@ -95,9 +95,7 @@ fn a_character_climbs_a_frozen_heap_without_stirring_it_and_kicks_small_props() 
         let before = hurry(&mut run.0, 12.0).pieces;
         let can = run.0.add_prop(&Body::cuboid([0.3, 0.6, 0.3]).at([-11.0, 0.3, 0.1]).mass_kg(5.0)).unwrap();
         let (id, mut highest_m) = (player(&mut run.0, [-12.0, 0.02, 0.0]), 0.0_f32);
-        let mut gait = Gait::default();
-        gait.step_m = 0.6;
-        run.0.set_gait(id, gait).unwrap();
+
         for step in 0..900_u16 {
             run.0.walk(id, [2.0, 0.0, -2.0 * foot(&run.0, id).z + (f32::from(step) / 30.0).sin()]).unwrap();
             run.0.step().unwrap();
@@ -107,7 +105,7 @@ fn a_character_climbs_a_frozen_heap_without_stirring_it_and_kicks_small_props() 
                 .penetrations(&Body::capsule(0.3, 1.8).at(foot(&run.0, id) + Vec3::Y * 0.9), Layers::PIECES)
                 .unwrap();
             let is_frozen = |id: ObjectId| run.0.object(id).unwrap().state == rubble::State::Frozen;
-            assert!(inside.iter().all(|own| own.depth_m < 0.05 || !own.object.is_some_and(is_frozen)), "{inside:?}");
+            assert!(inside.iter().all(|own| own.depth_m < 0.02 || !own.object.is_some_and(is_frozen)), "{inside:?}");
         }
         assert!(
             foot(&run.0, id).x > 8.0 && highest_m > 0.5 * before.top_m,

@@ -167,3 +167,61 @@ fn a_car_at_walking_pace_leaves_a_lightly_designed_frame_standing() {
     assert!(told.iter().any(|event| matches!(event, Event::Impact { other: Some(_), .. })));
     assert_eq!(run.0.report().members.detached, 0);
 }
+
+#[test]
+fn a_felled_chimney_leans_and_breaks_in_the_air_a_third_to_a_half_of_the_way_up() {
+    for (courses, side_m) in [(40_u8, 3.0), (24, 1.8)] {
+        let block = |size: [f32; 3], at: [f32; 3]| Body::cuboid(size).at(at).material("brick");
+        let foot = [-1.0, 0.0, 1.0].map(|at| block([side_m / 3.0, 1.0, side_m], [at * side_m / 3.0, 0.5, 0.0]));
+        let shaft = (1..courses).map(|at| block([side_m, 1.0, side_m], [0.0, f32::from(at) + 0.5, 0.0]));
+        let mut world = one_thread().empty().unwrap();
+        let chimney =
+            world.add_building(&foot.into_iter().chain(shaft).fold(Building::new(), Building::member)).unwrap();
+        let members = world.members(chimney).unwrap();
+        members[1..3].iter().for_each(|&id| world.remove(id).unwrap());
+        let parted = |world: &World| {
+            let is_broken = |at: &usize| {
+                world
+                    .bonds(members[*at])
+                    .unwrap()
+                    .iter()
+                    .any(|own| own.other == Some(members[at + 1]) && own.state == BondState::Broken)
+            };
+            (6..members.len() - 1).find(is_broken)
+        };
+        while parted(&world).is_none() && world.seconds() < 15.0 {
+            world.step().unwrap();
+        }
+        let top = world.object(members[members.len() - 1]).unwrap();
+        let share = (parted(&world).unwrap() - 1) as f32 / f32::from(courses);
+        println!("{courses} m: breaks {share} of the way up, with its top at {}", top.position);
+        assert!(
+            (0.3..0.55).contains(&share) && top.position.x > side_m && top.position.y > 10.0,
+            "{share} with {top:?}"
+        );
+    }
+}
+
+#[test]
+fn a_felled_steel_frame_crumples_with_no_gain_of_energy_and_freezes() {
+    let mut world = one_thread().empty().unwrap();
+    let bar = |size: [f32; 3], at: [f32; 3]| Body::cuboid(size).at(at).material("steel");
+    let storey = |y: f32| {
+        let legs = [[0.0, 0.0], [0.0, 3.0], [3.0, 0.0], [3.0, 3.0]].map(|[x, z]| bar([0.1, 3.0, 0.1], [x, y + 1.5, z]));
+        let beams =
+            [0.0, 3.0].map(|at| [bar([2.9, 0.1, 0.1], [1.5, y + 2.95, at]), bar([0.1, 0.1, 2.9], [at, y + 2.95, 1.5])]);
+        legs.into_iter().chain(beams.into_iter().flatten())
+    };
+    let members = [0.0, 3.0, 6.0, 9.0].into_iter().flat_map(storey).chain([bar([3.1, 0.1, 3.1], [1.5, 12.05, 1.5])]);
+    let tower = world.add_building(&members.fold(Building::new(), Building::member)).unwrap();
+    assert_eq!(hurry(&mut world, 0.5).members.detached, 0);
+    world.members(tower).unwrap()[2..4].iter().for_each(|&id| world.remove(id).unwrap());
+    let start_j = energy_j(&world);
+    while world.seconds() < 25.0 {
+        world.step().unwrap();
+        assert!(energy_j(&world) < 1.01 * start_j, "at {} s", world.seconds());
+    }
+    let (pieces, folds) =
+        (world.report().pieces, world.joints().iter().filter(|own| own.kind == JointKind::Fold).count());
+    assert!(folds > 10 && pieces.top_m < 6.0 && pieces.loose == 0, "{folds} folds: {pieces:?}");
+}

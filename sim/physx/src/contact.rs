@@ -80,6 +80,7 @@ fn merge(tags: [u64; 2], points: &[PxContactPairPoint]) -> Option<Contact> {
         normal,
         impulse_n_s,
         depth_m,
+        is_tie: false,
         low,
         high,
     })

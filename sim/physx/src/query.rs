@@ -56,12 +56,14 @@ impl Placed<'_> {
     /// The shortest move that takes the convex `probe` out of this, as a direction and a distance.
     pub fn penetration(&self, probe: &Placed<'_>) -> Option<(Vec3, f32)> {
         let (mut direction, mut depth_m) = (px_vec(Vec3::ZERO), 0.0);
-        let overlaps = self.with_raw(|raw, pose| {
-            // SAFETY: both geometries are alive, and the answer is written to this stack.
-            probe.with_raw(|other, at| unsafe {
-                PxGeometryQuery_computePenetration(&mut direction, &mut depth_m, other, at, raw, pose, GUARD)
-            })
-        });
+        // On its own, PhysX gives a depth for a capsule that is only near the corner of a hull.
+        let overlaps = self.overlaps(probe)
+            && self.with_raw(|raw, pose| {
+                // SAFETY: both geometries are alive, and the answer is written to this stack.
+                probe.with_raw(|other, at| unsafe {
+                    PxGeometryQuery_computePenetration(&mut direction, &mut depth_m, other, at, raw, pose, GUARD)
+                })
+            });
         (overlaps && depth_m > 0.0 && vec(direction).is_finite()).then(|| (vec(direction), depth_m))
     }
 

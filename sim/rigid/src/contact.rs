@@ -19,6 +19,8 @@ pub struct Contact {
     pub low: Vec3,
     /// The upper corner of that box.
     pub high: Vec3,
+    /// Whether it is the pull of a tie, which holds a piece up but is no hit.
+    pub is_tie: bool,
 }
 
 impl Contact {

@@ -5,7 +5,7 @@
 
 use glam::Vec3;
 
-use super::bodies::most_bodies;
+use super::bodies::{most_bodies, most_stirred};
 use super::constants::{
     CROWDED_USE, DEEP_WEIGH_STEPS, FEW_FOR_THREADS, FOCUS_FINENESS, FOCUS_ROOM_SHARE, FRAGMENTS_PER_MEMBER,
     FRAGMENTS_PER_STEP_USE, FREEZE_SPREAD_STEPS, FREEZE_STEPS, LIVE_SHARE, LONE_ITERATIONS, LONE_PIECES,
@@ -116,7 +116,7 @@ impl Allowance {
             per_member: (finer * tier.fragments_per_break as f32) as u32,
             per_break: finer * FRAGMENTS_PER_STEP_USE * tier.awake_pieces as f32 / batch as f32,
         });
-        FractureLimits { light, ..self.limits(crowd) }
+        FractureLimits { light, may_fold: crowd.awake + 2 * batch < most_stirred(tier), ..self.limits(crowd) }
     }
 
     /// Where rubble is light, has the small groups that `changes` break off sections fall as single members.
@@ -143,6 +143,7 @@ impl Allowance {
             fragment_m,
             fragments_per_break,
             fineness,
+            may_fold: true,
             light: None,
             bars_per_plate: if room < soon { bars_per_plate } else { 0 },
         }

@@ -10,7 +10,7 @@ use super::constants::{
 use super::crowds::{Crowd, Crowds};
 use super::{Focus, Tier};
 use crate::change::Change;
-use crate::pieces::{Origin, Rubble};
+use crate::pieces::{HeldBy, Origin, Rubble};
 
 const GOLDEN_ANGLE: f32 = 2.399_963;
 
@@ -19,8 +19,8 @@ pub(super) fn most_bodies(tier: &Tier) -> usize {
     (BODIES_USE * tier.awake_pieces as f32) as usize
 }
 
-/// How many bodies a pour, or the thaws in a pile of bodies, may keep awake in a neighbourhood.
-fn most_stirred(tier: &Tier) -> usize {
+/// How many bodies a pour, folding metal, or the thaws in a pile of bodies, may keep awake in a neighbourhood.
+pub(super) fn most_stirred(tier: &Tier) -> usize {
     (STIRRED_USE * tier.awake_pieces as f32) as usize
 }
 
@@ -64,7 +64,7 @@ impl Placer {
             } else {
                 crowd.light + crowd.thawed > most_stirred(tier)
             };
-            if is_light && !rubble.jointed[row] && !is_toppling_wall(rubble, row) {
+            if is_light && rubble.held_by[row] == HeldBy::Nothing && !is_toppling_wall(rubble, row) {
                 Change::Lighten(id)
             } else {
                 Change::AddBody(id)
@@ -123,8 +123,9 @@ impl Placer {
     /// other and bodies a little, so a body would never come to rest among them.
     pub fn take_back(&mut self, rubble: &mut Rubble, changes: &mut Vec<Change>) {
         let is_settling = |row: usize| {
-            let may_be_light =
-                !rubble.is_section(row) && !rubble.jointed[row] && rubble.piece[row].origin != Origin::Prop;
+            let may_be_light = !rubble.is_section(row)
+                && rubble.held_by[row] == HeldBy::Nothing
+                && rubble.piece[row].origin != Origin::Prop;
             may_be_light && rubble.motion[row].velocity.length() < TAKEN_BACK_M_S && !is_toppling_wall(rubble, row)
         };
         let settling = rubble.mingling.iter().filter(|&&id| rubble.loose_row(id).is_some_and(is_settling));
@@ -138,7 +139,7 @@ impl Placer {
         let is_new = |&row: &usize| {
             rubble.loose_steps[row] == 0
                 && !rubble.has_thawed[row]
-                && !rubble.jointed[row]
+                && rubble.held_by[row] == HeldBy::Nothing
                 && !rubble.is_section(row)
                 && rubble.piece[row].origin != Origin::Prop
         };

@@ -91,7 +91,7 @@ impl Debris {
             let (own, impulse_n_s) = (ShapeKey::Piece(id).tag(), rubble.mass_kg[row] * landing_m_s);
             contacts.extend(flight.on.map(ShapeKey::tag).map(|on| {
                 let (tags, normal) = if own < on { ([own, on], normal) } else { ([on, own], -normal) };
-                Contact { tags, point, normal, impulse_n_s, depth_m: 0.0, low: point, high: point }
+                Contact { tags, point, normal, impulse_n_s, depth_m: 0.0, low: point, high: point, is_tie: false }
             }));
         }
     }

@@ -50,8 +50,7 @@ impl Failures {
                 let severity = if struck { forces.utilization } else { 1.0 };
                 let material = structure.member(id).material;
                 let is_slow = !struck && place == Place::Standing;
-                let yields =
-                    forces.mode != Mode::Crushed && (material.is_metal() || (material.is_ductile() && is_slow));
+                let yields = material.is_metal() || (material.is_ductile() && is_slow && forces.mode != Mode::Crushed);
                 let request = FractureRequest::new(ShapeKey::Member(id), forces.at, forces.mode, severity);
                 self.add(FractureRequest { yields, ..request }, struck, structure, changes);
             }

@@ -63,7 +63,7 @@ impl FractureRequest {
         });
         let severity = if burst == Vec3::ZERO { severity } else { SHATTERING_SEVERITY };
         let is_metal = key.member().is_some_and(|id| structure.member(id).material.is_metal());
-        let yields = is_metal && hole.is_none() && burst == Vec3::ZERO && mode != Mode::Crushed;
+        let yields = is_metal && hole.is_none();
         Self { shift: Some(shift), burst, hole, yields, ..Self::new(key, at, mode, severity) }
     }
 }
@@ -79,6 +79,8 @@ pub struct FractureLimits {
     pub fineness: f32,
     /// How many bars may go with a plate that breaks off a section; zero if members are not to be merged.
     pub bars_per_plate: u32,
+    /// Whether metal that folds gets bodies, even if other fragments are light.
+    pub may_fold: bool,
     /// The limits that hold instead of `fineness` and `bars_per_plate`, if the fragments are to be light.
     pub light: Option<LightLimits>,
 }
@@ -154,7 +156,13 @@ impl Plan {
             let ((volume, center), shrink) =
                 (part.volume_and_center(), (1.0 - CRACK_M / part.size()).max(Vec3::splat(0.9)));
             let shrunk = part.map(|point| center + (point - center) * shrink);
-            let mut def = FragmentDef::uncooked(shrunk, Collider::Hull, self.material, kg_m3 * f64::from(volume), true);
+            let mut def = FragmentDef::uncooked(
+                shrunk,
+                Collider::Hull,
+                self.material,
+                kg_m3 * f64::from(volume),
+                !self.material.is_metal(),
+            );
             def.shrink = shrink;
             // A sliver that needs a body and cannot be cooked is dust.
             (self.inheritance.light || def.solid.hull().is_some()).then_some(def)
@@ -366,10 +374,14 @@ impl FractureContext<'_> {
             inheritance.whole_of = if pattern.fragments == 1 && due > 1 { whole_of } else { 0 };
             is_coarse = count < wanted;
         }
-        let is_tied = request.yields && !inheritance.light;
-        if is_tied && material.is_metal() {
-            pattern = Pattern { fragments: 2, chips: Some(0), pulverised_m: FOLD_M * f32::from(is_bar), ..pattern };
+        let folds = request.yields && material.is_metal();
+        inheritance.light &= !(folds && limits.may_fold);
+        if folds {
+            // With no room for bodies, it falls whole.
+            let (fragments, pulverised_m) = if inheritance.light { (1, 0.0) } else { (2, FOLD_M * f32::from(is_bar)) };
+            (pattern, inheritance.whole_of) = (Pattern { fragments, chips: Some(0), pulverised_m, ..pattern }, 0);
         }
+        let is_tied = request.yields && !inheritance.light;
         let motion = row.map_or(Motion::default(), |row| rubble.motion_at(row, pose.position));
         Some(Plan {
             key,

@@ -40,13 +40,15 @@ fn shared_face(a: &FragmentDef, b: &FragmentDef) -> Option<(Pose, Vec2)> {
 /// Lists the ties of the `fragments` of a member at `pose`.
 pub(super) fn list_ties(id: MemberId, pose: Pose, fragments: &[FragmentDef], structure: &Structure) -> Vec<Change> {
     let (building, member) = (&structure.buildings[id.building], structure.member(id));
-    let share = if member.material.is_metal() { METAL_TIE_SHARE } else { CONCRETE_TIE_SHARE };
+    let is_fold = member.material.is_metal();
+    let share = if is_fold { METAL_TIE_SHARE } else { CONCRETE_TIE_SHARE };
     let (tie_pa, half) = (share * member.material.tensile_pa * member.capacity(), member.shape.half);
     let mut ties = Vec::new();
     let mut tie = |fragment: usize, across: Across, own: Pose, size: Vec2| {
         // No face is stronger than the member's own section, or deeper than it is thick.
         let size = size.min(Vec2::new(2.0 * if member.is_plate() { half.x } else { half.y }, 2.0 * half.z));
-        let seam = Seam { fragment, across, pose: pose * own, size, strength_n: tie_pa * size.element_product() };
+        let seam =
+            Seam { fragment, across, pose: pose * own, size, is_fold, strength_n: tie_pa * size.element_product() };
         ties.extend((size.min_element() > half.z / 2.0).then(|| Change::Tie(Box::new(seam))));
     };
     for (index, a) in fragments.iter().enumerate() {

@@ -15,6 +15,7 @@ use super::constants::{LAID_OVERLAP_M, SURE_UTILIZATION, YIELDED_SHARE};
 use super::hit::{FailureCheck, Hit, HitForce, Pair};
 use super::memo::Memo;
 use super::{ImpactContext, ghosts};
+use crate::pieces::HeldBy;
 use crate::structure::BodyRef;
 use crate::{GRAVITY_M_S2, STEP_S, ShapeKey};
 
@@ -83,7 +84,11 @@ impl Caps {
             underfoot.for_each(|point| point.max_impulse_n_s = 0.0);
         }
         // A light piece may have frozen partly inside a body. It holds that up, but does not push it out.
-        if pair.body_refs.iter().filter_map(|body| body.row()).any(|row| context.rubble.light[row]) {
+        // Nor do the parts of a web of ties, which were built overlapping, push each other out against those.
+        let is_tied =
+            |side: usize| pair.body_refs[side].row().is_some_and(|row| context.rubble.held_by[row] == HeldBy::Ties);
+        let is_web = is_tied(1) && (is_tied(0) || pair.keys[0].member().is_some());
+        if is_web || pair.body_refs.iter().filter_map(|body| body.row()).any(|row| context.rubble.light[row]) {
             let deep = manifold.points.iter_mut().filter(|point| point.separation_m < -LAID_OVERLAP_M);
             deep.for_each(|point| point.separation_m = 0.0);
         }

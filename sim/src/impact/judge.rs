@@ -101,7 +101,7 @@ pub struct Impacts {
 
 impl Solved {
     fn new(contact: &Contact, caps: &[Cap], context: &ImpactContext<'_>) -> Option<Self> {
-        if contact.impulse_n_s <= 0.0 {
+        if contact.impulse_n_s <= 0.0 || contact.is_tie {
             return None;
         }
         let (pair, Contact { point, normal, .. }) = (Pair::new(contact.tags, context)?, *contact);

@@ -46,6 +46,6 @@ pub fn ram(index: u32, query: &SceneQuery<'_>, caps: &Caps, context: &ImpactCont
         caps.modify(Manifold { tags, points: &mut points, sweep: &sweep }, context);
         let (impulse_n_s, depth_m) = (stopping_n_s.min(points[0].max_impulse_n_s), (stride_m - distance_m) * facing);
         (velocity, left_n_s) = (velocity + normal * (impulse_n_s / ram.kg), left_n_s - impulse_n_s);
-        contacts.push(Contact { tags, point, normal, impulse_n_s, depth_m, low: point, high: point });
+        contacts.push(Contact { tags, point, normal, impulse_n_s, depth_m, low: point, high: point, is_tie: false });
     }
 }

@@ -118,8 +118,8 @@ columns! {
     gaining_steps: u8,
     /// Whether our own kernel moves it, or laid it where it is frozen. Such a piece may overlap others.
     light: bool,
-    /// Whether a joint holds it. It then keeps its body.
-    jointed: bool,
+    /// What kind of joint holds it. With any, it keeps its body.
+    held_by: HeldBy,
     /// Whether it has ever thawed.
     has_thawed: bool,
     /// While it is light, what is round it.
@@ -156,6 +156,17 @@ columns! {
     serial: u64,
     /// Its shape and whatever else is seldom read.
     piece: Piece,
+}
+
+/// The joints on a piece. One that has both kinds counts as the last.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum HeldBy {
+    /// It has none.
+    Nothing,
+    /// Bars or folds. The solver lets a web of those creep, so it freezes as soon as it has lodged.
+    Ties,
+    /// One of the game's, on which it may swing. It freezes only when it is still.
+    Joint,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -251,7 +262,7 @@ impl Rubble {
             flight: Flight::default(),
             whole_of: 0,
             has_thawed: false,
-            jointed: false,
+            held_by: HeldBy::Nothing,
             bedding: Bedding::default(),
             detail: Detail::default(),
             calm_steps: 0,

@@ -8,8 +8,8 @@ use super::constants::{
     ROCKING_M_S, SETTLING_STEPS, WEDGED_DEPENETRATION_M_S,
 };
 use super::stride_m;
-use crate::pieces::Rubble;
 use crate::pieces::rest::{BEDDED_STEPS, CALM_M_S};
+use crate::pieces::{HeldBy, Rubble};
 use crate::{GRAVITY_M_S2, Rules, STEP_S};
 
 /// Counts one more calm step, and one more step of gaining speed, for each loose piece, or starts again.
@@ -38,7 +38,9 @@ pub fn solver_settings(rubble: &Rubble, row: usize, rules: &Rules) -> SolverSett
     };
     SolverSettings {
         speculative_ccd: rubble.top_speed(row) * STEP_S > most_travel_m,
-        iterations: detail.iterations[usize::from(calm_steps >= SETTLING_STEPS || rubble.jointed[row])].into(),
+        iterations: detail.iterations
+            [usize::from(calm_steps >= SETTLING_STEPS || rubble.held_by[row] != HeldBy::Nothing)]
+        .into(),
         added_friction: if calm_steps >= BEDDED_STEPS { ADDED_FRICTION } else { 0.0 },
         max_depenetration_m_s: rules.max_depenetration_m_s.min(depenetration_m_s),
     }

@@ -66,3 +66,5 @@ pub(super) const TERRAIN_TEST_STEPS: u32 = 4;
 pub(super) const FLOOR_SEARCH_M: f32 = 5_000.0;
 /// A mover thaws what it would reach in this many steps, so that the piece is loose before it is touched.
 pub(super) const PLOUGH_STEPS: f32 = 3.0;
+/// A piece in a web of ties creeps until its neighbours freeze. What has frozen on it thaws only once it has gone this far.
+pub(super) const TIED_SHIFT_M: f32 = 0.3;

@@ -8,7 +8,7 @@ use super::constants::{
     MAX_SHARE_ON_LOOSE, MAX_TETHER_M, ROCKED_STEPS, TETHER_SHARE,
 };
 use super::stride_m;
-use crate::pieces::Rubble;
+use crate::pieces::{HeldBy, Rubble};
 use crate::support::Supports;
 use crate::{GRAVITY_M_S2, PieceId};
 
@@ -16,9 +16,9 @@ pub(super) fn tether_m(rubble: &Rubble, row: usize) -> f32 {
     (TETHER_SHARE * rubble.radius_m[row]).min(MAX_TETHER_M)
 }
 
-/// Whether the loose piece in `row` has yet to be pushed out of what it lies on.
+/// Whether the loose piece in `row` has yet to be pushed out of what it lies on. One in a web of ties never is.
 pub(super) fn is_sunk(rubble: &Rubble, row: usize) -> bool {
-    rubble.sunk_m[row] > MAX_PENETRATION_SHARE * rubble.radius_m[row]
+    rubble.sunk_m[row] > MAX_PENETRATION_SHARE * rubble.radius_m[row] && rubble.held_by[row] != HeldBy::Ties
 }
 
 /// Whether the loose piece in `row`, which has stayed on its tether for `steps`, has come to lie for good.
@@ -27,13 +27,18 @@ pub(super) fn is_lodged(rubble: &Rubble, row: usize, supports: &Supports, steps:
     let buried = supports.load_n(id) > BURIED_WEIGHTS * rubble.mass_kg[row] * GRAVITY_M_S2;
     if steps < if buried { BURIED_STEPS } else { BARE_STEPS }
         || !supports.is_held(id)
-        || is_large
-        || rubble.jointed[row]
+        || (is_large && rubble.held_by[row] != HeldBy::Ties)
     {
         return false;
     }
     let (width_m, foot_m) = supports.base(id);
-    rubble.center[row].y - foot_m <= MAX_HEIGHT_OVER_BASE * width_m
+    match rubble.held_by[row] {
+        HeldBy::Nothing => {
+            rubble.detail[row].crowded && rubble.center[row].y - foot_m <= MAX_HEIGHT_OVER_BASE * width_m
+        }
+        HeldBy::Ties => true,
+        HeldBy::Joint => false,
+    }
 }
 
 /// Whether the solid piece in `row`, which has stayed on its tether for `steps`, only rocks on the spot.
@@ -47,6 +52,6 @@ pub(super) fn lies_firm(id: PieceId, row: usize, rubble: &Rubble, supports: &Sup
     let loose = || supports.loose_contacts(id, rubble);
     stride_m(rubble, row) < tether_m(rubble, row) / BURIED_STEPS as f32
         && !is_sunk(rubble, row)
-        && loose().map(|(_, share)| share).sum::<f32>() < MAX_SHARE_ON_LOOSE
+        && (loose().map(|(_, share)| share).sum::<f32>() < MAX_SHARE_ON_LOOSE)
         && !loose().any(|(below, _)| is_sunk(rubble, below))
 }

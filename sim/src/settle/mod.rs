@@ -15,10 +15,10 @@ pub use strays::{end_lost, freeze_under_terrain};
 use rubble_jobs::{Gathered, Pool};
 use rubble_rigid::Pose;
 
-use self::constants::GAINING_STEPS;
+use self::constants::{GAINING_STEPS, TIED_SHIFT_M};
 use self::lodge::{is_lodged, is_sunk, lies_firm, rocks_on_the_spot, tether_m};
 use crate::change::Change;
-use crate::pieces::Rubble;
+use crate::pieces::{HeldBy, Rubble};
 use crate::structure::Structure;
 use crate::support::Supports;
 use crate::{PieceId, Rules, SupportKey};
@@ -109,21 +109,19 @@ impl Settler {
                     findings.push(Finding::Strayed(row));
                 } else if lodged {
                     let steps = step - tether.since;
-                    let is_early = rubble.detail[row].crowded && is_lodged(rubble, row, supports, steps);
-                    if is_early || rocks_on_the_spot(rubble, row, supports, steps) {
+                    if is_lodged(rubble, row, supports, steps) || rocks_on_the_spot(rubble, row, supports, steps) {
                         findings.push(Finding::Lodged(id));
                     }
                 }
                 if rubble.loose_steps[row] == 0 || !self.is_still(rubble, row, rules) {
                     findings.push(Finding::Moved(row));
                     let now = centered(rubble, row);
+                    let most_m = if rubble.held_by[row] == HeldBy::Ties { TIED_SHIFT_M } else { rules.support_shift_m };
                     if let Some(then) = supports.dependents_pose(id) {
                         let (distance, angle) =
                             apart(Pose { position: then.to_outer(rubble.local_center[row]), ..then }, now);
-                        findings.extend(
-                            (distance + angle * rubble.radius_m[row] > rules.support_shift_m)
-                                .then_some(Finding::Shifted(id)),
-                        );
+                        findings
+                            .extend((distance + angle * rubble.radius_m[row] > most_m).then_some(Finding::Shifted(id)));
                     }
                 } else if still_steps.is_some_and(|steps| step >= self.stops[id.slot as usize].since + steps)
                     && supports.is_held(id)

@@ -8,7 +8,7 @@ use super::constants::TIPPING_M;
 use super::contact::{SentLoad, SupportContact};
 use super::shares::share_out;
 use crate::pieces::rest::{FULL_WEIGHT_M_S, SLOW_M_S};
-use crate::pieces::{Rubble, crushing_force_n};
+use crate::pieces::{HeldBy, Rubble, crushing_force_n};
 use crate::statics::Side;
 use crate::structure::{BodyRef, Structure};
 use crate::{GRAVITY_M_S2, MemberId, PieceId, Rules, STEP_S, ShapeKey};
@@ -146,7 +146,7 @@ impl Supports {
         let mut contacts = std::mem::take(&mut node.contacts);
         node.load_n = load_n as f32;
         node.overhang_m = share_out(&mut contacts, (center + offset).as_vec2());
-        let jammed = node.jammed && !node.dependents.is_empty();
+        let jammed = (node.jammed && !node.dependents.is_empty()) || rubble.held_by[row] != HeldBy::Nothing;
         if row >= rubble.moving() && !jammed && node.overhang_m > node.frozen_overhang_m + TIPPING_M {
             node.last_tip = Some((rubble.center[row], node.overhang_m));
             self.tipped.push(id);

@@ -32,6 +32,7 @@ pub(crate) enum Freedom {
     Hinge,
     Fixed,
     Bars(Vec2),
+    Fold(Vec2),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -78,4 +79,5 @@ pub(crate) enum JointKind {
     Hinge,
     Fixed,
     Bars,
+    Fold,
 }
