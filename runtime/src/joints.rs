@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use glam::Vec3;
-use rubble_rigid::{BodyId, Contact, Pose};
+use rubble_rigid::{BodyId, Contact, Manifold, Pose};
 use rubble_sim::change::{Across, Change, Seam};
 use rubble_sim::joint::{Freedom, Joint};
 use rubble_sim::pieces::{HeldBy, Rubble};
@@ -35,8 +35,8 @@ pub(crate) struct Joints {
     pub(crate) last_id: u64,
     /// Those that may carry a force in this step. The solver's come first, in the order of its constraints.
     active: Vec<(u64, [End; 2])>,
-    /// The tags of the shapes that do not collide in this step, ascending.
-    pub(crate) unpaired: Vec<[u64; 2]>,
+    /// The tags of the shapes that they join, ascending, each with its joint and an end of that.
+    pairs: Vec<([u64; 2], Joint, Pose)>,
     pulls: Vec<Contact>,
 }
 
@@ -176,7 +176,7 @@ impl Applier<'_> {
     /// Gives the solver the joints that it is to hold in the coming step, and the members that they pull their loads.
     pub(crate) fn connect_joints(&mut self, loads: &mut LoadGraphs) {
         let Self { physics, structure, rubble, journal, config, .. } = self;
-        let Physics { scene, joints: Joints { all, active, unpaired, .. }, .. } = physics;
+        let Physics { scene, joints: Joints { all, active, pairs, .. }, .. } = physics;
         let is_loose = |end: &End| end.body_ref.row().is_some_and(|row| row < rubble.loose());
         let mover = |end: &End| match end.key {
             ShapeKey::Fixture(index) => structure.fixtures.get(index).filter(|fixture| fixture.moves),
@@ -190,7 +190,7 @@ impl Applier<'_> {
         });
         active.sort_by_key(|(_, ends)| !ends.iter().any(is_loose));
         scene.constraints.clear();
-        unpaired.clear();
+        pairs.clear();
         for (id, ends) in active.iter() {
             let Some(joint) = all.get_mut(id) else { continue };
             let mut felt = Vec3::ONE;
@@ -212,9 +212,7 @@ impl Applier<'_> {
                 ShapeKey::Fixture(index) => structure.fixtures.get(index).is_some_and(|own| own.terrain().is_some()),
                 key => key == ShapeKey::Ground,
             };
-            unpaired.extend(
-                (!matches!(joint.freedom, Freedom::Rope(_)) && !ends.iter().any(is_ground)).then(|| tags(ends)),
-            );
+            pairs.extend((!ends.iter().any(is_ground)).then(|| (tags(ends), *joint, ends[0].pose)));
             for (end, sign) in ends.iter().zip([1.0, -1.0]).filter(|_| config.weight && !joint.is_tie()) {
                 let force_n = joint.force_n * felt * sign;
                 let Some(id) = end.key.member().filter(|_| force_n.length() > 1.0) else { continue };
@@ -225,7 +223,18 @@ impl Applier<'_> {
                 loads.wake(id.building);
             }
         }
-        unpaired.sort_unstable();
+        pairs.sort_by_key(|pair| pair.0);
+    }
+}
+
+impl Joints {
+    /// Drops the points of a manifold at which a joint lets its two sides pass through each other.
+    pub(crate) fn clear(&self, manifold: &mut Manifold<'_>) {
+        let first = self.pairs.partition_point(|pair| pair.0 < manifold.tags);
+        for (_, joint, end) in self.pairs[first..].iter().take_while(|pair| pair.0 == manifold.tags) {
+            let cleared = manifold.points.iter_mut().filter(|point| joint.clears(*end, point.position));
+            cleared.for_each(|point| point.max_impulse_n_s = 0.0);
+        }
     }
 }
 

@@ -17,6 +17,8 @@ const ELASTIC_M: f32 = 0.002;
 const FOLD_TEARING_M: f32 = 0.6;
 /// The most of such a gap that is closed in a step, which keeps that from throwing anything.
 const CLOSING_M: f32 = 0.005;
+/// The two sides of a tie do not collide within its depth and this much more of its axis.
+const CLEARED_M: f32 = 0.3;
 /// How hard a joint pulls for each metre of stretch, where no solver moves either end.
 const STIFFNESS_N_M: f32 = 1e7;
 
@@ -102,6 +104,15 @@ impl Joint {
         let is_rope = matches!(self.freedom, Freedom::Rope(_));
         let points = if is_rope { [a.position, b.position] } else { [a.position.midpoint(b.position); 2] };
         Constraint { bodies, points, rows, force_n: Vec3::ZERO }
+    }
+
+    /// Whether the two things that it joins pass through each other at a point, as they must to turn. `end` is in the world.
+    pub fn clears(&self, end: Pose, point: Vec3) -> bool {
+        match self.freedom {
+            Freedom::Rope(_) => false,
+            Freedom::Hinge | Freedom::Fixed => true,
+            Freedom::Bars(size) | Freedom::Fold(size) => end.to_inner(point).with_x(0.0).length() < CLEARED_M + size.y,
+        }
     }
 
     /// The force on its first end if both `ends` are put where they are, as a mover's and a standing member's are.

@@ -73,9 +73,9 @@ pub(crate) fn graph(state: &State, recorder: &Recorder) -> Result<Graph, Error> 
                 physics::query(config, structure, rubble, |query| {
                     rams.iter().for_each(|&index| ram(index, query, caps, &context, rammed));
                 });
-                let modify = |manifold: Manifold<'_>| match joints.unpaired.binary_search(&manifold.tags) {
-                    Ok(_) => manifold.points.iter_mut().for_each(|point| point.max_impulse_n_s = 0.0),
-                    Err(_) => caps.modify(manifold, &context),
+                let modify = |mut manifold: Manifold<'_>| {
+                    joints.clear(&mut manifold);
+                    caps.modify(manifold, &context);
                 };
                 physics.stepped = moving.then(|| Ok(scene.step_modifying(STEP_S, pool, &modify)?));
             },

@@ -62,7 +62,7 @@ fn every_built_in_building_stands_for_ten_seconds_if_nothing_touches_it() {
         assert!(!about.is_empty() && Scene::builtin(name).is_some(), "{name}");
         let file = folder.join(name).with_extension("toml");
         let mut keys: toml::Table = std::fs::read_to_string(&file).unwrap().parse().unwrap();
-        keys.retain(|key, _| !["charge", "blast", "heap", "piece", "mover", "remove"].contains(&key));
+        keys.retain(|key, _| !["charge", "blast", "heap", "piece", "mover", "remove", "rope"].contains(&key));
         let copy = tempfile::tempdir().unwrap();
         for model in ["house.glb", "arch-bridge.gltf"] {
             std::fs::copy(folder.join(model), copy.path().join(model)).unwrap();

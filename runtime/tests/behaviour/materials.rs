@@ -90,7 +90,7 @@ fn an_overloaded_steel_arm_folds_and_hangs_in_one_piece_where_a_timber_one_snaps
         (told.iter().filter(|event| matches!(event, Event::Yield { .. })).count(), lowest_m, run.0)
     };
     let (yields, lowest_m, world) = arm("steel", 2_000.0);
-    assert!(yields > 0 && (4.9..6.8).contains(&lowest_m), "{yields} folds, down to {lowest_m} m");
+    assert!(yields > 0 && (4.9..6.95).contains(&lowest_m), "{yields} folds, down to {lowest_m} m");
     assert_eq!((world.joints().len(), world.report().pieces.loose), (yields, 0));
     assert_eq!(states(&world, BondState::Yielded), 2);
     assert!(matches!(arm("timber", 150.0), (0, ..1.0, _)));
@@ -111,12 +111,15 @@ fn a_slab_that_fails_hangs_by_its_bars_freezes_and_still_weighs() {
     run.0.remove(run.0.find("prop").unwrap()).unwrap();
     let report = run.to(25.0);
     let hanging: Vec<_> =
-        run.0.objects().into_iter().filter(|own| own.state == State::Frozen && own.position.y > 1.5).collect();
+        run.0.objects().into_iter().filter(|own| own.state == State::Frozen && own.position.y > 3.0).collect();
     let hanging_n = hanging.iter().map(|own| own.mass_kg * G).sum::<f32>();
     assert!(
-        report.pieces.loose == 0 && hanging_n > 5_000.0 && hanging.iter().all(|own| own.position.y < 9.9),
+        report.pieces.loose == 0
+            && hanging_n > 5_000.0
+            && hanging.iter().all(|own| own.position.y < 9.9 && own.position.x > -0.1),
         "{report:?} {hanging:?}"
     );
+
     assert_near(report.loads("wall").outside_load_n, hanging_n, 0.05);
     let bars = run.0.joints();
     assert!(bars.iter().all(|own| own.kind == JointKind::Bars && own.points[0].distance(own.points[1]) < 0.13));

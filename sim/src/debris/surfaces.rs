@@ -145,6 +145,8 @@ impl Surfaces<'_> {
             let mover = structure.fixtures.get(index).filter(|mover| mover.pose != mover.last_pose)?;
             return Some(mover.motion().velocity + mover.motion().spin.cross(point - mover.pose.position));
         }
-        row.filter(|&row| row < rubble.loose() && !rubble.is_calm(row)).map(|row| rubble.motion_at(row, point).velocity)
+        // A light piece cannot slow a solid body's spin, so being batted by that would make energy.
+        let row = row.filter(|&row| row < rubble.loose() && !rubble.is_calm(row))?;
+        Some(if rubble.is_section(row) { rubble.motion_at(row, point) } else { rubble.motion[row] }.velocity)
     }
 }

@@ -100,6 +100,9 @@ pub(super) const MAX_PIERCED: usize = 32;
 pub(super) const METAL_TIE_SHARE: f32 = 0.47;
 /// The same for reinforced concrete, where about a sixth of the bars run on through a break.
 pub(super) const CONCRETE_TIE_SHARE: f32 = 1.0 / 30.0;
+/// The share of that which is left within a span, whose bars have just been pulled past their strength. So the load that
+/// failed a floor goes through it, and the parts hang from the edges.
+pub(super) const SPAN_TIE_SHARE: f32 = 0.35;
 /// The length of a metal bar that is lost on each side of a fold.
 pub(super) const FOLD_M: f32 = 0.004;
 /// A corner of a fragment is on another's face if it is this near.

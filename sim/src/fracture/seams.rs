@@ -3,7 +3,9 @@
 use glam::{Mat3, Quat, Vec2, Vec3};
 use rubble_rigid::Pose;
 
-use super::constants::{CONCRETE_TIE_SHARE, METAL_TIE_SHARE, SEAM_GAP_M, SEAM_SAMPLE_M, TIED_BOND_GAP_M};
+use super::constants::{
+    CONCRETE_TIE_SHARE, METAL_TIE_SHARE, SEAM_GAP_M, SEAM_SAMPLE_M, SPAN_TIE_SHARE, TIED_BOND_GAP_M,
+};
 use crate::change::{Across, Change, Seam};
 use crate::geometry::nearest_face;
 use crate::pieces::FragmentDef;
@@ -47,8 +49,15 @@ pub(super) fn list_ties(id: MemberId, pose: Pose, fragments: &[FragmentDef], str
     let mut tie = |fragment: usize, across: Across, own: Pose, size: Vec2| {
         // No face is stronger than the member's own section, or deeper than it is thick.
         let size = size.min(Vec2::new(2.0 * if member.is_plate() { half.x } else { half.y }, 2.0 * half.z));
-        let seam =
-            Seam { fragment, across, pose: pose * own, size, is_fold, strength_n: tie_pa * size.element_product() };
+        let left = if is_fold || matches!(across, Across::Bond(..)) { 1.0 } else { SPAN_TIE_SHARE };
+        let seam = Seam {
+            fragment,
+            across,
+            pose: pose * own,
+            size,
+            is_fold,
+            strength_n: left * tie_pa * size.element_product(),
+        };
         ties.extend((size.min_element() > half.z / 2.0).then(|| Change::Tie(Box::new(seam))));
     };
     for (index, a) in fragments.iter().enumerate() {
@@ -56,6 +65,7 @@ pub(super) fn list_ties(id: MemberId, pose: Pose, fragments: &[FragmentDef], str
             shared_face(a, b).into_iter().for_each(|(own, size)| tie(index, Across::Fragment(other), own, size));
         }
     }
+    let mut edges: Vec<(usize, Across, Pose, Vec2)> = Vec::new();
     for &index in building.bonds_of(id.index) {
         let bond = &building.bonds[index as usize];
         let other = bond.across(id.index).map(|index| MemberId { index, ..id });
@@ -76,8 +86,14 @@ pub(super) fn list_ties(id: MemberId, pose: Pose, fragments: &[FragmentDef], str
         for run in held.chunk_by(|a, b| a.0 == b.0) {
             let middle = own * Pose::at(Vec3::X * run[0].1.midpoint(run[run.len() - 1].1));
             let across = Across::Bond(other.map_or(ShapeKey::Ground, ShapeKey::Member), id, index);
-            tie(run[0].0, across, middle, Vec2::new(run.len() as f32 * pitch_m, bond.size[1 - long]));
+            edges.push((run[0].0, across, middle, Vec2::new(run.len() as f32 * pitch_m, bond.size[1 - long])));
         }
     }
+    if !is_fold {
+        // Concrete turns about its longest edge, and tears along the others. Held on two, it could not sag.
+        edges.sort_by(|a, b| a.0.cmp(&b.0).then(b.3.x.total_cmp(&a.3.x)));
+        edges.dedup_by_key(|edge| edge.0);
+    }
+    edges.into_iter().for_each(|(fragment, across, own, size)| tie(fragment, across, own, size));
     ties
 }

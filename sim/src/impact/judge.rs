@@ -94,7 +94,7 @@ pub struct Impacts {
     /// The runs of forces that share one failure check.
     runs: Vec<Range<usize>>,
     results: Gathered<Option<CheckResult>>,
-    stack: Vec<(PieceId, f32)>,
+    stack: Vec<(PieceId, f32, u32)>,
     /// What the last run decided.
     pub outcome: Outcome,
 }
@@ -126,7 +126,7 @@ impl Solved {
         &self,
         context: &ImpactContext<'_>,
         supports: &Supports,
-        stack: &mut Vec<(PieceId, f32)>,
+        stack: &mut Vec<(PieceId, f32, u32)>,
         mut bear: impl FnMut(HitForce, f32),
     ) {
         let (Self { hit, impulse_n_s, yielded, .. }, rubble) = (*self, context.rubble);

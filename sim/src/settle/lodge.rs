@@ -5,7 +5,7 @@
 
 use super::constants::{
     BARE_STEPS, BURIED_STEPS, BURIED_WEIGHTS, MAX_HEIGHT_OVER_BASE, MAX_LODGED_MEMBERS, MAX_PENETRATION_SHARE,
-    MAX_SHARE_ON_LOOSE, MAX_TETHER_M, ROCKED_STEPS, TETHER_SHARE,
+    MAX_SHARE_ON_LOOSE, MAX_TETHER_M, ROCKED_STEPS, TETHER_SHARE, TIED_STEPS,
 };
 use super::stride_m;
 use crate::pieces::{HeldBy, Rubble};
@@ -36,7 +36,7 @@ pub(super) fn is_lodged(rubble: &Rubble, row: usize, supports: &Supports, steps:
         HeldBy::Nothing => {
             rubble.detail[row].crowded && rubble.center[row].y - foot_m <= MAX_HEIGHT_OVER_BASE * width_m
         }
-        HeldBy::Ties => true,
+        HeldBy::Ties => steps >= TIED_STEPS,
         HeldBy::Joint => false,
     }
 }

@@ -55,3 +55,7 @@ pub(super) const PRESSING_RATIO: f32 = 20.0;
 pub(super) const ACTIVE_PRESSURE_SHARE: f32 = 0.27;
 /// A piece lies against a wall if its centre is within so many of its radii. In a heap that is one layer of pieces.
 pub(super) const LEANING_RADII: f32 = 1.2;
+/// A shock goes down through no more pieces than this. Support contacts from two weighings can form a cycle until the next.
+pub(super) const MAX_SHOCK_DEPTH: u32 = 256;
+/// A frozen piece that may hang by a joint thaws once its load is so many times what it froze with.
+pub(super) const RETRIED_LOAD_SHARE: f32 = 1.25;

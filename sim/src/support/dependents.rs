@@ -49,6 +49,7 @@ impl Supports {
             |center: Vec3| rubble.row(id).is_some_and(|row| center.distance(rubble.center[row]) < UNMOVED_M);
         let borne_m = node.last_tip.filter(|&(center, _)| is_unmoved(center)).map_or(0.0, |(_, overhang_m)| overhang_m);
         (node.frozen, node.jammed, node.frozen_overhang_m) = (true, false, node.overhang_m.max(borne_m));
+        node.frozen_load_n = Some(node.load_n).filter(|&load_n| load_n > 0.0);
         let mut contacts = std::mem::take(&mut node.contacts);
         contacts.retain(|contact| contact.usable || (contact.props() && contact.stands(structure, rubble)));
         for support in contacts.iter().flat_map(SupportContact::supports) {
@@ -76,7 +77,7 @@ impl Supports {
         contacts.iter().flat_map(SupportContact::supports).for_each(|support| self.untie(id, support));
         let node = self.node_mut(id);
         (node.contacts, node.dependents_pose, node.frozen) = (contacts, pose, false);
-        node.knows_wall = false;
+        (node.knows_wall, node.frozen_load_n) = (false, None);
     }
 
     fn untie(&mut self, id: PieceId, support: SupportKey) {

@@ -4,7 +4,7 @@ use glam::{DVec2, Vec3, Vec3Swizzles};
 use rubble_rigid::Contact;
 
 use super::Supports;
-use super::constants::TIPPING_M;
+use super::constants::{RETRIED_LOAD_SHARE, TIPPING_M};
 use super::contact::{SentLoad, SupportContact};
 use super::shares::share_out;
 use crate::pieces::rest::{FULL_WEIGHT_M_S, SLOW_M_S};
@@ -150,6 +150,14 @@ impl Supports {
         if row >= rubble.moving() && !jammed && node.overhang_m > node.frozen_overhang_m + TIPPING_M {
             node.last_tip = Some((rubble.center[row], node.overhang_m));
             self.tipped.push(id);
+        }
+        // Only the solver knows whether its joints bear that.
+        if row >= rubble.moving()
+            && rubble.held_by[row] != HeldBy::Nothing
+            && (node.over_member || rubble.held_by[row] == HeldBy::Joint)
+        {
+            let before_n = *node.frozen_load_n.get_or_insert(node.load_n);
+            self.tipped.extend((node.load_n > RETRIED_LOAD_SHARE * before_n).then_some(id));
         }
 
         for contact in contacts.iter_mut().filter(|contact| contact.share > 0.0) {

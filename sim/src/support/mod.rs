@@ -30,7 +30,7 @@ use std::collections::{BinaryHeap, HashMap};
 use glam::{DVec2, Vec2, Vec3};
 use rubble_rigid::Pose;
 
-use self::constants::MIN_SHOCK_SPLIT;
+use self::constants::{MAX_SHOCK_DEPTH, MIN_SHOCK_SPLIT};
 use self::contact::SupportContact;
 use crate::change::Change;
 use crate::pieces::Rubble;
@@ -55,6 +55,8 @@ struct Node {
     /// How far outside its support contacts the load acted then, and when it froze.
     overhang_m: f32,
     frozen_overhang_m: f32,
+    /// Its load when it froze, or else when it was first weighed after that.
+    frozen_load_n: Option<f32>,
     /// Where its centre was when it was last thawed to tip, and the overhang that it was thawed for.
     last_tip: Option<(Vec3, f32)>,
     /// Whether any of its weight reaches a member.
@@ -195,17 +197,21 @@ impl Supports {
 
     /// Follows a downward shock on a piece through its support contacts, and tells `arrive` what share reaches which
     /// member where.
-    pub fn spread(&self, id: PieceId, stack: &mut Vec<(PieceId, f32)>, mut arrive: impl FnMut(MemberId, Vec3, f32)) {
-        stack.push((id, 1.0));
-        while let Some((id, share)) = stack.pop() {
+    pub fn spread(
+        &self,
+        id: PieceId,
+        stack: &mut Vec<(PieceId, f32, u32)>,
+        mut arrive: impl FnMut(MemberId, Vec3, f32),
+    ) {
+        stack.push((id, 1.0, 0));
+        while let Some((id, share, depth)) = stack.pop() {
             let node = self.node(id);
-            if node.id != Some(id) || !node.over_member {
+            if node.id != Some(id) || !node.over_member || depth > MAX_SHOCK_DEPTH {
                 continue;
             }
             let mut pass = |contact: &SupportContact, share: f32| match (contact.on, contact.on_piece) {
                 (ShapeKey::Member(member), _) => arrive(member, contact.at, share),
-                // Support contacts that have a share never form a cycle, so this ends.
-                (_, Some(below)) if contact.share > 0.0 => stack.push((below, share)),
+                (_, Some(below)) if contact.share > 0.0 => stack.push((below, share, depth + 1)),
                 _ => {}
             };
             if share >= MIN_SHOCK_SPLIT {
