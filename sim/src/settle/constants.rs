@@ -68,5 +68,6 @@ pub(super) const FLOOR_SEARCH_M: f32 = 5_000.0;
 pub(super) const PLOUGH_STEPS: f32 = 3.0;
 /// A piece in a web of ties creeps until its neighbours freeze. What has frozen on it thaws only once it has gone this far.
 pub(super) const TIED_SHIFT_M: f32 = 0.3;
-/// A tied piece has lodged after this many steps on its tether, which is longer than it lingers at the end of a swing.
+/// Concrete on its bars has lodged after this many steps on its tether, which is longer than it lingers at the end of a
+/// swing. Folds are too stiff to swing.
 pub(super) const TIED_STEPS: u64 = 50;

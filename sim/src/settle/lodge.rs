@@ -36,7 +36,7 @@ pub(super) fn is_lodged(rubble: &Rubble, row: usize, supports: &Supports, steps:
         HeldBy::Nothing => {
             rubble.detail[row].crowded && rubble.center[row].y - foot_m <= MAX_HEIGHT_OVER_BASE * width_m
         }
-        HeldBy::Ties => steps >= TIED_STEPS,
+        HeldBy::Ties => steps >= TIED_STEPS || rubble.piece[row].solid().is_none_or(|solid| solid.material.is_metal()),
         HeldBy::Joint => false,
     }
 }
