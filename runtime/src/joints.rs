@@ -149,11 +149,15 @@ impl Applier<'_> {
         let mut parted = Vec::new();
         for (&id, joint) in self.physics.joints.all.iter().take_while(|_| is_due) {
             let is_light = |end: &End| end.body_ref.piece().is_some_and(|piece| self.rubble.light_row(piece).is_some());
-            let is_in_a_crowd = |end: &End| end.body_ref.row().is_some_and(|row| row < self.rubble.loose() && self.rubble.detail[row].crowded);
+            let is_in_a_crowd = |end: &End| {
+                end.body_ref.row().is_some_and(|row| row < self.rubble.loose() && self.rubble.detail[row].in_collapse)
+            };
             let holds = |ends: &[End; 2]| {
                 // In a collapse, only the bars that hang from something at rest are worth their cost.
                 let is_idle = matches!(joint.freedom, Freedom::Bars(_)) && ends.iter().all(is_in_a_crowd);
-                !(is_idle || joint.has_parted(ends.map(|end| end.pose)) || (joint.is_tie() && ends.iter().any(is_light)))
+                !(is_idle
+                    || joint.has_parted(ends.map(|end| end.pose))
+                    || (joint.is_tie() && ends.iter().any(is_light)))
             };
             match self.ends_of(id).filter(holds) {
                 Some(ends) => active.push((id, ends)),

@@ -71,6 +71,7 @@ impl Allowance {
             let least = if crowd.awake <= LONE_PIECES { LONE_ITERATIONS } else { 0 };
             rubble.detail[row] = Detail {
                 crowded,
+                in_collapse: crowd.busy() > most_bodies(&self.tier),
                 iterations: [solver_iterations, solver_iterations + extra].map(|count| count.max(least) as u8),
                 shortest_breaking_m: fragment_m / self.limits(crowd).fineness,
                 heaviest_near_kg: crowd.heaviest_kg,

@@ -5,7 +5,7 @@ use rubble_rigid::Motion;
 
 use super::constants::{
     BODIES_USE, CRAMMED_FILL, CRAMMED_M_S, CRAMMED_PIECES, DUMPED_PIECES, DUMPED_USE, GRANTED_M_S, KEPT_ACTORS,
-    MAX_CRAMMED_M_S, STIRRED_USE, SWEPT_ROWS, TAKEN_BACK_M_S, WALL_RADIUS_M,
+    MAX_CRAMMED_M_S, STIRRED_USE, SWEPT_ROWS, TAKEN_BACK_M_S, WALL_HEIGHT_M,
 };
 use super::crowds::{Crowd, Crowds};
 use super::{Focus, Tier};
@@ -24,14 +24,15 @@ pub(super) fn most_stirred(tier: &Tier) -> usize {
     (STIRRED_USE * tier.awake_pieces as f32) as usize
 }
 
-/// Whether the piece in `row` is a large, slow plate on its edge. A light piece cannot topple: it would spin flat at once.
+/// Whether the piece in `row` is a tall, slow plate on its edge. A light piece cannot topple: it would spin flat at once.
 fn is_toppling_wall(rubble: &Rubble, row: usize) -> bool {
-    rubble.radius_m[row] > WALL_RADIUS_M
+    rubble.radius_m[row] > WALL_HEIGHT_M / 2.0
         && rubble.motion[row].velocity.length() < GRANTED_M_S
         && rubble.piece[row].solid().is_some_and(|solid| {
             let (size, across) = (solid.size, rubble.pose[row].rotation * Vec3::AXES[solid.size.min_position()]);
             across.y.abs() < 0.7 && size.element_sum() - size.max_element() > 5.0 * size.min_element()
         })
+        && rubble.bounds(row).1.y > WALL_HEIGHT_M / 2.0
 }
 
 /// Places the pieces that have begun to move, and the light ones that ask for bodies.

@@ -31,8 +31,8 @@ pub(super) const DUMPED_PIECES: usize = 2_500;
 pub(super) const DUMPED_USE: usize = 3;
 /// A body on light rubble goes light once it is slower than this.
 pub(super) const TAKEN_BACK_M_S: f32 = 1.0;
-/// A plate on its edge keeps its body if it is larger than this.
-pub(super) const WALL_RADIUS_M: f32 = 2.0;
+/// A plate on its edge keeps its body if it is taller than this.
+pub(super) const WALL_HEIGHT_M: f32 = 2.5;
 /// A light piece that is slower than this hits nothing hard, and gets no body.
 pub(super) const GRANTED_M_S: f32 = 2.0;
 /// New bodies are crammed once more than this many, with `CRAMMED_FILL` times its volume, are in a cube that is about as

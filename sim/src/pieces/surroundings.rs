@@ -33,6 +33,8 @@ pub struct Floor {
 pub struct Detail {
     /// Whether so many pieces are loose near it that it may freeze early.
     pub crowded: bool,
+    /// Whether so much moves round it that new rubble is light.
+    pub in_collapse: bool,
     /// Position iterations of the solver while it moves, and while it is coming to rest.
     pub iterations: [u8; 2],
     /// Debris shorter than this does not break further in its hits, though it can be crushed.

@@ -28,6 +28,11 @@ pub fn count_calm_steps(rubble: &mut Rubble, rules: &Rules) {
 #[inline]
 pub fn solver_settings(rubble: &Rubble, row: usize, rules: &Rules) -> SolverSettings {
     let (calm_steps, detail) = (rubble.calm_steps[row], rubble.detail[row]);
+    let is_jointed = match rubble.held_by[row] {
+        HeldBy::Nothing => false,
+        HeldBy::Ties => !detail.in_collapse || rubble.piece[row].solid().is_some_and(|solid| solid.material.is_metal()),
+        HeldBy::Joint => true,
+    };
     // Speculative contacts double the cost of a pile, so in a crowd they only keep pieces from tunnelling.
     let most_travel_m =
         (CCD_THICKNESS_SHARE * rubble.thickness_m[row]).min(if detail.crowded { f32::MAX } else { CCD_TRAVEL_M });
@@ -38,9 +43,7 @@ pub fn solver_settings(rubble: &Rubble, row: usize, rules: &Rules) -> SolverSett
     };
     SolverSettings {
         speculative_ccd: rubble.top_speed(row) * STEP_S > most_travel_m,
-        iterations: detail.iterations
-            [usize::from(calm_steps >= SETTLING_STEPS || rubble.held_by[row] != HeldBy::Nothing)]
-        .into(),
+        iterations: detail.iterations[usize::from(calm_steps >= SETTLING_STEPS || is_jointed)].into(),
         added_friction: if calm_steps >= BEDDED_STEPS { ADDED_FRICTION } else { 0.0 },
         max_depenetration_m_s: rules.max_depenetration_m_s.min(depenetration_m_s),
     }
