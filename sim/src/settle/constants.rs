@@ -71,3 +71,5 @@ pub(super) const TIED_SHIFT_M: f32 = 0.3;
 /// Concrete on its bars has lodged after this many steps on its tether, which is longer than it lingers at the end of a
 /// swing. Folds are too stiff to swing.
 pub(super) const TIED_STEPS: u64 = 50;
+/// A piece that is caught is stuck after this many steps on its tether.
+pub(super) const STUCK_STEPS: u64 = 180;

@@ -5,7 +5,7 @@
 
 use super::constants::{
     BARE_STEPS, BURIED_STEPS, BURIED_WEIGHTS, MAX_HEIGHT_OVER_BASE, MAX_LODGED_MEMBERS, MAX_PENETRATION_SHARE,
-    MAX_SHARE_ON_LOOSE, MAX_TETHER_M, ROCKED_STEPS, TETHER_SHARE, TIED_STEPS,
+    MAX_SHARE_ON_LOOSE, MAX_TETHER_M, ROCKED_STEPS, STUCK_STEPS, TETHER_SHARE, TIED_STEPS,
 };
 use super::stride_m;
 use crate::pieces::{HeldBy, Rubble};
@@ -44,6 +44,13 @@ pub(super) fn is_lodged(rubble: &Rubble, row: usize, supports: &Supports, steps:
 /// Whether the solid piece in `row`, which has stayed on its tether for `steps`, only rocks on the spot.
 pub(super) fn rocks_on_the_spot(rubble: &Rubble, row: usize, supports: &Supports, steps: u64) -> bool {
     steps >= ROCKED_STEPS && rubble.is_calm(row) && !rubble.is_section(row) && supports.is_held(rubble.id[row])
+}
+
+/// Whether the piece in `row`, which has stayed on its tether for `steps`, is caught in a web of ties or in something
+/// frozen. The solver will shake it for ever, and never get it out.
+pub(super) fn is_stuck(rubble: &Rubble, row: usize, supports: &Supports, steps: u64) -> bool {
+    let is_caught = rubble.held_by[row] == HeldBy::Ties || (is_sunk(rubble, row) && !rubble.is_section(row));
+    steps >= STUCK_STEPS && is_caught && supports.is_held(rubble.id[row])
 }
 
 /// Whether a lodged piece can freeze just as it is now: it was not knocked in the last step, what is under it will stay

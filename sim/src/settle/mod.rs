@@ -16,7 +16,7 @@ use rubble_jobs::{Gathered, Pool};
 use rubble_rigid::Pose;
 
 use self::constants::{GAINING_STEPS, TIED_SHIFT_M};
-use self::lodge::{is_lodged, is_sunk, lies_firm, rocks_on_the_spot, tether_m};
+use self::lodge::{is_lodged, is_stuck, is_sunk, lies_firm, rocks_on_the_spot, tether_m};
 use crate::change::Change;
 use crate::pieces::{HeldBy, Rubble};
 use crate::structure::Structure;
@@ -43,7 +43,8 @@ enum Finding {
     Moved(usize),
     Strayed(usize),
     Still(PieceId),
-    Lodged(PieceId),
+    /// With whether it is stuck.
+Lodged(PieceId, bool),
     Shifted(PieceId),
 }
 
@@ -71,7 +72,8 @@ pub struct Settler {
     /// The step in which the still pieces were found.
     pub still_step: u64,
     /// Pieces that may freeze without having lain still, each before all that it rests on. They freeze from the end.
-    lodged: Vec<PieceId>,
+/// Those that are stuck need not lie firm.
+lodged: Vec<(PieceId, bool)>,
     /// Pieces that moved under frozen dependents.
     shifted: Vec<PieceId>,
 }
@@ -109,8 +111,9 @@ impl Settler {
                     findings.push(Finding::Strayed(row));
                 } else if lodged {
                     let steps = step - tether.since;
-                    if is_lodged(rubble, row, supports, steps) || rocks_on_the_spot(rubble, row, supports, steps) {
-                        findings.push(Finding::Lodged(id));
+                    let is_stuck = is_stuck(rubble, row, supports, steps);
+if is_stuck || is_lodged(rubble, row, supports, steps) || rocks_on_the_spot(rubble, row, supports, steps) {
+                        findings.push(Finding::Lodged(id, is_stuck));
                     }
                 }
                 if rubble.loose_steps[row] == 0 || !self.is_still(rubble, row, rules) {
@@ -141,12 +144,12 @@ impl Settler {
             match finding {
                 Finding::Moved(row) => self.stops[rubble.id[row].slot as usize] = Stop::at(rubble, row, step),
                 Finding::Strayed(row) => self.tethers[rubble.id[row].slot as usize] = Stop::at(rubble, row, step),
-                Finding::Lodged(lodged) => self.lodged.push(lodged),
+                Finding::Lodged(id, is_stuck) => self.lodged.push((id, is_stuck)),
                 Finding::Still(id) => self.still.push(id),
                 Finding::Shifted(id) => self.shifted.push(id),
             }
         }
-        self.lodged.sort_unstable_by_key(|&id| supports.rank(id));
+        self.lodged.sort_unstable_by_key(|&(id, _)| supports.rank(id));
         self.lodged.reverse();
         self.findings = findings;
     }
@@ -183,8 +186,8 @@ impl Settler {
     /// a piece can freeze early only once most of what is under it has.
     pub fn next_lodged(&mut self, structure: &Structure, rubble: &Rubble, supports: &mut Supports) -> Option<PieceId> {
         loop {
-            let id = self.lodged.pop()?;
-            if rubble.loose_row(id).is_some_and(|row| lies_firm(id, row, rubble, supports))
+            let (id, is_stuck) = self.lodged.pop()?;
+            if rubble.loose_row(id).is_some_and(|row| is_stuck || lies_firm(id, row, rubble, supports))
                 && supports.may_freeze(id, structure, rubble)
             {
                 return Some(id);
