@@ -74,6 +74,7 @@ impl Game {
             if self.random.u8(..8) == 0 { ([2, 2], 8) } else { ([self.random.u32(1..3), 1], self.random.u32(1..4)) };
         let frame = Building::frame(bays, [self.between(4.0, 7.0), 5.0], storeys, 3.2).gas_lines(0.1);
         let frame = if self.random.bool() { frame.walls("brick") } else { frame };
+        let frame = frame.material(self.random.choice(["concrete", "concrete", "steel"]).unwrap());
         let turn = Quat::from_rotation_y(self.between(0.0, 6.3));
         frame.design_utilization(self.between(0.3, 0.9)).rotated(turn).at(self.somewhere(0.0))
     }
@@ -90,7 +91,24 @@ impl Game {
         let (body, offset, reach_m, speed_m_s) =
             (self.body(), self.vector(1.0), self.between(1.0, 6.0), self.between(2.0, 25.0));
         let (above, low) = (self.somewhere(12.0), self.somewhere(1.0));
-        match self.random.u8(..48) {
+        let mover = self.random.choice(&self.movers).map_or(target.id, |mover| mover.0);
+        match self.random.u8(..56) {
+            48..=51 => {
+                let ends = [self.random.choice([None, Some(member.id), Some(mover)]).unwrap(), Some(target.id)];
+                let from = ends[0].map_or(Ok(near(target.position) + Vec3::Y * 3.0), |id| {
+                    self.world.object(id).map(|own| own.position)
+                })?;
+                let joint = match self.random.u8(..4) {
+                    0 => rubble::Joint::hinge(ends, target.position, offset),
+                    1 => rubble::Joint::fixed(ends, target.position),
+                    _ => rubble::Joint::rope(ends, from, target.position),
+                };
+                self.world.add_joint(&joint.strength_n(1e3 * reach_m.powi(4))).map(drop)
+            }
+            52 => self.random.choice(self.world.joints()).map_or(Ok(()), |joint| self.world.remove_joint(joint.id)),
+            53 => self.world.set_strength(mover, 1e3 * reach_m.powi(4)),
+            54 => self.world.set_gait(mover, rubble::Gait::default()).and(self.world.walk(mover, offset * 3.0)),
+            55 => self.world.set_motion(target.id, offset * 5.0, offset),
             42..=44 => self.world.charge(near(member.position) + offset, reach_m / 6.0, speed_m_s, 0.0),
             45..=47 => {
                 let shell = rubble::Projectile::new(

@@ -27,8 +27,7 @@ pub use lineage::{Lineage, Placement};
 pub use meshes::Original;
 pub use objects::{Kind, Object, State};
 pub use playback::Playback;
-pub use queries::Penetration;
-pub use queries::{Hit, RisingSquare};
+pub use queries::{Hit, Penetration, RisingSquare};
 pub use sender::{Reply, Sender};
 
 use std::path::Path;

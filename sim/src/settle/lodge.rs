@@ -8,12 +8,20 @@ use super::constants::{
     MAX_SHARE_ON_LOOSE, MAX_TETHER_M, ROCKED_STEPS, STUCK_STEPS, TETHER_SHARE, TIED_STEPS,
 };
 use super::stride_m;
-use crate::pieces::{HeldBy, Rubble};
+use crate::pieces::{HeldBy, Origin, Rubble};
 use crate::support::Supports;
 use crate::{GRAVITY_M_S2, PieceId};
 
 pub(super) fn tether_m(rubble: &Rubble, row: usize) -> f32 {
-    (TETHER_SHARE * rubble.radius_m[row]).min(MAX_TETHER_M)
+    if is_restless(rubble, row) { MAX_TETHER_M } else { (TETHER_SHARE * rubble.radius_m[row]).min(MAX_TETHER_M) }
+}
+
+/// Whether the piece in `row` is rubble that has been loose for far longer than any fall takes.
+fn is_restless(rubble: &Rubble, row: usize) -> bool {
+    u64::from(rubble.loose_steps[row]) > ROCKED_STEPS
+        && rubble.piece[row].origin == Origin::Debris
+        && rubble.held_by[row] != HeldBy::Joint
+        && !rubble.is_section(row)
 }
 
 /// Whether the loose piece in `row` has yet to be pushed out of what it lies on. One in a web of ties never is.
@@ -46,10 +54,10 @@ pub(super) fn rocks_on_the_spot(rubble: &Rubble, row: usize, supports: &Supports
     steps >= ROCKED_STEPS && rubble.is_calm(row) && !rubble.is_section(row) && supports.is_held(rubble.id[row])
 }
 
-/// Whether the piece in `row`, which has stayed on its tether for `steps`, is caught in a web of ties or in something
-/// frozen. The solver will shake it for ever, and never get it out.
+/// Whether the piece in `row`, which has stayed on its tether for `steps`, is caught in a web of ties or
+/// between other things. The solver will shake it for ever, and never get it out.
 pub(super) fn is_stuck(rubble: &Rubble, row: usize, supports: &Supports, steps: u64) -> bool {
-    let is_caught = rubble.held_by[row] == HeldBy::Ties || (is_sunk(rubble, row) && !rubble.is_section(row));
+    let is_caught = rubble.held_by[row] == HeldBy::Ties || is_restless(rubble, row);
     steps >= STUCK_STEPS && is_caught && supports.is_held(rubble.id[row])
 }
 

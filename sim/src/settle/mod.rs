@@ -44,7 +44,7 @@ enum Finding {
     Strayed(usize),
     Still(PieceId),
     /// With whether it is stuck.
-Lodged(PieceId, bool),
+    Lodged(PieceId, bool),
     Shifted(PieceId),
 }
 
@@ -72,8 +72,8 @@ pub struct Settler {
     /// The step in which the still pieces were found.
     pub still_step: u64,
     /// Pieces that may freeze without having lain still, each before all that it rests on. They freeze from the end.
-/// Those that are stuck need not lie firm.
-lodged: Vec<(PieceId, bool)>,
+    /// Those that are stuck need not lie firm.
+    lodged: Vec<(PieceId, bool)>,
     /// Pieces that moved under frozen dependents.
     shifted: Vec<PieceId>,
 }
@@ -112,7 +112,10 @@ impl Settler {
                 } else if lodged {
                     let steps = step - tether.since;
                     let is_stuck = is_stuck(rubble, row, supports, steps);
-if is_stuck || is_lodged(rubble, row, supports, steps) || rocks_on_the_spot(rubble, row, supports, steps) {
+                    if is_stuck
+                        || is_lodged(rubble, row, supports, steps)
+                        || rocks_on_the_spot(rubble, row, supports, steps)
+                    {
                         findings.push(Finding::Lodged(id, is_stuck));
                     }
                 }
