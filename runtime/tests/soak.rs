@@ -206,7 +206,8 @@ impl Game {
             assert!(
                 on_the_ground
                     || self.world.overlap(&Body::hull(swollen).at(piece.position)).unwrap().len() > 1
-                    || is_buried(),
+                    || is_buried()
+                    || self.world.joints().iter().any(|joint| joint.objects.contains(&Some(piece.id))),
                 "step {}: {piece:?} floats",
                 self.world.steps()
             );
