@@ -95,8 +95,8 @@ impl Course<'_> {
         tread().filter(|normal| normal.y >= slope_cosine).map(|normal| (pose, key, Touch { normal, ..touch }))
     }
 
-    /// The nearest place to `pose` that is in nothing, or else the lowest one over it.
-    fn free(&self, start: Pose) -> Pose {
+    /// The nearest place to `start` that is in nothing, or else the lowest one over it.
+    pub fn free(&self, start: Pose) -> Pose {
         let deepest = |pose: Pose| {
             let mut out = Vec3::ZERO;
             self.query.penetrations((self.form, pose), self.is_solid, |_, way, depth_m| {
@@ -128,9 +128,9 @@ impl Course<'_> {
 }
 
 impl Walker {
-    /// Where a character that is at `from` gets to in a step.
-    pub fn next_pose(&mut self, from: Pose, course: &Course<'_>) -> Pose {
-        let (start, stride, cosine) = (course.free(from), self.wish.with_y(0.0) * STEP_S, self.slope_cosine);
+    /// Where a character that is at `start`, and in nothing, gets to in a step.
+    pub fn next_pose(&mut self, start: Pose, course: &Course<'_>) -> Pose {
+        let (stride, cosine) = (self.wish.with_y(0.0) * STEP_S, self.slope_cosine);
         let (stood, jump_m_s) = (self.ground.take(), std::mem::take(&mut self.wish.y).max(0.0));
         let mut pose = course.slide(start, stride, cosine);
         if let Some((_, foot)) = stood.filter(|_| jump_m_s == 0.0) {

@@ -19,6 +19,8 @@ const FOLD_TEARING_M: f32 = 0.6;
 const CLOSING_M: f32 = 0.005;
 /// The two sides of a tie do not collide within its depth and this much more of its axis.
 const CLEARED_M: f32 = 0.3;
+/// The most of any stretch that is taken back in a step, so that an end which was teleported is not flung.
+const REELING_M: f32 = 0.05;
 /// How hard a joint pulls for each metre of stretch, where no solver moves either end.
 const STIFFNESS_N_M: f32 = 1e7;
 
@@ -75,7 +77,8 @@ impl Joint {
     /// What the solver is to hold in the next step, for `ends` in the world. No row passes its strength, so a joint that
     /// breaks takes only the momentum that it could.
     pub fn constraint(&self, ends @ [a, b]: [Pose; 2], bodies: [BodyId; 2]) -> Constraint {
-        let (mut stretch, bend, mut rows) = (self.stretch(ends), self.bend(ends), [None; 6]);
+        let (mut stretch, bend, mut rows) =
+            (self.stretch(ends).clamp_length_max(REELING_M), self.bend(ends), [None; 6]);
         let row = |axis: Vec3, is_angular: bool, error: Vec3, strength: f32| {
             Some(ConstraintRow {
                 axis,
@@ -92,7 +95,12 @@ impl Joint {
         if let Freedom::Rope(length_m) = self.freedom {
             let offset = a.position - b.position;
             let (axis, impulse) = (offset.normalize_or(Vec3::Y), [-self.strength_n * STEP_S, 0.0]);
-            rows[0] = Some(ConstraintRow { axis, is_angular: false, error: offset.length() - length_m, impulse });
+            rows[0] = Some(ConstraintRow {
+                axis,
+                is_angular: false,
+                error: (offset.length() - length_m).min(REELING_M),
+                impulse,
+            });
         } else {
             for (index, axis) in Vec3::AXES.map(|axis| a.rotation * axis).into_iter().enumerate() {
                 rows[index] =

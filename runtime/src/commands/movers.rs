@@ -54,12 +54,16 @@ fn walk(index: u32, (gait, mut walker): (Gait, Walker), applier: &mut Applier<'_
                 && Object::of(key, structure, rubble, entities).is_none_or(|object| gait.layers.has(&object))
         };
         let Fixture { form, pose, .. } = structure.fixtures.get(index)?;
-        let (next, edge) =
-            (walker.next_pose(*pose, &Course { query, form, is_solid: &is_solid }), *POSITION_M.end() as f32);
-        Some(Pose { position: next.position.clamp(Vec3::splat(-edge), Vec3::splat(edge)), ..next })
+        let (course, edge) = (Course { query, form, is_solid: &is_solid }, Vec3::splat(*POSITION_M.end() as f32));
+        let start = course.free(*pose);
+        let next = walker.next_pose(start, &course);
+        Some(((start != *pose).then_some(start), Pose { position: next.position.clamp(-edge, edge), ..next }))
     });
     entities.mover_mut(index).into_iter().for_each(|mover| mover.walker = Some((gait, walker)));
-    to.map_or(Ok(()), |to| send(index, to, applier))
+    let Some((freed, to)) = to else { return Ok(()) };
+    // At the speed of that jump it would fling all that is loose round it.
+    freed.into_iter().for_each(|pose| teleport(index, pose, applier));
+    send(index, to, applier)
 }
 
 fn send(index: u32, to: Pose, applier: &mut Applier<'_>) -> Done {

@@ -147,3 +147,16 @@ fn a_bad_joint_is_refused_and_adds_nothing() {
         "{told:?}"
     );
 }
+
+#[test]
+fn a_prop_that_is_teleported_past_its_rope_is_reeled_in_and_not_flung() {
+    let mut world = one_thread().empty().unwrap();
+    let bob = prop(&mut world, [0.0, 45.0, 0.0], 5.0);
+    world.add_joint(&Joint::rope([None, Some(bob)], [0.0, 50.0, 0.0], [0.0, 45.0, 0.0])).unwrap();
+    world.teleport(bob, [0.0, 30.0, 0.0], Quat::IDENTITY).unwrap();
+    for _ in 0..900 {
+        world.step().unwrap();
+        assert!(world.object(bob).unwrap().velocity.length() < 20.0);
+    }
+    assert_within(world.object(bob).unwrap().position.y, 45.0, 0.1);
+}
