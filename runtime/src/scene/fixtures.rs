@@ -8,12 +8,18 @@ use super::names::Target;
 use super::read::{BOX, Reader, at, step};
 use crate::limits::{CELL_M, POSITION_M, SLOPE_DEG, STEP_M, STRENGTH};
 use crate::spec::{Course, FixtureSpec, Input, Terrain};
-use crate::{Gait, ObjectId};
+use crate::{Gait, Layers, ObjectId};
 
 const TERRAIN: &[&str] = &["name", "origin", "material", "heights", "cell_m", "vertices", "triangles"];
 
-const MOVER: &[&str] = &["velocity", "at_s", "until_s", "mass_kg", "strength_n"];
-const CHARACTER: &[&str] = &["name", "center", "radius_m", "height_m", "step_m", "slope_deg"];
+const MOVER: &[&str] = &["velocity", "at_s", "until_s", "mass_kg", "strength_n", "layers"];
+const CHARACTER: &[&str] = &["name", "center", "radius_m", "height_m", "step_m", "slope_deg", "ignored_layers"];
+
+/// A list of the numbers of layers.
+fn layers(table: &Table<'_>, key: &'static str) -> Read<Option<Layers>> {
+    let bits = |list: Field<'_>| list.list()?.iter().try_fold(0, |bits, layer| Ok(bits | 1 << layer.whole(0, 31)?));
+    table.get(key).map(|list| bits(list).map(Layers)).transpose()
+}
 
 fn heightfield(heights: Field<'_>, table: &Table<'_>) -> Read<Terrain> {
     let (mut all, mut columns) = (Vec::new(), None);
@@ -56,9 +62,9 @@ impl Reader<'_> {
     }
 
     pub(super) fn fixtures(&mut self, top: &Table<'_>) -> Read<()> {
-        for table in top.tables("obstacle", &[BOX])? {
+        for table in top.tables("obstacle", &[BOX, &["layers"]])? {
             let body = self.body(&table, Target::Fixture)?;
-            self.add(&table, Input::Fixture(FixtureSpec::Obstacle(body)))?;
+            self.fixture(&table, FixtureSpec::Obstacle(body))?;
         }
         for table in top.tables("mover", &[BOX, MOVER])? {
             self.mover(&table)?;
@@ -68,19 +74,27 @@ impl Reader<'_> {
             let (id, mut gait) = (self.mover(&table)?, Gait::default());
             gait.step_m = table.real("step_m", &STEP_M)?.map_or(gait.step_m, |own| own as f32);
             gait.slope_deg = table.real("slope_deg", &SLOPE_DEG)?.map_or(gait.slope_deg, |own| own as f32);
+            gait.layers = layers(&table, "ignored_layers")?.map_or(gait.layers, |ignored| !ignored);
             self.add(&table, Input::Gait(id, gait))?;
         }
         Ok(())
     }
 
     /// Returns the id that it will have.
+    fn fixture(&mut self, table: &Table<'_>, spec: FixtureSpec) -> Read<ObjectId> {
+        let id = ObjectId::of(ShapeKey::Fixture(self.fixtures));
+        self.add(table, Input::Fixture(spec))?;
+        layers(table, "layers")?.into_iter().try_for_each(|layers| self.add(table, Input::Layers(id, layers)))?;
+        Ok(id)
+    }
+
     fn mover(&mut self, table: &Table<'_>) -> Read<ObjectId> {
         let course = Course { from: at(table)?, until: step(table, "until_s")?.unwrap_or(u64::MAX) };
         if course.until < course.from {
             return Err(table.fault("a mover's `until_s` must not come before its `at_s`".to_owned()));
         }
-        let (id, body) = (ObjectId::of(ShapeKey::Fixture(self.fixtures)), self.body(table, Target::Fixture)?);
-        self.add(table, Input::Fixture(FixtureSpec::Mover(body, course)))?;
+        let body = self.body(table, Target::Fixture)?;
+        let id = self.fixture(table, FixtureSpec::Mover(body, course))?;
         if let Some(strength_n) = table.real("strength_n", &STRENGTH)? {
             self.add(table, Input::Strength(id, strength_n as f32))?;
         }

@@ -141,8 +141,9 @@ fn a_character_gets_out_of_an_overlap_and_passes_the_layers_that_it_ignores() {
 }
 
 #[test]
-fn a_scene_s_character_crosses_terrain_and_stops_on_time() {
-    let walker = "[[character]]\nname = \"w\"\ncenter = [1, 1.5, 5]\nradius_m = 0.3\nheight_m = 1.8\nvelocity = [2, 0, 0]\nuntil_s = 6";
+fn a_scene_s_character_crosses_terrain_and_a_curtain_and_stops_on_time() {
+    let walker = "[[character]]\nname = \"w\"\ncenter = [1, 1.5, 5]\nradius_m = 0.3\nheight_m = 1.8\nvelocity = [2, 0, 0]\nuntil_s = 6\nignored_layers = [9]
+        [[obstacle]]\ncenter = [6, 2, 5]\nsize = [0.2, 4, 8]\nlayers = [9]";
     let mut run = Run::with(walker, one_thread().flat_ground(false));
     let heights = [0.0, 2.0, 0.5, 1.0, 1.0];
     run.0.add_terrain(&Terrain::heightfield(5, [heights; 4].concat(), [4.0, 4.0])).unwrap();
