@@ -14,6 +14,8 @@ mod weapons;
 
 use std::path::Path;
 
+use glam::Vec3;
+
 use crate::error::guarded;
 use crate::spec::{Building, Input};
 
@@ -43,6 +45,8 @@ pub struct Scene {
     pub(crate) flat_ground: bool,
     /// Each with its line, or zero if the scene is a model.
     pub(crate) inputs: Vec<(usize, Input)>,
+    /// The named pieces that start with a spin.
+    pub(crate) spins: Vec<(String, Vec3)>,
     pub(crate) demolish: bool,
     notes: Vec<String>,
     file: String,
@@ -56,6 +60,7 @@ impl Default for Scene {
             seed: 0,
             flat_ground: true,
             inputs: Vec::new(),
+            spins: Vec::new(),
             demolish: false,
             notes: Vec::new(),
             file: String::new(),

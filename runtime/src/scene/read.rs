@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use glam::{Quat, Vec2};
+use glam::{Quat, Vec2, Vec3};
 use toml::de::DeTable;
 
 use super::Scene;
@@ -51,6 +51,7 @@ pub(super) struct Reader<'a> {
     /// How many fixtures it has so far.
     pub(super) fixtures: u32,
     inputs: Vec<(usize, Input)>,
+    spins: Vec<(String, Vec3)>,
     line_ends: Vec<usize>,
 }
 
@@ -75,6 +76,7 @@ pub(super) fn scene(text: &str, models: Models<'_>) -> Read<Scene> {
         known_models: HashMap::new(),
         notes: Vec::new(),
         fixtures: 0,
+        spins: Vec::new(),
         inputs: Vec::new(),
         line_ends,
     };
@@ -88,7 +90,15 @@ pub(super) fn scene(text: &str, models: Models<'_>) -> Read<Scene> {
     reader.references(&top)?;
     reader.explosives(&top)?;
     reader.weapons(&top)?;
-    Ok(Scene { seconds, seed, flat_ground, inputs: reader.inputs, notes: reader.notes, ..Scene::default() })
+    Ok(Scene {
+        seconds,
+        seed,
+        flat_ground,
+        inputs: reader.inputs,
+        spins: reader.spins,
+        notes: reader.notes,
+        ..Scene::default()
+    })
 }
 
 /// Names a letter that was pasted from a document, and that looks like the plain one which TOML wants.
@@ -147,9 +157,18 @@ impl Reader<'_> {
     }
 
     fn pieces(&mut self, top: &Table<'_>) -> Read<()> {
-        let tables = top.tables("piece", &[BOX, &["radius_m", "mass_kg", "velocity", "at_s", "breakable"]])?;
+        let tables =
+            top.tables("piece", &[BOX, &["radius_m", "mass_kg", "velocity", "spin_rad_s", "at_s", "breakable"]])?;
         for table in &tables {
             let body = self.body(table, Target::Piece(at(table)?))?.breakable(table.flag("breakable", true)?);
+            if let Some(spin) = table.get("spin_rad_s") {
+                let (Some(name), 0) = (&body.name, at(table)?) else {
+                    return Err(spin.fault(
+                        "a piece with `spin_rad_s` needs a `name`, and must be there from the start".to_owned(),
+                    ));
+                };
+                self.spins.push((name.clone(), spin.reals(&limits::SPIN_RAD_S)?.into()));
+            }
             self.add(table, Input::Plan(at(table)?, Command::Piece(Box::new(body))))?;
         }
         let mut total = tables.len();

@@ -183,6 +183,10 @@ impl WorldBuilder {
                     other => other,
                 })?;
             }
+            for (name, spin) in &scene.spins {
+                let piece = world.find(name).map(|id| world.object(id)).transpose()?;
+                piece.into_iter().try_for_each(|piece| world.set_motion(piece.id, piece.velocity, *spin))?;
+            }
             for (building, _) in world.buildings().into_iter().filter(|_| scene.demolish) {
                 world.demolish(building, crate::scene::DEMOLITION_DELAY_S)?;
             }

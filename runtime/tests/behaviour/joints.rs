@@ -160,3 +160,12 @@ fn a_prop_that_is_teleported_past_its_rope_is_reeled_in_and_not_flung() {
     }
     assert_within(world.object(bob).unwrap().position.y, 45.0, 0.1);
 }
+
+#[test]
+fn a_scene_sets_a_wheel_spinning_on_its_hinge() {
+    let wheel = block("wheel", [0.0, 5.0, 0.0], [1.0, 1.0, 0.2], 50.0, "spin_rad_s = [0, 0, 3]");
+    let mut run =
+        Run::new(&format!("piece = [{wheel}]\nhinge = [{{ to = \"wheel\", point = [0, 5, 0], axis = [0, 0, 1] }}]"));
+    assert!(run.to(0.5).center("wheel").distance(Vec3::Y * 5.0) < 0.01);
+    assert_near(run.0.object(run.0.find("wheel").unwrap()).unwrap().spin.z, 3.0, 0.05);
+}
