@@ -149,13 +149,13 @@ impl Applier<'_> {
         let mut parted = Vec::new();
         for (&id, joint) in self.physics.joints.all.iter().take_while(|_| is_due) {
             let is_light = |end: &End| end.body_ref.piece().is_some_and(|piece| self.rubble.light_row(piece).is_some());
-            let is_in_a_crowd = |end: &End| {
+            let is_in_a_collapse = |end: &End| {
                 end.body_ref.row().is_some_and(|row| row < self.rubble.loose() && self.rubble.detail[row].in_collapse)
             };
             let holds = |ends: &[End; 2]| {
                 // In a collapse, only the bars that hang from something at rest are worth their cost.
-                let is_idle = matches!(joint.freedom, Freedom::Bars(_)) && ends.iter().all(is_in_a_crowd);
-                !(is_idle
+                let is_dropped = matches!(joint.freedom, Freedom::Bars(_)) && ends.iter().all(is_in_a_collapse);
+                !(is_dropped
                     || joint.has_parted(ends.map(|end| end.pose))
                     || (joint.is_tie() && ends.iter().any(is_light)))
             };

@@ -39,7 +39,7 @@ pub struct Walker {
 }
 
 /// A character's shape among the things that stop it.
-pub struct Course<'a> {
+pub struct Probe<'a> {
     /// The world.
     pub query: &'a SceneQuery<'a>,
     /// Its shape.
@@ -48,7 +48,7 @@ pub struct Course<'a> {
     pub is_solid: &'a dyn Fn(ShapeKey) -> bool,
 }
 
-impl Course<'_> {
+impl Probe<'_> {
     /// Moves `pose` up to the first thing on the way, and says what that is and how much of the `stride` is left.
     fn advance(&self, pose: &mut Pose, stride: Vec3) -> Option<(ShapeKey, Touch, Vec3)> {
         let (way, length_m) = (stride.try_normalize()?, stride.length());
@@ -120,7 +120,7 @@ impl Course<'_> {
         if let ShapeKey::Fixture(index) = key
             && let Some(mover) = structure.fixtures.get(index)
         {
-            return mover.motion().velocity + mover.motion().spin.cross(point - mover.pose.position);
+            return mover.velocity_at(point);
         }
         let row = structure.body_ref(key, rubble).and_then(BodyRef::row).filter(|&row| !rubble.is_calm(row));
         row.map_or(Vec3::ZERO, |row| rubble.motion_at(row, point).velocity)
@@ -129,53 +129,53 @@ impl Course<'_> {
 
 impl Walker {
     /// Where a character that is at `start`, and in nothing, gets to in a step.
-    pub fn next_pose(&mut self, start: Pose, course: &Course<'_>) -> Pose {
+    pub fn next_pose(&mut self, start: Pose, probe: &Probe<'_>) -> Pose {
         let (stride, cosine) = (self.wish.with_y(0.0) * STEP_S, self.slope_cosine);
         let (stood, jump_m_s) = (self.ground.take(), std::mem::take(&mut self.wish.y).max(0.0));
-        let mut pose = course.slide(start, stride, cosine);
+        let mut pose = probe.slide(start, stride, cosine);
         if let Some((_, foot)) = stood.filter(|_| jump_m_s == 0.0) {
             let progress = |pose: Pose| (pose.position - start.position).dot(stride);
             let is_in_reach =
                 |landed: &(Pose, ShapeKey, Touch)| landed.2.point.y <= foot.point.y + self.step_m + SKIN_M;
             let stepped = || {
                 let mut raised = start;
-                course.advance(&mut raised, Vec3::Y * self.step_m);
-                let landed = course.land(course.slide(raised, stride, cosine), 2.0 * self.step_m, cosine);
+                probe.advance(&mut raised, Vec3::Y * self.step_m);
+                let landed = probe.land(probe.slide(raised, stride, cosine), 2.0 * self.step_m, cosine);
                 landed.filter(|landed| is_in_reach(landed) && progress(landed.0) > progress(pose))
             };
             let is_blocked = progress(pose) < 0.99 * stride.length_squared();
             let reach_m = self.step_m.max(stride.length()) + SKIN_M;
             if let Some((landed, key, touch)) =
-                is_blocked.then(stepped).flatten().or_else(|| course.land(pose, reach_m, cosine))
+                is_blocked.then(stepped).flatten().or_else(|| probe.land(pose, reach_m, cosine))
             {
-                return self.stand(landed, key, touch, course);
+                return self.stand(landed, key, touch, probe);
             }
         }
         self.drift.y += jump_m_s * f32::from(stood.is_some());
         self.drift.y = (self.drift.y - GRAVITY_M_S2 * STEP_S).max(-TERMINAL_M_S);
         let fall = self.drift * STEP_S;
-        let landing = course.land(pose, (-fall.y).max(0.0) + SKIN_M, cosine);
+        let landing = probe.land(pose, (-fall.y).max(0.0) + SKIN_M, cosine);
         if let Some((landed, key, touch)) =
-            landing.filter(|met| self.drift.y <= course.velocity_at(met.1, met.2.point).y)
+            landing.filter(|met| self.drift.y <= probe.velocity_at(met.1, met.2.point).y)
         {
-            return self.stand(landed, key, touch, course);
+            return self.stand(landed, key, touch, probe);
         }
         let before = pose.position;
-        pose = course.slide(pose, fall, -1.0);
+        pose = probe.slide(pose, fall, -1.0);
         self.drift = (pose.position - before) / STEP_S;
         pose
     }
 
     /// Has it stand at `pose`, and go where its ground goes in the step.
-    fn stand(&mut self, pose: Pose, key: ShapeKey, touch: Touch, course: &Course<'_>) -> Pose {
-        let SceneQuery { structure, rubble, .. } = *course.query;
-        self.drift = course.velocity_at(key, touch.point);
+    fn stand(&mut self, pose: Pose, key: ShapeKey, touch: Touch, probe: &Probe<'_>) -> Pose {
+        let SceneQuery { structure, rubble, .. } = *probe.query;
+        self.drift = probe.velocity_at(key, touch.point);
         let body = structure.body_ref(key, rubble).and_then(BodyRef::piece);
         let is_solid = |other: ShapeKey| {
             let is_ridden = body.is_some() && structure.body_ref(other, rubble).and_then(BodyRef::piece) == body;
-            other != key && !is_ridden && (course.is_solid)(other)
+            other != key && !is_ridden && (probe.is_solid)(other)
         };
-        let carried = Course { is_solid: &is_solid, ..*course }.slide(pose, self.drift * STEP_S, -1.0);
+        let carried = Probe { is_solid: &is_solid, ..*probe }.slide(pose, self.drift * STEP_S, -1.0);
         self.ground = Some((key, Touch { point: touch.point + carried.position - pose.position, ..touch }));
         carried
     }

@@ -3,7 +3,7 @@
 use glam::{Quat, Vec3};
 use rubble_rigid::{BodyId, Motion, Pose};
 use rubble_sim::change::{FreezeCause, NewPiece};
-use rubble_sim::geometry::nearest_face;
+
 use rubble_sim::pieces::ledger::Fate;
 use rubble_sim::pieces::{Origin, PieceDef, Shape};
 use rubble_sim::{PieceId, Place, ShapeKey, SupportKey};
@@ -60,12 +60,10 @@ impl Applier<'_> {
     pub(super) fn inherit(&mut self, id: PieceId, legacy: Legacy, pose: Pose, shrink: Vec3) {
         let Legacy { parent, descent, ancestor } = legacy;
         self.journal.heritage.admit(id, Some((descent.passed_on(parent, pose, shrink), ancestor)));
-        let planes = self
-            .rubble
-            .row(id)
-            .and_then(|row| self.rubble.piece[row].solid())
-            .map_or(&[][..], |solid| solid.half_spaces.planes());
-        let distance_m = |point: Vec3| nearest_face(planes, point).map_or(f32::MAX, |face| face.height(point));
+        let distance_m = |point: Vec3| {
+            let solid = self.rubble.row(id).and_then(|row| self.rubble.piece[row].solid());
+            solid.map_or(f32::MAX, |solid| solid.half_spaces.height(point))
+        };
         self.journal.heritage.offer(parent, (ObjectId::piece(id), pose), distance_m);
     }
 

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 use rubble_rigid::Pose;
-use rubble_sim::character::{Course, Walker};
+use rubble_sim::character::{Probe, Walker};
 use rubble_sim::pieces::{Origin, Rubble};
 use rubble_sim::query::SceneQuery;
 use rubble_sim::settle::plough;
@@ -54,9 +54,9 @@ fn walk(index: u32, (gait, mut walker): (Gait, Walker), applier: &mut Applier<'_
                 && Object::of(key, structure, rubble, entities).is_none_or(|object| gait.layers.has(&object))
         };
         let Fixture { form, pose, .. } = structure.fixtures.get(index)?;
-        let (course, edge) = (Course { query, form, is_solid: &is_solid }, Vec3::splat(*POSITION_M.end() as f32));
-        let start = course.free(*pose);
-        let next = walker.next_pose(start, &course);
+        let (probe, edge) = (Probe { query, form, is_solid: &is_solid }, Vec3::splat(*POSITION_M.end() as f32));
+        let start = probe.free(*pose);
+        let next = walker.next_pose(start, &probe);
         Some(((start != *pose).then_some(start), Pose { position: next.position.clamp(-edge, edge), ..next }))
     });
     entities.mover_mut(index).into_iter().for_each(|mover| mover.walker = Some((gait, walker)));

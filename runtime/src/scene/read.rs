@@ -48,7 +48,7 @@ pub(super) struct Reader<'a> {
     /// The models that have been read, whose buildings share their meshes and textures.
     pub(super) known_models: HashMap<String, Building>,
     pub(super) notes: Vec<String>,
-    /// How many fixtures it has so far.
+    /// How many fixtures it has so far, which is the index that the next will have.
     pub(super) fixtures: u32,
     inputs: Vec<(usize, Input)>,
     spins: Vec<(String, Vec3)>,

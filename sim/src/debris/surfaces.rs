@@ -143,7 +143,7 @@ impl Surfaces<'_> {
         let SceneQuery { structure, rubble, .. } = self.query;
         if let ShapeKey::Fixture(index) = key {
             let mover = structure.fixtures.get(index).filter(|mover| mover.pose != mover.last_pose)?;
-            return Some(mover.motion().velocity + mover.motion().spin.cross(point - mover.pose.position));
+            return Some(mover.velocity_at(point));
         }
         // A light piece cannot slow a solid body's spin, so being batted by that would make energy.
         let row = row.filter(|&row| row < rubble.loose() && !rubble.is_calm(row))?;

@@ -7,15 +7,14 @@ use super::constants::{
     CONCRETE_TIE_SHARE, METAL_TIE_SHARE, SEAM_GAP_M, SEAM_SAMPLE_M, SPAN_TIE_SHARE, TIED_BOND_GAP_M,
 };
 use crate::change::{Across, Change, Seam};
-use crate::geometry::nearest_face;
+
 use crate::pieces::FragmentDef;
 use crate::structure::Structure;
 use crate::{MemberId, ShapeKey};
 
 /// About how far a point of its member's frame is outside a fragment.
 fn distance_m(def: &FragmentDef, point: Vec3) -> f32 {
-    let point = point - def.center;
-    nearest_face(def.solid.half_spaces.planes(), point).map_or(f32::MAX, |face| face.height(point))
+    def.solid.half_spaces.height(point - def.center)
 }
 
 /// A frame at `position` whose x is `along`, and whose z is as near to `normal` as that allows.

@@ -31,6 +31,11 @@ impl HalfSpaces {
     pub fn planes(&self) -> &[Plane] {
         &self.0
     }
+
+    /// How far a point is outside its nearest face, which is negative within.
+    pub fn height(&self, point: Vec3) -> f32 {
+        nearest_face(&self.0, point).map_or(f32::MAX, |face| face.height(point))
+    }
 }
 
 /// The planes of the box of these half extents, about the origin.

@@ -56,6 +56,12 @@ impl Fixture {
         Motion { velocity: (self.pose.position - self.last_pose.position) / STEP_S, spin }
     }
 
+    /// How fast a point of it moves.
+    pub fn velocity_at(&self, point: Vec3) -> Vec3 {
+        let Motion { velocity, spin } = self.motion();
+        velocity + spin.cross(point - self.pose.position)
+    }
+
     /// Its shape, if it is terrain.
     pub fn terrain(&self) -> Option<&Terrain> {
         if let CollisionShape::Terrain(terrain) = &self.form { Some(terrain) } else { None }

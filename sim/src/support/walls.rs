@@ -49,7 +49,11 @@ impl Supports {
             (node.lean, node.knows_wall) = (wall_beside(row, rubble, structure), node.frozen);
             if let Some(lean) = node.lean.filter(|_| node.frozen) {
                 let leaning = self.leaning.entry(lean.wall).or_default();
-                leaning.retain(|&other| other != id && rubble.row(other).is_some());
+                if leaning.len() == leaning.capacity() {
+                    leaning.sort_unstable();
+                    leaning.dedup();
+                    leaning.retain(|&other| rubble.row(other).is_some());
+                }
                 leaning.push(id);
             }
         }
