@@ -54,7 +54,7 @@ rules! {
     crush_mass_ratio: f32 = 10.0, 1.0..=1e9;
     /// A fragment with less volume than a cube of this side is dust.
     dust_m: f32 = 0.1, 0.02..=10.0;
-    /// Overlapping bodies are pushed apart no faster than this. Lower it for quiet piles, and fewer eruptions.
+    /// Overlapping bodies are pushed apart no faster than this, or than 40 m/s. Lower it for quiet piles, and fewer eruptions.
     max_depenetration_m_s: f32 = f32::INFINITY, 0.1..=f32::INFINITY;
     /// The chance that a gas line goes off when its member detaches.
     gas_chance: f32 = 0.5, 0.0..=1.0;

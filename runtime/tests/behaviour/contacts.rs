@@ -148,3 +148,20 @@ fn balls_and_logs_roll_some_metres_and_stop() {
         assert!(object.state == State::Frozen && (5.0..20.0).contains(&object.position.x), "{object:?}");
     }
 }
+
+#[test]
+fn a_block_that_is_pinched_between_two_walls_is_not_shot_out() {
+    let random = &mut fastrand::Rng::with_seed(1);
+    for _ in 0..20 {
+        let mut world = rubble::World::builder().threads(1).empty().unwrap();
+        for side in [-1.0, 1.0] {
+            let wall = rubble::Body::cuboid([2.0, 4.0, 4.0]).rotated(rubble::Quat::from_rotation_y(random.f32() * 0.3));
+            world.add_obstacle(&wall.at([side * (1.2 + random.f32() * 0.6), 2.0, 0.0])).unwrap();
+        }
+        let block = rubble::Body::cuboid([2.0; 3]).mass_kg(60_000.0).at([0.0, 1.0, 0.0]).breakable(false);
+        let block = world.add_piece(&block).unwrap();
+        let speeds = (0..60).map(|_| world.step().and(world.object(block)).unwrap().velocity.length());
+        let fastest_m_s = speeds.fold(0.0, f32::max);
+        assert!(fastest_m_s < 40.0, "{fastest_m_s}");
+    }
+}

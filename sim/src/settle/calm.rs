@@ -5,7 +5,7 @@ use rubble_rigid::{Motion, SolverSettings};
 
 use super::constants::{
     ADDED_FRICTION, CCD_THICKNESS_SHARE, CCD_TRAVEL_M, DAMPED_SHARE, INTRUDING_DEPENETRATION_M_S, MAX_UPHELD_GAIN_M_S,
-    ROCKING_M_S, SETTLING_STEPS, WEDGED_DEPENETRATION_M_S,
+    MOST_DEPENETRATION_M_S, ROCKING_M_S, SETTLING_STEPS, WEDGED_DEPENETRATION_M_S,
 };
 use super::stride_m;
 use crate::pieces::rest::{BEDDED_STEPS, CALM_M_S};
@@ -39,7 +39,7 @@ pub fn solver_settings(rubble: &Rubble, row: usize, rules: &Rules) -> SolverSett
     let depenetration_m_s = match (calm_steps == u8::MAX && rubble.wedged[row], rubble.intruding[row]) {
         (true, _) => WEDGED_DEPENETRATION_M_S,
         (false, true) => INTRUDING_DEPENETRATION_M_S,
-        (false, false) => f32::MAX,
+        (false, false) => MOST_DEPENETRATION_M_S,
     };
     SolverSettings {
         speculative_ccd: rubble.top_speed(row) * STEP_S > most_travel_m,

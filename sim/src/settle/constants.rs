@@ -17,6 +17,10 @@ pub(super) const DAMPED_SHARE: f32 = 0.5;
 pub(super) const WEDGED_DEPENETRATION_M_S: f32 = 0.15;
 /// A piece that overlaps what gave way is pushed out no faster than this: crushed material stores no energy.
 pub(super) const INTRUDING_DEPENETRATION_M_S: f32 = 1.0;
+/// Any other overlap is pushed out no faster than this, which leaves room for eruptions. Left to itself the solver tries
+/// to end an overlap within one iteration, and a piece that is pinched keeps that speed: hundreds of m/s. Under 30 m/s,
+/// hits come out differently.
+pub(super) const MOST_DEPENETRATION_M_S: f32 = 40.0;
 /// The most speed that a body borne by far lighter ones may gain in a step: a little more than gravity gives it.
 pub(super) const MAX_UPHELD_GAIN_M_S: f32 = 0.25;
 
