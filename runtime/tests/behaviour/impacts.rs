@@ -158,3 +158,20 @@ fn a_long_slab_breaks_when_it_lands_hard_and_a_lump_does_not() {
     assert!(slab.state("p") == Consumed && slab.ledger.live > 3 && slab.mass_kg.live > 0.8 * slab.mass_kg.created);
     assert_eq!((dropped("[0.8, 0.8, 0.8]", 9.0).ledger.created, dropped("[3, 0.3, 2]", 0.5).ledger.created), (1, 1));
 }
+
+#[test]
+fn a_piece_can_be_hit_just_after_the_building_under_it_was_removed() {
+    use rubble::{Body, Building};
+    for (resting_steps, later_steps) in [(30, 0), (30, 1), (200, 0), (200, 1)] {
+        let mut world = one_thread().empty().unwrap();
+        let table = world.add_building(&Building::frame([1, 1], [4.0; 2], 1, 3.0)).unwrap();
+        let block = Body::cuboid([0.6; 3]);
+        [3.3, 3.9].into_iter().for_each(|y| _ = world.add_piece(&block.clone().at([2.0, y, 2.0])).unwrap());
+        (0..resting_steps).for_each(|_| world.step().unwrap());
+        world.remove_building(table).unwrap();
+        let y = 4.52 + 0.1 * later_steps as f32;
+        world.add_piece(&block.at([2.0, y, 2.0]).velocity([0.0, -6.0, 0.0])).unwrap();
+        (0..60).for_each(|_| world.step().and_then(|()| world.validate()).unwrap());
+        assert!(world.objects().iter().all(|piece| piece.position.y < 2.0));
+    }
+}

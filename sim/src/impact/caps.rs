@@ -212,7 +212,10 @@ fn unit_forces(hit: &Hit, context: &ImpactContext<'_>) -> impl Iterator<Item = (
         // A piece at rest passes the hit down to the floor that it lies on.
         let rubble = context.rubble;
         let resting = hit.pair.body_refs[side].row().filter(|&row| row >= rubble.loose() || rubble.is_calm(row));
-        let floor = resting.and_then(|row| rubble.bedding[row].floor);
+        // That may have been removed with its building since the piece was last weighed.
+        let floor = resting
+            .and_then(|row| rubble.bedding[row].floor)
+            .filter(|floor| context.structure.find(floor.member).is_some());
         let on_floor = floor.map(|floor| {
             let direct = hit.force(side, FailureCheck::Member(floor.member), floor.share);
             HitForce { point: floor.point, force_n: Vec3::Y * direct.force_n.y, ..direct }
