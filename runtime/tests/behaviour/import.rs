@@ -64,7 +64,9 @@ fn an_i_beam_a_pipe_and_a_chimney_keep_their_sections_and_their_mass() {
         let (world, done) = raised(&modelled(&[node("Chimney", material, tube(outer, inner, 30.0))]));
         assert_near(kg(&world), ring_m2(outer.into(), inner.into()) * 30.0 * kg_m3, 0.005);
         assert_eq!(distance(&world, [0.0, 40.0, 0.0], Vec3::NEG_Y), None);
-        for heading in (0..40).map(|at| Quat::from_rotation_y(at as f32) * Vec3::X) {
+        // Some rays run right along the seams between members.
+        let seams = (0..32).map(|at| std::f32::consts::TAU * at as f32 / 32.0);
+        for heading in (0..40).map(|at| at as f32).chain(seams).map(|angle| Quat::from_rotation_y(angle) * Vec3::X) {
             assert_within(distance(&world, [0.0, 11.0, 0.0], heading).unwrap(), inner, 0.06);
         }
         assert!(done.nodes[0].members.len() < 250);

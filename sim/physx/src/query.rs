@@ -11,6 +11,9 @@ use crate::{Geometry, Pose, Touch};
 pub(crate) const GUARD: PxGeometryQueryFlags = PxGeometryQueryFlags::SimdGuard;
 const WANTED: PxHitFlags = PxHitFlags::Position.union(PxHitFlags::Normal);
 
+/// More than the gap that rounding leaves between shapes that touch, near the origin.
+const SEAM_M: f32 = 2e-4;
+
 /// A shape somewhere.
 #[derive(Clone, Copy, Debug)]
 pub struct Placed<'a> {
@@ -35,6 +38,17 @@ impl Placed<'_> {
 
     /// Where a ray along the unit `direction` meets this within `reach_m`. It meets terrain from either side.
     pub fn raycast(&self, origin: Vec3, direction: Vec3, reach_m: f32) -> Option<Touch> {
+        self.meet(origin, direction, reach_m).or_else(|| {
+            // A ray along the seam between two shapes can miss both by rounding. One just beside it meets one of them.
+            let aside_m = SEAM_M + 4.0 * f32::EPSILON * self.pose.position.abs().max_element();
+            // Most seams are upright or level, so it is both to one side and above.
+            let side = direction.cross(Vec3::Y).normalize_or(Vec3::X);
+            let aside = (side + side.cross(direction) / 2.0) * aside_m;
+            self.meet(origin + aside, direction, reach_m).filter(|touch| touch.distance_m > 0.0)
+        })
+    }
+
+    fn meet(&self, origin: Vec3, direction: Vec3, reach_m: f32) -> Option<Touch> {
         // SAFETY: there is room for the one hit that is asked for.
         self.with_raw(|raw, pose| unsafe {
             let (mut hit, size) = (PxGeomRaycastHit_new(), size_of::<PxGeomRaycastHit>() as u32);
