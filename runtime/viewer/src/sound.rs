@@ -44,7 +44,7 @@ impl Sound {
 }
 
 /// Linking to a sound library would need its development package, so samples go to whichever player is installed.
-#[cfg(target_os = "linux")]
+#[cfg(any(not(feature = "sound-device"), target_os = "linux"))]
 mod output {
     use std::io::Write;
     use std::process::{Command, Stdio};
@@ -80,7 +80,7 @@ mod output {
     }
 }
 
-#[cfg(not(target_os = "linux"))]
+#[cfg(all(feature = "sound-device", not(target_os = "linux")))]
 mod output {
     use std::sync::mpsc::{Sender, channel};
 

@@ -2,6 +2,9 @@
 
 use crate::Outcome;
 
+/// What every adapter allows.
+pub(super) const LARGEST_BUFFER_BYTES: usize = 256 << 20;
+
 pub struct Gpu {
     pub adapter: wgpu::Adapter,
     pub device: wgpu::Device,
@@ -16,9 +19,14 @@ impl Gpu {
     pub fn new(instance: &wgpu::Instance, surface: Option<&wgpu::Surface<'_>>) -> Outcome<Self> {
         let wanted = wgpu::RequestAdapterOptions { compatible_surface: surface, ..Default::default() };
         let adapter = pollster::block_on(instance.request_adapter(&wanted)).map_err(|error| Self::missing(&error))?;
-        let descriptor = wgpu::DeviceDescriptor { required_limits: adapter.limits(), ..Default::default() };
+        let required_limits = wgpu::Limits { max_buffer_size: LARGEST_BUFFER_BYTES as u64, ..adapter.limits() };
+        let descriptor = wgpu::DeviceDescriptor { required_limits, ..Default::default() };
         let (device, queue) =
             pollster::block_on(adapter.request_device(&descriptor)).map_err(|error| Self::missing(&error))?;
+        device.on_uncaptured_error(std::sync::Arc::new(|error| {
+            eprintln!("error: the graphics card could not draw this: {error}");
+            std::process::exit(1);
+        }));
         Ok(Self { adapter, device, queue })
     }
 
@@ -41,7 +49,7 @@ impl Gpu {
         })
     }
 
-    /// Makes a buffer at least `bytes` long, keeping what it holds.
+    /// Makes a buffer at least `bytes` long, keeping what it holds. That is at most [`LARGEST_BUFFER_BYTES`].
     pub fn grow(&self, buffer: &mut wgpu::Buffer, bytes: usize) {
         if buffer.size() < bytes as u64 {
             let larger = self.buffer((bytes as u64).next_power_of_two(), buffer.usage());

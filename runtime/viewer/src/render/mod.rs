@@ -193,7 +193,7 @@ impl Renderer {
             (4, BindingResource::TextureView(&textures)),
             (5, BindingResource::Sampler(&store.textures.sampler)),
         ];
-        let (corners, mut calls) = (store.vertex_count() as u32, 0);
+        let mut calls = 0;
         let mut draw =
             |pass: &mut wgpu::RenderPass<'_>, pipeline, buffer: &wgpu::Buffer, vertices: u32, instances: u32| {
                 if vertices > 0 && instances > 0 {
@@ -209,7 +209,7 @@ impl Renderer {
             ..Default::default()
         });
         pass.set_bind_group(0, &gpu.bind(&pipelines.layouts[0], &resources[..2]), &[]);
-        draw(&mut pass, &pipelines.shadows, &store.vertices, corners, 1);
+        store.pages().for_each(|(page, corners)| draw(&mut pass, &pipelines.shadows, page, corners, 1));
         drop(pass);
 
         let sky = wgpu::Color { r: SKY.x.into(), g: SKY.y.into(), b: SKY.z.into(), a: 1.0 };
@@ -219,8 +219,8 @@ impl Renderer {
             ..Default::default()
         });
         pass.set_bind_group(0, &gpu.bind(&pipelines.layouts[1], &resources), &[]);
-        draw(&mut pass, &pipelines.objects, &store.vertices, corners, 1);
-        draw(&mut pass, &pipelines.ground, &store.vertices, 6, 1);
+        store.pages().for_each(|(page, corners)| draw(&mut pass, &pipelines.objects, page, corners, 1));
+        draw(&mut pass, &pipelines.ground, &self.sprites, 6, 1);
         draw(&mut pass, &pipelines.sprites, &self.sprites, 6, sprites);
         calls
     }

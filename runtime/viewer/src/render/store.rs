@@ -1,4 +1,4 @@
-//! Every object's triangles in one buffer and its pose in another, so that one draw call shows them all.
+//! Every object's triangles in one run of pages and its pose in a buffer, so that a draw call shows a whole page.
 
 use std::collections::HashMap;
 
@@ -6,10 +6,14 @@ use bytemuck::{Pod, Zeroable, cast_slice};
 use glam::{Quat, Vec3};
 use rubble::{BuildingId, ObjectId, RenderMesh};
 
+use super::gpu::LARGEST_BUFFER_BYTES;
 use super::textures::Textures;
 use super::vertices::{Vertex, bytes, rod, vertices};
 use super::{Cost, Gpu};
 use crate::palette::Paint;
+
+/// The vertices of as many whole triangles as a buffer holds. Only a large terrain needs a second page.
+const PAGE_VERTICES: usize = LARGEST_BUFFER_BYTES / size_of::<[Vertex; 3]>() * 3;
 
 /// What is drawn as one.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -46,7 +50,7 @@ struct Slot {
 }
 
 pub struct Store {
-    pub(super) vertices: wgpu::Buffer,
+    pages: Vec<wgpu::Buffer>,
     pub(super) placements: wgpu::Buffer,
     pub(super) textures: Textures,
     moves: wgpu::Buffer,
@@ -60,6 +64,10 @@ pub struct Store {
     new_meshes: Vec<(usize, Vec<Vertex>)>,
 }
 
+fn page_lengths(vertices: usize) -> impl Iterator<Item = usize> {
+    (0..vertices).step_by(PAGE_VERTICES).map(move |first| PAGE_VERTICES.min(vertices - first))
+}
+
 impl Store {
     pub(super) fn new(gpu: &Gpu) -> Self {
         let scatter = gpu.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
@@ -71,7 +79,7 @@ impl Store {
             cache: None,
         });
         Self {
-            vertices: gpu.growing(wgpu::BufferUsages::VERTEX),
+            pages: Vec::new(),
             placements: gpu.growing(wgpu::BufferUsages::STORAGE),
             moves: gpu.growing(wgpu::BufferUsages::STORAGE),
             textures: Textures::new(gpu),
@@ -93,7 +101,12 @@ impl Store {
         self.new_meshes.clear();
     }
 
-    pub(super) fn vertex_count(&self) -> usize {
+    /// Each buffer of vertices, and how many it holds.
+    pub(super) fn pages(&self) -> impl Iterator<Item = (&wgpu::Buffer, u32)> {
+        self.pages.iter().zip(page_lengths(self.vertex_count()).map(|length| length as u32))
+    }
+
+    fn vertex_count(&self) -> usize {
         self.slots.last().map_or(0, |slot| slot.vertices.end)
     }
 
@@ -161,11 +174,18 @@ impl Store {
     /// Sends what changed.
     pub(super) fn upload(&mut self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, cost: &mut Cost) {
         self.textures.upload(gpu);
-        let vertex_bytes = self.vertex_count() * size_of::<Vertex>();
-        gpu.grow(&mut self.vertices, vertex_bytes);
+        self.pages.resize_with(self.vertex_count().div_ceil(PAGE_VERTICES), || gpu.growing(wgpu::BufferUsages::VERTEX));
+        for (length, page) in page_lengths(self.vertex_count()).zip(&mut self.pages) {
+            gpu.grow(page, length * size_of::<Vertex>());
+        }
         gpu.grow(&mut self.placements, self.slots.len() * size_of::<Placement>());
         for (start, run) in self.new_meshes.drain(..) {
-            gpu.queue.write_buffer(&self.vertices, (start * size_of::<Vertex>()) as u64, cast_slice(&run));
+            let (first, rest) = run.split_at(run.len().min(PAGE_VERTICES - start % PAGE_VERTICES));
+            let parts =
+                [(start % PAGE_VERTICES, first)].into_iter().chain(rest.chunks(PAGE_VERTICES).map(|part| (0, part)));
+            for ((at, part), page) in parts.zip(&self.pages[start / PAGE_VERTICES..]) {
+                gpu.queue.write_buffer(page, (at * size_of::<Vertex>()) as u64, cast_slice(part));
+            }
             cost.mesh_bytes += size_of_val(&run[..]);
         }
         let take = |index: u32| {

@@ -127,3 +127,18 @@ fn a_model_has_its_textures_before_and_after_it_breaks_and_other_views_cover_the
     };
     assert!(edges(&whole) > 5000 && edges(&holed) > 5000 && edges(&state) == 0, "{}", edges(&whole));
 }
+
+#[test]
+fn a_heightfield_too_large_for_one_buffer_is_drawn_whole() {
+    let hill = |side: usize| {
+        let rows: Vec<Vec<usize>> =
+            (0..=side).map(|row| vec![if row * 10 >= side * 9 { 20 } else { 1 }; side + 1]).collect();
+        let cell_m = 100.0 / side as f32;
+        let scene = scene("field.toml", &format!("[[terrain]]\ncell_m = [{cell_m:?}, {cell_m:?}]\nheights = {rows:?}"));
+        Picture::render("field.png", &[&scene, "--at", "0", "--pitch", "40", "--yaw", "150"])
+    };
+    // The second has 311 MB of vertices, and its ridge is in the last of them.
+    let (Some(small), Some(large)) = (hill(200), hill(1200)) else { return };
+    let differs = small.pixels.iter().zip(&large.pixels).filter(|(a, b)| a[0].abs_diff(b[0]) > 24).count();
+    assert!(differs < 600, "{differs} pixels differ");
+}
