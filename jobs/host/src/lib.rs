@@ -32,10 +32,18 @@ pub fn heat_and_power() -> (Thermal, bool) {
 pub fn performance_cores() -> usize {
     let all = std::thread::available_parallelism().map_or(1, usize::from);
     #[cfg(target_os = "macos")]
-    if let Some(fast) = macos::performance_cores() {
-        return fast.min(all);
-    }
-    all
+    let levels = macos::core_levels();
+    #[cfg(not(target_os = "macos"))]
+    let levels = [];
+    fast_cores(&levels).map_or(all, |fast| fast.min(all))
+}
+
+/// Given the name and the number of each kind of core, from the fastest. Systems that give no names have at most one
+/// fast kind.
+fn fast_cores(levels: &[(String, usize)]) -> Option<usize> {
+    let (fastest, others) = levels.split_first()?;
+    let fast = others.iter().filter(|(name, _)| !name.is_empty() && name != "Efficiency");
+    Some(fastest.1 + fast.map(|level| level.1).sum::<usize>()).filter(|&cores| cores > 0)
 }
 
 /// The architecture and, on x86, the maker of the processor: what PhysX's results depend on.
@@ -54,4 +62,18 @@ pub fn processor() -> String {
 pub fn hurry_this_thread() {
     #[cfg(target_os = "macos")]
     macos::hurry_this_thread();
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn every_level_but_the_efficient_one_is_fast() {
+        let fast = |levels: &[(&str, usize)]| {
+            super::fast_cores(&levels.iter().map(|&(name, cores)| (name.to_owned(), cores)).collect::<Vec<_>>())
+        };
+        assert_eq!(fast(&[("Performance", 4), ("Efficiency", 6)]), Some(4));
+        assert_eq!(fast(&[("Super", 6), ("Performance", 12)]), Some(18));
+        assert_eq!(fast(&[("Super", 2), ("Performance", 4), ("Efficiency", 6)]), Some(6));
+        assert_eq!([fast(&[("", 8), ("", 2)]), fast(&[])], [Some(8), None]);
+    }
 }
