@@ -17,6 +17,7 @@ mod results;
 mod scan;
 mod stock;
 mod times;
+mod tracy;
 mod unit;
 mod weapons;
 mod weight;
@@ -65,6 +66,8 @@ enum Benchmark {
     Import,
     /// The governor, while other threads take the cores.
     Contention,
+    /// What a connected Tracy costs the office's collapse. It needs --features rubble-runtime/tracy.
+    Tracy,
     /// What comes down in a partial collapse, with rubble's weight and without. It times nothing.
     Weight,
     /// How fast buildings fall, at each tier and with no budget, with plots of their roofs. It times nothing.
@@ -121,7 +124,12 @@ fn main() -> std::process::ExitCode {
     )
 }
 
+#[allow(unsafe_code)]
 fn run(Options { benchmarks, mut threads, tiers, out, scene }: Options) -> Outcome<()> {
+    if benchmarks.contains(&Benchmark::Tracy) {
+        // SAFETY: no thread has been started yet.
+        unsafe { tracy::choose_port() }?;
+    }
     std::fs::create_dir_all(&out).map_err(|error| format!("could not make {}: {error}", out.display()))?;
     if threads.is_empty() {
         threads = vec![1, rubble_host::performance_cores().min(8)];
@@ -154,6 +162,7 @@ fn run(Options { benchmarks, mut threads, tiers, out, scene }: Options) -> Outco
             Benchmark::Growth => growth::run(bench),
             Benchmark::Import => import::run(bench),
             Benchmark::Contention => contention::run(bench),
+            Benchmark::Tracy => tracy::run(bench),
             Benchmark::Weight => weight::run(&scene, threads),
             Benchmark::Fall => fall::run(&tiers, threads, &out),
         })?;

@@ -1,8 +1,9 @@
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::panic::{AssertUnwindSafe, Location, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use parking_lot::Mutex;
+use rubble_profiling::timeline::Source;
 use rubble_profiling::{Recorder, Zone};
 
 use crate::plan::{Declared, plan};
@@ -16,13 +17,14 @@ type Body = Box<dyn FnMut(&Pool) + Send>;
 #[must_use]
 pub struct GraphBuilder {
     declared: Vec<Declared>,
-    bodies: Vec<Body>,
+    bodies: Vec<(Body, Source)>,
     orders: Vec<(&'static str, &'static str)>,
     recorder: Option<Recorder>,
 }
 
 impl GraphBuilder {
     /// Adds a job. It runs after every earlier job that writes what it uses or reads what it writes.
+    #[track_caller]
     pub fn job<A: Access>(
         mut self,
         name: &'static str,
@@ -32,7 +34,7 @@ impl GraphBuilder {
         let mut claims = Vec::new();
         access.claims(&mut claims);
         self.declared.push(Declared { name, claims });
-        self.bodies.push(Box::new(move |pool| access.with(|refs| body(refs, pool))));
+        self.bodies.push((Box::new(move |pool| access.with(|refs| body(refs, pool))), Location::caller()));
         self
     }
 
@@ -51,10 +53,10 @@ impl GraphBuilder {
     /// Derives the graph.
     pub fn build(self) -> Result<Graph, Error> {
         let plan = plan(&self.declared, &self.orders)?;
-        let jobs = self.declared.iter().zip(self.bodies).enumerate().map(|(index, (declared, body))| Job {
+        let jobs = self.declared.iter().zip(self.bodies).enumerate().map(|(index, (declared, (body, source)))| Job {
             name: declared.name,
             body: Mutex::new(body),
-            zone: self.recorder.as_ref().map(|recorder| recorder.zone(declared.name)),
+            zone: self.recorder.as_ref().map(|recorder| recorder.zone_at(declared.name, source)),
             followers: plan.followers[index].clone(),
             leaders: plan.followers.iter().flatten().filter(|&&follower| follower == index).count(),
             waiting: AtomicUsize::new(0),

@@ -1,5 +1,7 @@
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
+use std::thread::{self, JoinHandle};
 
 use crate::Error;
 use crate::loops::Board;
@@ -20,7 +22,7 @@ pub trait Work: Send + Sync {
 
 type Task = (Arc<dyn Work>, usize);
 
-/// Threads that run jobs, loops and foreign tasks. Clones share them; they end with the last clone.
+/// Threads that run jobs, loops and foreign tasks. Clones share them; dropping the last clone waits for them to end.
 #[derive(Clone)]
 pub struct Pool {
     pub(crate) shared: Arc<Shared>,
@@ -65,13 +67,17 @@ impl Drop for Engagement<'_> {
 
 struct Threads {
     shared: Arc<Shared>,
-    _host: rayon::ThreadPool,
+    workers: Vec<JoinHandle<()>>,
 }
 
 impl Drop for Threads {
     fn drop(&mut self) {
         self.shared.closed.store(true, Ordering::Release);
         self.shared.signal.notify();
+        // A host may unload our code as soon as this returns. A task may hold the last clone, and cannot wait for itself.
+        for worker in self.workers.drain(..).filter(|worker| worker.thread().id() != thread::current().id()) {
+            _ = worker.join();
+        }
     }
 }
 
@@ -133,21 +139,21 @@ impl Pool {
     /// A pool in which `threads` threads compute, counting the one that calls it.
     pub fn new(threads: usize) -> Result<Self, Error> {
         let handle = Self::without_threads(threads, None)?;
-        let shared = handle.shared.clone();
-        if threads == 1 {
-            return Ok(handle);
+        let mut own = Threads { shared: handle.shared.clone(), workers: Vec::new() };
+        for index in 1..threads {
+            let handle = handle.clone();
+            let worker = thread::Builder::new().name(format!("rubble-{index}")).spawn(move || handle.work());
+            own.workers.push(worker.map_err(|error| Error::Threads(error.to_string()))?);
         }
-        let host = rayon::ThreadPoolBuilder::new()
-            .num_threads(threads - 1)
-            .thread_name(|index| format!("rubble-{}", index + 1))
-            .build()
-            .map_err(|error| Error::Threads(error.to_string()))?;
-        host.spawn_broadcast(move |_| {
-            rubble_host::hurry_this_thread();
-            rubble_profiling::timeline::name_thread();
-            handle.serve(true, || handle.shared.closed.load(Ordering::Acquire));
-        });
-        Ok(Self { shared: shared.clone(), _threads: Some(Arc::new(Threads { shared, _host: host })) })
+        Ok(Self { _threads: Some(Arc::new(own)), ..handle })
+    }
+
+    fn work(&self) {
+        rubble_host::hurry_this_thread();
+        rubble_profiling::timeline::name_thread();
+        let serve = || self.serve(true, || self.shared.closed.load(Ordering::Acquire));
+        // Whoever waits for a task that panicked would wait for ever.
+        catch_unwind(AssertUnwindSafe(serve)).unwrap_or_else(|_| std::process::abort());
     }
 
     /// How many threads compute, the caller's included.

@@ -158,3 +158,25 @@ fn bulk_tasks_wait_for_the_others() {
     pool.help_until(|| log.0.lock().unwrap().len() == 4);
     assert_eq!(*log.0.lock().unwrap(), [1, 2, 3, 4]);
 }
+
+#[test]
+fn a_pools_threads_have_ended_when_it_has_been_dropped() {
+    use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+    static BEGUN: AtomicBool = AtomicBool::new(false);
+    static ENDED: AtomicBool = AtomicBool::new(false);
+    struct Slow;
+    impl rubble_jobs::Work for Slow {
+        fn run(self: std::sync::Arc<Self>, _: usize, _: &Pool) {
+            BEGUN.store(true, SeqCst);
+            std::thread::sleep(std::time::Duration::from_millis(200));
+            ENDED.store(true, SeqCst);
+        }
+    }
+    let pool = Pool::new(2).unwrap();
+    pool.submit(std::sync::Arc::new(Slow), 0);
+    while !BEGUN.load(SeqCst) {
+        std::thread::yield_now();
+    }
+    drop(pool);
+    assert!(ENDED.load(SeqCst));
+}

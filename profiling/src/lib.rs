@@ -15,8 +15,7 @@ mod memory;
 mod recorder;
 pub mod timeline;
 mod trace;
-#[cfg_attr(not(feature = "tracy"), path = "no_tracy.rs")]
-mod tracy;
+pub mod tracy;
 mod zone;
 
 pub use memory::{CountingAllocator, Heap, allocations};

@@ -5,7 +5,7 @@ use std::alloc::{GlobalAlloc, Layout};
 use std::ffi::CStr;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use crate::tracy;
+use crate::tracy::{self, client};
 
 /// A source of memory, as Tracy lists it.
 #[derive(Debug)]
@@ -22,16 +22,16 @@ impl Heap {
     /// Notes a block that has just been allocated, unless it is null.
     #[inline]
     pub fn allocated(&self, block: *const u8, bytes: usize) {
-        if !block.is_null() {
-            tracy::allocated(self.name, block, bytes);
+        if tracy::wants_allocations() && !block.is_null() {
+            client::allocated(self.name, block, bytes);
         }
     }
 
     /// Notes a block that is about to be freed, unless it is null.
     #[inline]
     pub fn freed(&self, block: *const u8) {
-        if !block.is_null() {
-            tracy::freed(self.name, block);
+        if tracy::wants_allocations() && !block.is_null() {
+            client::freed(self.name, block);
         }
     }
 }
@@ -44,7 +44,7 @@ pub fn allocations() -> u64 {
     ALLOCATIONS.load(Ordering::Relaxed)
 }
 
-/// Wraps a program's `#[global_allocator]`, so that [`allocations`] counts and Tracy sees Rust's memory.
+/// Wraps a program's `#[global_allocator]`, so that [`allocations`] counts and Tracy can be shown Rust's memory.
 #[derive(Debug)]
 pub struct CountingAllocator<A>(A);
 

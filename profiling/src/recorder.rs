@@ -1,8 +1,10 @@
+use std::panic::Location;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
 
 use crate::Zone;
+use crate::timeline::Source;
 
 /// A set of zones, found by name. Clones share the set.
 #[derive(Clone, Debug, Default)]
@@ -17,12 +19,18 @@ impl Recorder {
     }
 
     /// The zone of this name, made on first use. Keep it: the look-up is not meant for hot paths.
+    #[track_caller]
     pub fn zone(&self, name: &'static str) -> Zone {
+        self.zone_at(name, Location::caller())
+    }
+
+    /// As [`Self::zone`], for work that is written elsewhere than in the caller.
+    pub fn zone_at(&self, name: &'static str, source: Source) -> Zone {
         let mut zones = self.zones.lock();
         if let Some(zone) = zones.iter().find(|zone| zone.name() == name) {
             return zone.clone();
         }
-        let zone = Zone::new(name);
+        let zone = Zone::new(name, source);
         zones.push(zone.clone());
         zone
     }

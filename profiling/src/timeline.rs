@@ -2,33 +2,49 @@
 //!
 //! With nobody listening, each call here is one test of a flag.
 
+use std::panic::Location;
 use std::time::Instant;
 
 use crate::trace::{self, Mark};
-use crate::tracy;
+use crate::tracy::{self, client};
+
+/// The file and the line that a profiler shows for a span.
+pub type Source = &'static Location<'static>;
 
 /// Starts the Tracy client, if it is compiled in and not yet running.
 pub fn start() {
-    tracy::start();
+    client::start();
 }
 
 /// Whether anything that is told now will be heard.
 #[inline]
 pub fn is_listening() -> bool {
-    trace::is_on() || tracy::is_connected()
+    trace::is_on() || client::is_connected()
+}
+
+/// Whether anybody wants the many short spans inside PhysX's tasks.
+#[inline]
+pub fn wants_fine_spans() -> bool {
+    trace::is_on() || tracy::wants_fine_zones()
 }
 
 /// A stretch of one thread's time. It ends when it is dropped; those of a thread must nest.
 #[must_use]
 pub struct Span {
     traced: Option<(&'static str, Instant)>,
-    _tracy: tracy::Span,
+    _tracy: client::Span,
 }
 
-/// Begins a span.
+/// Begins a span, whose source is the caller.
 #[inline]
+#[track_caller]
 pub fn span(name: &'static str) -> Span {
-    Span { _tracy: tracy::span(name), traced: trace::is_on().then(|| (name, Instant::now())) }
+    span_at(name, Location::caller())
+}
+
+#[inline]
+pub(crate) fn span_at(name: &'static str, source: Source) -> Span {
+    Span { _tracy: client::span(name, source), traced: trace::is_on().then(|| (name, Instant::now())) }
 }
 
 impl Drop for Span {
@@ -42,7 +58,7 @@ impl Drop for Span {
 
 /// Adds a point to the plot of this name.
 pub fn plot(name: &'static str, value: f64) {
-    tracy::plot(name, value);
+    client::plot(name, value);
     if trace::is_on() {
         trace::note(Instant::now(), Mark::Plot(name, value));
     }
@@ -52,14 +68,14 @@ pub fn plot(name: &'static str, value: f64) {
 pub fn message(text: std::fmt::Arguments<'_>) {
     if is_listening() {
         let text = text.to_string();
-        tracy::message(&text);
+        client::message(&text);
         trace::note(Instant::now(), Mark::Message(text));
     }
 }
 
 /// Ends a frame. A trace writes out what it has gathered, so call this outside anything that is timed.
 pub fn frame_mark() {
-    tracy::frame_mark();
+    client::step_frame_mark();
     if trace::is_on() {
         trace::flush();
     }
@@ -67,5 +83,5 @@ pub fn frame_mark() {
 
 /// Tells Tracy the name that this thread was spawned with.
 pub fn name_thread() {
-    tracy::name_thread(std::thread::current().name().unwrap_or("unnamed"));
+    client::name_thread(std::thread::current().name().unwrap_or("unnamed"));
 }

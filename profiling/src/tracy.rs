@@ -1,65 +1,57 @@
-//! The timeline's way to Tracy. The client's macros panic when it is not running, so none is used.
+//! The timeline's way to Tracy 0.15. Without the `tracy` feature, all of this does nothing.
 #![allow(unsafe_code)]
 
-use std::ffi::CStr;
+#[cfg_attr(not(feature = "tracy"), path = "tracy/absent.rs")]
+pub(crate) mod client;
 
-use parking_lot::Mutex;
-use tracy_client::{Client, PlotName, sys};
+use std::sync::atomic::{AtomicBool, Ordering};
 
-pub(crate) type Span = Option<tracy_client::Span>;
+static ALLOCATIONS: AtomicBool = AtomicBool::new(false);
+static FINE_ZONES: AtomicBool = AtomicBool::new(false);
 
-fn connected() -> Option<Client> {
-    Client::running().filter(|_| Client::is_connected())
+/// Starts listening for Tracy, as the first world does by itself. False if Tracy's client is not compiled in.
+pub fn start() -> bool {
+    client::start();
+    cfg!(feature = "tracy")
 }
 
-pub(crate) fn start() {
-    Client::start();
+/// Whether Tracy is connected. Nothing is recorded before it is.
+#[inline]
+pub fn is_connected() -> bool {
+    client::is_connected()
 }
 
-pub(crate) fn is_connected() -> bool {
-    Client::is_connected()
+/// Ends a frame of Tracy's main set, for a program that has no client of its own.
+pub fn mark_frame() {
+    client::main_frame_mark();
 }
 
-pub(crate) fn span(name: &str) -> Span {
-    connected().map(|client| client.span_alloc(Some(name), name, "", 0, 0))
+/// Sets whether Tracy is told of every single allocation. It is not by default, since that slows a step.
+pub fn show_allocations(show: bool) {
+    ALLOCATIONS.store(show, Ordering::Relaxed);
 }
 
-pub(crate) fn plot(name: &'static str, value: f64) {
-    /// Tracy tells plots apart by the addresses of their names.
-    static NAMES: Mutex<Vec<(&str, PlotName)>> = Mutex::new(Vec::new());
-    if let Some(client) = connected() {
-        let mut names = NAMES.lock();
-        let at = names.iter().position(|known| known.0 == name).unwrap_or_else(|| {
-            names.push((name, PlotName::new_leak(name.to_owned())));
-            names.len() - 1
-        });
-        client.plot(names[at].1, value);
-    }
+/// Sets whether Tracy gets the zones inside PhysX's tasks. It does not by default, since they slow a step.
+pub fn show_physx_zones(show: bool) {
+    FINE_ZONES.store(show, Ordering::Relaxed);
 }
 
-pub(crate) fn message(text: &str) {
-    connected().inspect(|client| client.message(text, 0));
+/// Waits until a connected Tracy has all that was recorded, and ends the client for good.
+///
+/// # Safety
+/// Every world has been dropped, and no other thread is in Rubble or has used Tracy's client. Nothing but Rubble uses
+/// that client afterwards.
+pub unsafe fn finish() {
+    // SAFETY: the caller's promise.
+    unsafe { client::finish() }
 }
 
-pub(crate) fn frame_mark() {
-    // The main frame set is the game's own.
-    Client::running().inspect(|client| client.secondary_frame_mark(tracy_client::frame_name!("Rubble step")));
+#[inline]
+pub(crate) fn wants_allocations() -> bool {
+    cfg!(feature = "tracy") && ALLOCATIONS.load(Ordering::Relaxed) && is_connected()
 }
 
-pub(crate) fn name_thread(name: &str) {
-    Client::running().inspect(|client| client.set_thread_name(name));
-}
-
-pub(crate) fn allocated(pool: &'static CStr, block: *const u8, bytes: usize) {
-    if is_connected() {
-        // SAFETY: the client is running, the name lives for ever, and the block is only an address to it.
-        unsafe { sys::___tracy_emit_memory_alloc_named(block.cast(), bytes, pool.as_ptr()) }
-    }
-}
-
-pub(crate) fn freed(pool: &'static CStr, block: *const u8) {
-    if is_connected() {
-        // SAFETY: as above.
-        unsafe { sys::___tracy_emit_memory_free_named(block.cast(), pool.as_ptr()) }
-    }
+#[inline]
+pub(crate) fn wants_fine_zones() -> bool {
+    cfg!(feature = "tracy") && FINE_ZONES.load(Ordering::Relaxed) && is_connected()
 }

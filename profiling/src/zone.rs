@@ -4,6 +4,8 @@ use std::time::{Duration, Instant};
 use hdrhistogram::Histogram;
 use parking_lot::Mutex;
 
+use crate::timeline::{self, Source};
+
 /// Longer samples count as this long in the percentiles; `max` and `total` keep their true length.
 const LONGEST_NS: u64 = 100_000_000_000;
 
@@ -11,6 +13,7 @@ const LONGEST_NS: u64 = 100_000_000_000;
 #[derive(Clone, Debug)]
 pub struct Zone {
     name: &'static str,
+    source: Source,
     samples: Arc<Mutex<Samples>>,
 }
 
@@ -41,10 +44,10 @@ pub struct Timing {
 }
 
 impl Zone {
-    pub(crate) fn new(name: &'static str) -> Self {
+    pub(crate) fn new(name: &'static str, source: Source) -> Self {
         let histogram = Histogram::new_with_max(LONGEST_NS, 2).expect("the bounds are constants that it accepts");
         let samples = Samples { histogram, last: Duration::ZERO, max: Duration::ZERO, total: Duration::ZERO };
-        Self { name, samples: Arc::new(Mutex::new(samples)) }
+        Self { name, source, samples: Arc::new(Mutex::new(samples)) }
     }
 
     /// The zone's name.
@@ -54,7 +57,7 @@ impl Zone {
 
     /// Runs `work` and records how long it took.
     pub fn measure<R>(&self, work: impl FnOnce() -> R) -> R {
-        let _span = crate::timeline::span(self.name);
+        let _span = timeline::span_at(self.name, self.source);
         let start = Instant::now();
         let result = work();
         self.record(start.elapsed());
@@ -95,7 +98,7 @@ mod tests {
 
     #[test]
     fn percentiles_are_within_a_percent_and_totals_exact() {
-        let zone = Zone::new("ramp");
+        let zone = crate::Recorder::new().zone("ramp");
         (1..=100).for_each(|ms| zone.record(Duration::from_millis(ms)));
         let timing = zone.timing();
         for (got, ms) in [(timing.p50, 50.0), (timing.p95, 95.0), (timing.p99, 99.0)] {
@@ -108,6 +111,6 @@ mod tests {
 
     #[test]
     fn an_unused_zone_reads_zero() {
-        assert_eq!(Zone::new("idle").timing(), Timing::default());
+        assert_eq!(crate::Recorder::new().zone("idle").timing(), Timing::default());
     }
 }

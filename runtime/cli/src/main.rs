@@ -1,9 +1,11 @@
-//! `rubble`: runs, checks and replays scenes, and cooks models.
-#![forbid(unsafe_code)]
+//! `rubble`: runs, checks and replays scenes, cooks models, and times the machine.
 
+mod bench;
 mod check;
 mod cook;
+mod output;
 mod plot;
+mod profiler;
 mod replay;
 mod run;
 mod summary;
@@ -58,7 +60,11 @@ enum Command {
         file: PathBuf,
         #[command(flatten)]
         common: Common,
+        #[command(flatten)]
+        profiler: profiler::Options,
     },
+    /// Time a collapse at each tier for about a minute, and name the tier that this machine holds at 60 Hz.
+    Bench(bench::Options),
     /// List the built-in scenes.
     Scenes,
 }
@@ -104,8 +110,18 @@ impl Common {
         if !self.json {
             return Ok(summary::Summary(report).to_string());
         }
-        serde_json::to_string_pretty(report).map(|json| json + "\n").map_err(|error| Error::Internal(error.to_string()))
+        json(report)
     }
+}
+
+fn json(report: &impl serde::Serialize) -> Result<String, Error> {
+    serde_json::to_string_pretty(report).map(|json| json + "\n").map_err(|error| Error::Internal(error.to_string()))
+}
+
+/// Prints an error, and gives its exit status.
+fn complain(error: &Error) -> u8 {
+    error.to_string().lines().for_each(|fault| terminal::say(&format!("error: {fault}")));
+    if error.is_bad_input() { BAD_INPUT } else { FAILED }
 }
 
 fn main() -> ExitCode {
@@ -115,7 +131,8 @@ fn main() -> ExitCode {
         Command::Run(options) => run::run(&options),
         Command::Check { scene, flags } => flags.find(&scene, false).and_then(|scene| check::run(&scene)),
         Command::Cook(options) => cook::run(options),
-        Command::Replay { file, common } => replay::run(&file, &common),
+        Command::Replay { file, common, profiler } => replay::run(&file, &common, &profiler),
+        Command::Bench(options) => bench::run(&options),
         Command::Scenes => Ok((Scene::builtins().map(|(name, about)| format!("{name:<18}{about}\n")).collect(), DONE)),
     };
     let printed = outcome.and_then(|(text, status)| {
@@ -128,8 +145,7 @@ fn main() -> ExitCode {
             _ => Ok(status),
         }
     });
-    ExitCode::from(printed.unwrap_or_else(|error| {
-        error.to_string().lines().for_each(|fault| terminal::say(&format!("error: {fault}")));
-        if error.is_bad_input() { BAD_INPUT } else { FAILED }
-    }))
+    let status = printed.unwrap_or_else(|error| complain(&error));
+    profiler::flush();
+    ExitCode::from(status)
 }

@@ -1,4 +1,4 @@
-//! Draws a run's step times and piece counts, as SVG.
+//! Draws charts as SVG, such as that of a run's step times and piece counts.
 
 use std::time::Duration;
 
@@ -9,9 +9,11 @@ use rubble::{STEP_S, World};
 const SIZE: (u32, u32) = (960, 600);
 /// A longer run is drawn by the worst of each few steps.
 const MOST_POINTS: usize = 4000;
-const BLUE: RGBColor = RGBColor(0, 114, 178);
-const ORANGE: RGBColor = RGBColor(213, 94, 0);
-const GREY: RGBColor = RGBColor(120, 120, 120);
+const COLORS: [RGBColor; 4] =
+    [RGBColor(0, 114, 178), RGBColor(213, 94, 0), RGBColor(0, 158, 115), RGBColor(120, 120, 120)];
+
+/// A name, and evenly spaced values.
+pub type Line<'a> = (&'a str, &'a [f32]);
 
 type Drawn = Result<(), DrawingAreaErrorKind<std::io::Error>>;
 
@@ -31,34 +33,41 @@ impl History {
     }
 
     pub fn svg(&self, title: &str) -> Result<String, String> {
-        let mut svg = String::new();
-        self.draw(&SVGBackend::with_string(&mut svg, SIZE).into_drawing_area(), title)
-            .map_err(|error| error.to_string())?;
-        Ok(svg)
-    }
-
-    fn draw(&self, area: &DrawingArea<SVGBackend<'_>, Shift>, title: &str) -> Drawn {
-        area.fill(&WHITE)?;
-        let (upper, lower) = area.titled(title, ("sans-serif", 22))?.split_vertically(SIZE.1 / 2 - 15);
         let frame_ms = vec![STEP_S * 1e3; self.step_ms.len()];
-        panel(&upper, "ms", [("step", &self.step_ms, BLUE), ("a frame at 60 Hz", &frame_ms, GREY)])?;
-        panel(&lower, "pieces", [("loose", &self.loose, ORANGE), ("frozen", &self.frozen, BLUE)])?;
-        area.present()
+        let times = [("step", &self.step_ms[..]), ("a frame at 60 Hz", &frame_ms)];
+        let counts = [("frozen", &self.frozen[..]), ("loose", &self.loose)];
+        svg(title, ("simulated seconds", STEP_S), [("ms", &times), ("pieces", &counts)])
     }
 }
 
-fn panel(area: &DrawingArea<SVGBackend<'_>, Shift>, unit: &str, lines: [(&str, &[f32], RGBColor); 2]) -> Drawn {
+/// Two panels, each a unit and its lines. They share an axis, which is a name and the distance between values.
+pub fn svg(title: &str, axis: (&str, f32), panels: [(&str, &[Line<'_>]); 2]) -> Result<String, String> {
+    let mut svg = String::new();
+    let draw = |area: DrawingArea<SVGBackend<'_>, Shift>| {
+        area.fill(&WHITE)?;
+        let (upper, lower) = area.titled(title, ("sans-serif", 22))?.split_vertically(SIZE.1 / 2 - 15);
+        panel(&upper, axis, panels[0]).and(panel(&lower, axis, panels[1])).and(area.present())
+    };
+    draw(SVGBackend::with_string(&mut svg, SIZE).into_drawing_area()).map_err(|error| error.to_string())?;
+    Ok(svg)
+}
+
+fn panel(
+    area: &DrawingArea<SVGBackend<'_>, Shift>,
+    (axis, spacing): (&str, f32),
+    (unit, lines): (&str, &[Line<'_>]),
+) -> Drawn {
     let most = |values: &[f32]| values.iter().copied().fold(0.0, f32::max);
-    let (steps, top) = (lines[0].1.len().max(1), most(&lines.map(|line| most(line.1))).max(1.0));
+    let (count, top) = (lines[0].1.len().max(1), lines.iter().map(|line| most(line.1)).fold(1.0, f32::max));
     let mut chart = ChartBuilder::on(area)
         .margin(12)
         .x_label_area_size(36)
         .y_label_area_size(60)
-        .build_cartesian_2d(0.0..steps as f32 * STEP_S, 0.0..top * 1.05)?;
-    chart.configure_mesh().max_light_lines(0).x_desc("simulated seconds").y_desc(unit).draw()?;
-    let stride = steps.div_ceil(MOST_POINTS);
-    for (name, values, color) in lines {
-        let points = values.chunks(stride).enumerate().map(|(at, run)| ((at * stride) as f32 * STEP_S, most(run)));
+        .build_cartesian_2d(0.0..count as f32 * spacing, 0.0..top * 1.05)?;
+    chart.configure_mesh().max_light_lines(0).x_desc(axis).y_desc(unit).draw()?;
+    let stride = count.div_ceil(MOST_POINTS);
+    for (&(name, values), color) in lines.iter().zip(COLORS) {
+        let points = values.chunks(stride).enumerate().map(|(at, run)| ((at * stride) as f32 * spacing, most(run)));
         chart
             .draw_series(LineSeries::new(points, color))?
             .label(name)

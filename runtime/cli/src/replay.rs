@@ -5,15 +5,17 @@ use std::path::Path;
 use rubble::Replay;
 
 use crate::terminal::{self, Progress};
-use crate::{Common, DONE, FAILED, INTERRUPTED, Outcome};
+use crate::{Common, DONE, FAILED, INTERRUPTED, Outcome, profiler};
 
-pub fn run(file: &Path, common: &Common) -> Outcome {
+pub fn run(file: &Path, common: &Common, profiler: &profiler::Options) -> Outcome {
+    let mut frames = profiler.begin()?;
     let replay = Replay::load(file)?;
     replay.caveats().iter().for_each(|caveat| terminal::say(&format!("warning: this replay may differ. {caveat}")));
     let mut playback = common.builder()?.play(&replay)?;
     let progress = Progress::new(replay.steps());
     while !terminal::is_interrupted() && playback.step()? {
         progress.note_step(playback.world());
+        frames.end();
     }
     drop(progress);
     if terminal::is_interrupted() {

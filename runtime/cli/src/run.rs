@@ -1,17 +1,16 @@
 //! `rubble run`.
 
-use std::fmt::Display;
-use std::fs::File;
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Instant;
 
 use clap::Args;
 use rubble::profiling::Trace;
 use rubble::{Bake, Error, Tier, World, WorldBuilder};
 
+use crate::output::{self, Deferred, create, ending_in, unwritten};
 use crate::terminal::{self, Progress};
-use crate::{Common, DONE, INTERRUPTED, ModelFlags, Outcome, check, plot};
+use crate::{Common, DONE, INTERRUPTED, ModelFlags, Outcome, check, plot, profiler};
 
 const LONGEST_RUN_S: f64 = 1e6;
 const STEPS_PER_KEY: u64 = 2;
@@ -60,49 +59,21 @@ pub struct Options {
     /// Bake the run as an animation with 30 keys a second, for Blender.
     #[arg(long, value_name = "FILE.glb", value_parser = ending_in("glb", "the animation is binary glTF"))]
     export: Option<PathBuf>,
+    #[command(flatten)]
+    profiler: profiler::Options,
 }
 
-fn parse_seconds(text: &str) -> Result<f64, String> {
+pub fn parse_seconds(text: &str) -> Result<f64, String> {
     let seconds = text.trim().parse().ok().filter(|seconds| (0.0..=LONGEST_RUN_S).contains(seconds));
     seconds.ok_or_else(|| format!("expected a number from 0 to {LONGEST_RUN_S}"))
 }
 
-/// Takes a path that has this ending or none.
-fn ending_in(ending: &'static str, why: &'static str) -> impl Fn(&str) -> Result<PathBuf, String> + Clone {
-    move |text| {
-        let path = PathBuf::from(text);
-        let fits = path.extension().is_none_or(|own| own.eq_ignore_ascii_case(ending));
-        fits.then_some(path).ok_or_else(|| format!("{why}, so its name should end in .{ending}"))
-    }
-}
-
-fn unwritten(path: &Path, cause: impl Display) -> Error {
-    Error::Write(format!("could not write {}: {cause}", path.display()))
-}
-
-fn create(path: &Path) -> Result<File, Error> {
-    File::create(path).map_err(|error| unwritten(path, error))
-}
-
 impl Options {
-    /// Refuses a path that would fail only after the whole run, or that would replace another of its files.
     fn check_outputs(&self) -> Result<(), Error> {
-        let mut taken: Vec<PathBuf> = self.scene.iter().filter_map(|scene| scene.canonicalize().ok()).collect();
-        let loaded = self.load.as_ref().and_then(|load| load.canonicalize().ok());
-        for path in [&self.save, &self.record, &self.trace, &self.plot, &self.export].into_iter().flatten() {
-            let folder = Path::new(".").join(path).parent().map(Path::canonicalize);
-            let folder = folder.and_then(Result::ok).ok_or_else(|| unwritten(path, "there is no such folder"))?;
-            let whole = path.canonicalize().unwrap_or_else(|_| folder.join(path.file_name().unwrap_or_default()));
-            if whole.is_dir() {
-                return Err(unwritten(path, "it is a folder"));
-            }
-            let replaces_save = Some(&whole) == loaded.as_ref() && Some(path) != self.save.as_ref();
-            if (taken.contains(&whole) || replaces_save) && (whole.is_file() || !whole.exists()) {
-                return Err(Error::Input(format!("{} is named twice, and would be written over", path.display())));
-            }
-            taken.push(whole);
-        }
-        Ok(())
+        let others = || [&self.record, &self.trace, &self.plot, &self.export].into_iter().flatten();
+        // Only a new save may replace the one that was loaded.
+        output::check(self.scene.as_deref().as_slice(), self.save.iter().chain(others()))?;
+        output::check(self.load.as_deref().as_slice(), others())
     }
 
     /// The world, and how many steps it is to run.
@@ -124,16 +95,18 @@ impl Options {
 
 pub fn run(options: &Options) -> Outcome {
     options.check_outputs()?;
+    let (mut frames, trace_file) = (options.profiler.begin()?, Deferred::default());
+    let trace = match &options.trace {
+        Some(path) => Some((path, Trace::start(trace_file.clone()).map_err(|error| unwritten(path, error))?)),
+        None => None,
+    };
     let (mut world, steps) = options.world()?;
     let progress = Progress::new(steps);
     let mut plot = match &options.plot {
         Some(path) => Some((path, create(path)?, plot::History::default())),
         None => None,
     };
-    let trace = match &options.trace {
-        Some(path) => Some((path, Trace::start(create(path)?).map_err(|error| unwritten(path, error))?)),
-        None => None,
-    };
+    options.trace.iter().try_for_each(|path| trace_file.create(path))?;
     // A bake that fails is over, and the run goes on.
     let keyed = |bake: Result<Bake, Error>, world: &World| bake.and_then(|mut bake| bake.key(world).map(|()| bake));
     let mut bake = options.export.as_ref().map(|_| keyed(Ok(Bake::new()), &world));
@@ -145,6 +118,7 @@ pub fn run(options: &Options) -> Outcome {
             bake = bake.map(|bake| keyed(bake, &world));
         }
         progress.note_step(&world);
+        frames.end();
     }
     drop(progress);
 

@@ -23,6 +23,11 @@ pub fn watch_for_interrupts() {
     });
 }
 
+/// There is nothing left to tidy.
+pub fn let_interrupts_exit() {
+    UNTIDY.store(false, Ordering::SeqCst);
+}
+
 pub fn is_interrupted() -> bool {
     STOP.load(Ordering::SeqCst)
 }
@@ -49,6 +54,12 @@ impl Progress {
         UNTIDY.store(true, Ordering::SeqCst);
         let style = ProgressStyle::with_template("{bar:32} {percent:>3}%  {msg}");
         Self(ProgressBar::new(steps).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar())))
+    }
+
+    /// For work that is not counted in a world's steps.
+    pub fn show(&self, done: u64, message: &str) {
+        self.0.set_position(done);
+        self.0.set_message(message.to_owned());
     }
 
     pub fn note_step(&self, world: &World) {

@@ -5,9 +5,16 @@ use std::process::{Command, Output};
 
 use serde_json::Value;
 
+/// `RUBBLE_TEST_RUNNER` names an emulator, for a tool that is built for another processor.
+fn tool() -> Command {
+    let mut command =
+        Command::new(std::env::var("RUBBLE_TEST_RUNNER").unwrap_or(env!("CARGO_BIN_EXE_rubble").to_owned()));
+    command.args(std::env::var_os("RUBBLE_TEST_RUNNER").map(|_| env!("CARGO_BIN_EXE_rubble")));
+    command
+}
+
 fn rubble(arguments: &[&str], eruptions: &str) -> (Option<i32>, String, String) {
-    let Output { status, stdout, stderr } =
-        Command::new(env!("CARGO_BIN_EXE_rubble")).args(arguments).env("ERUPTIONS", eruptions).output().unwrap();
+    let Output { status, stdout, stderr } = tool().args(arguments).env("ERUPTIONS", eruptions).output().unwrap();
     (status.code(), String::from_utf8(stdout).unwrap(), String::from_utf8(stderr).unwrap())
 }
 
@@ -277,8 +284,10 @@ mod endings {
 
     #[test]
     fn a_disk_that_fills_up_in_the_middle_of_a_save_leaves_the_old_one() {
-        let (status, error) =
-            spares_the_save("full", r#"trap '' XFSZ; ulimit -f 2; "$0" run two-bay-office --seconds 0 --save save"#);
+        let (status, error) = spares_the_save(
+            "full",
+            r#"trap '' XFSZ; ulimit -f 2; $RUBBLE_TEST_RUNNER "$0" run two-bay-office --seconds 0 --save save"#,
+        );
         assert!(status == Some(1) && error.starts_with("error: could not write save"), "{error}");
     }
 
@@ -286,7 +295,7 @@ mod endings {
     fn ctrl_c_ends_a_run_with_a_whole_trace_and_no_save() {
         let trace = file("interrupted.json", "");
         let line = format!(
-            r#"(until [ -s '{0}' ]; do sleep 0.05; done; kill -INT $$) & exec "$0" run deep-heap --seconds 9999 --save save --trace '{0}'"#,
+            r#"(until [ -s '{0}' ]; do sleep 0.05; done; kill -INT $$) & exec $RUBBLE_TEST_RUNNER "$0" run deep-heap --seconds 9999 --save save --trace '{0}'"#,
             trace.display()
         );
         let (status, error) = spares_the_save("interrupted", &line);
@@ -297,11 +306,7 @@ mod endings {
     #[test]
     fn a_closed_pipe_is_no_error_and_a_full_output_is() {
         let run = |out: Stdio| {
-            let output = Command::new(env!("CARGO_BIN_EXE_rubble"))
-                .args(["run", "two-bay-office"])
-                .stdout(out)
-                .output()
-                .unwrap();
+            let output = tool().args(["run", "two-bay-office"]).stdout(out).output().unwrap();
             (output.status.code(), String::from_utf8(output.stderr).unwrap())
         };
         assert_eq!(run(std::io::pipe().map(|(_, writer)| writer).unwrap().into()), (Some(0), String::new()));
@@ -325,4 +330,76 @@ fn an_export_is_an_animated_glb_and_changes_nothing() {
 
     let (status, _, errors) = rubble(&["run", "house", "--export", "fall.gltf"], "");
     assert!(status == Some(2) && errors.contains("should end in .glb"), "{errors}");
+}
+
+#[test]
+fn a_realtime_run_takes_as_long_as_it_simulates() {
+    let start = std::time::Instant::now();
+    assert_eq!(rubble(&["run", "two-bay-office", "--seconds", "1", "--realtime"], "").0, Some(0));
+    assert!(start.elapsed().as_secs_f64() > 0.98);
+}
+
+#[test]
+#[cfg(not(feature = "tracy"))]
+fn a_build_without_tracy_does_not_wait_for_it() {
+    let (status, _, errors) = rubble(&["run", "two-bay-office", "--wait-for-tracy"], "");
+    assert!(status == Some(2) && errors.contains("--features tracy"), "{errors}");
+}
+
+#[test]
+fn a_trace_has_the_building_of_the_world_and_bad_input_spares_an_old_one() {
+    let trace = file("building.json", "old");
+    let run = |scene: &str| rubble(&["run", scene, "--seconds", "0", "--trace", trace.to_str().unwrap()], "").0;
+    assert_eq!((run("no-such-scene"), std::fs::read_to_string(&trace).unwrap()), (Some(2), "old".to_owned()));
+    assert_eq!(run("house"), Some(0));
+    let written: Value = serde_json::from_slice(&std::fs::read(&trace).unwrap()).unwrap();
+    for zone in ["read model", "cook model", "build world", "prepare building", "prepare: loads", "add building"] {
+        assert!(written["traceEvents"].as_array().unwrap().iter().any(|event| event["name"] == zone), "{zone}");
+    }
+}
+
+mod bench {
+    use super::*;
+
+    fn bench(more: &[&str]) -> (Option<i32>, String, String) {
+        let scene = "format = 1\nseconds = 0.5\npiece = [{ center = [0, 2, 0], size = [1, 1, 1] }]";
+        let scene = file(&format!("bench-{}.toml", std::thread::current().name().unwrap().replace("::", "-")), scene);
+        rubble(&[&["bench", scene.to_str().unwrap()], more].concat(), "")
+    }
+
+    #[test]
+    fn the_verdict_follows_the_budget() {
+        let (status, text, _) = bench(&["--budget-ms", "100000"]);
+        assert_eq!(status, Some(0));
+        for part in ["high holds 60 Hz", "0 of 30", "  physx", "  fracture", "thermal state"] {
+            assert!(text.contains(part), "{part}: {text}");
+        }
+        assert!(bench(&["--budget-ms", "0.00001"]).1.contains("no tier holds"));
+    }
+
+    #[test]
+    fn a_sustained_run_repeats_the_same_work_and_is_charted() {
+        let plot = file("sustained.svg", "");
+        let (_, json, _) = bench(&["--sustained", "--seconds", "4", "--json", "--plot", plot.to_str().unwrap()]);
+        let findings: Value = serde_json::from_str(&json).unwrap();
+        let rounds = findings["rounds"].as_array().unwrap();
+        assert!(
+            rounds.last().unwrap()["ended_s"].as_f64().unwrap() > 3.9 && findings["slowdown"].as_f64().unwrap() > 0.0
+        );
+        assert!(rounds.iter().all(|round| round["tiers"][2]["busy_steps"] == 30));
+        assert!(std::fs::read_to_string(plot).unwrap().contains("time for the same work"));
+    }
+
+    #[test]
+    fn what_cannot_be_timed_is_refused() {
+        let refusals = [
+            (rubble(&["bench", "two-bay-office", "--seconds", "0.3"], ""), "--demolish"),
+            (bench(&["--set", "awake_peices=600"]), "awake_pieces"),
+            (bench(&["--budget-ms", "0"]), "above zero"),
+            (bench(&["--sustained", "--plot", "no/such/folder.svg"]), "no such folder"),
+        ];
+        for ((status, _, errors), hint) in refusals {
+            assert!(status != Some(0) && errors.contains(hint), "{errors}");
+        }
+    }
 }

@@ -117,6 +117,9 @@ impl Applier<'_> {
     /// member alone becomes a solid piece.
     pub(super) fn detach_section(&mut self, index: u32, members: Vec<u32>, from: Option<PieceId>) -> Done {
         let building = &self.structure.buildings[index];
+        if let Some(groups) = building.cut_if_too_large(&members) {
+            return groups.into_iter().try_for_each(|group| self.detach_section(index, group, from));
+        }
         let row = from.and_then(|id| self.rubble.row(id));
         let frame = row.map_or(Pose::at(building.origin), |row| self.rubble.pose[row]);
         let motion_at = |center| match row {

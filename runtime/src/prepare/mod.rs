@@ -4,6 +4,7 @@ mod parts;
 mod summary;
 
 use rubble_jobs::Pool;
+use rubble_profiling::timeline;
 use rubble_sim::pieces::Rubble;
 use rubble_sim::statics::{AppliedLoads, Equations, LoadContext, LoadGraph, Sizing};
 use rubble_sim::structure::{self, Ground};
@@ -111,6 +112,7 @@ impl Site {
 
     /// For a building that is checked, and whose model is cooked.
     pub(crate) fn design(&self, spec: &Building, pool: &Pool, progress: &mut dyn FnMut(f32)) -> Checked<Design> {
+        let _span = timeline::span("prepare building");
         let label = spec.name.as_ref().map_or_else(|| "the building".to_owned(), |name| format!("`{name}`"));
         let (members, parts) = Parts::of(spec, &self.materials)?;
         let mut preparation = Preparation::of(spec, &members, &parts, &self.materials);
@@ -118,13 +120,16 @@ impl Site {
         let mut building = structure::Building::unbonded(spec.origin, members, spec.breakable);
         require(!building.is_tangled(), || format!("the members of {label} lie in each other, hundreds deep"))?;
         progress(STAGES[0]);
+        let bonding = timeline::span("prepare: bonds");
         building.bond(building.find_bonds(self.ground.is_flat, gap_m));
         building.anchor_on(&self.ground, gap_m);
         if spec.reinforce {
             let ties = building.tie_on(&self.ground, gap_m).into_iter();
             preparation.tied = ties.map(|tie| (tie.member as usize, tie.to.map(|to| to as usize), tie.gap_m)).collect();
         }
+        drop(bonding);
         progress(STAGES[1]);
+        let _loads = timeline::span("prepare: loads");
         let equations = Equations::of(&building).map_err(|cause| format!("{label}: {cause}"))?;
         progress(STAGES[2]);
 

@@ -35,6 +35,7 @@ impl MeshJob {
     /// among its members.
     pub fn run(&self) -> Result<RenderMesh, Error> {
         guarded("cutting a mesh", || {
+            let _span = rubble_profiling::timeline::span("cut mesh");
             let (indexed, skin) = match &self.work {
                 Work::Triangles(triangles) => (flat(triangles), None),
                 Work::Solid(polytope, descent, ancestor) => {

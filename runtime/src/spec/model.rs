@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use glam::Vec3;
 use rubble_import::{Cooked, CookedMember, Model, Options, Substance};
+use rubble_profiling::timeline;
 use serde::{Deserialize, Serialize};
 
 use super::{Building, Materials};
@@ -79,6 +80,7 @@ impl Building {
 
     /// Reads a model from memory. Buffers that it names are looked for in `folder`.
     pub(crate) fn read_model(bytes: &[u8], folder: Option<&Path>, textures: bool) -> Checked<Self> {
+        let _span = timeline::span("read model");
         if store::is_stored(bytes) {
             return store::read_cooked(bytes);
         }
@@ -198,6 +200,7 @@ impl Building {
         materials: &Materials,
         progress: &mut dyn FnMut(f32),
     ) -> Checked<Cooked> {
+        let _span = timeline::span("cook model");
         let (fallback, Import { scale, hollow_m, .. }) = (materials.named(self.material.as_deref())?, &self.import);
         let substance = |name: Option<&str>| {
             let material = name.and_then(|name| self.material_in_model(name, materials)).unwrap_or(fallback);

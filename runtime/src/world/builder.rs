@@ -161,6 +161,8 @@ impl WorldBuilder {
     /// Builds the scene's buildings, works out their loads, and places what is there at time zero.
     pub fn build(&self, scene: &Scene) -> Result<World, Error> {
         guarded("building a world", || {
+            timeline::start();
+            let _span = timeline::span("build world");
             let Self { rules, weight, eruptions, .. } = *self;
             let (tier, flat_ground) = (self.tier.unwrap_or_default(), self.flat_ground.unwrap_or(scene.flat_ground));
             tier.check().and(rules.check()).and(limits::check_name(tier.name)).map_err(Error::Input)?;
@@ -226,6 +228,8 @@ impl WorldBuilder {
     fn restore(&self, bytes: &[u8], name: &str) -> Result<World, Error> {
         let damaged = |cause: String| Error::Read(format!("{name} is damaged: {cause}"));
         guarded("loading a save", || {
+            timeline::start();
+            let _span = timeline::span("load world");
             let save = read_save(bytes).map_err(|cause| Error::Read(format!("{name} {cause}")))?;
             let setup = save.base.setup.live();
             let (tier, rules) = save.check().and_then(|()| setup.tier_and_rules()).map_err(damaged)?;
@@ -266,7 +270,6 @@ impl WorldBuilder {
 
     fn assemble(&self, config: Config, start: impl FnOnce() -> Start) -> Result<World, Error> {
         limits::check("catch_up_steps", self.catch_up_steps, &(1.0..=1000.0)).map_err(Error::Input)?;
-        timeline::start();
         let (pool, state, jobs) = (self.pool()?, State::new(config)?, Recorder::new());
         Ok(World {
             graph: step::graph(&state, &jobs)?,

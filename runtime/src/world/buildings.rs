@@ -89,6 +89,7 @@ impl World {
     }
 
     pub(super) fn add_design(&self, name: Option<&str>, design: Design) -> Result<BuildingId, Error> {
+        let _span = rubble_profiling::timeline::span("add building");
         self.state
             .change(|applier, entities, _, loads| commands::buildings::add(name, design, applier, entities, loads))
     }

@@ -199,6 +199,7 @@ impl World {
     /// What [`Self::save`] writes.
     pub fn save_bytes(&self) -> Result<Vec<u8>, Error> {
         self.check_sound()?;
+        let _span = timeline::span("save world");
         guarded("saving", || SAVE.pack(&self.state.capture()))
     }
 

@@ -82,3 +82,18 @@ fn a_section_at_rest_breaks_where_it_cannot_carry_itself() {
     assert!(short.ledger.created == 1 && short.pieces.frozen == 1 && short.pieces.top_m > 2.1, "{:?}", short.ledger);
     assert!(long.ledger.live > 1 && long.pieces.center_of_mass[1] < 1.8, "{:?}", long.pieces);
 }
+
+#[test]
+fn more_members_than_physx_can_count_land_on_the_ground() {
+    let mut world = rubble::World::builder().empty().unwrap();
+    let tile = |at: u32| {
+        rubble::Body::cuboid([0.5, 0.2, 0.5]).at([(at % 8400) as f32 * 0.5 - 2100.0, 0.2, (at / 8400) as f32 * 0.5])
+    };
+    let road = (0..67_200).map(tile).fold(rubble::Building::new().breakable(false), rubble::Building::member);
+    world.add_building(&road).unwrap();
+    (0..20).for_each(|_| world.step().unwrap());
+    world.validate().unwrap();
+    let heights: Vec<f32> = world.objects().iter().map(|tile| tile.position.y).collect();
+    assert_eq!(heights.len(), 67_200);
+    assert_eq!(heights.iter().find(|y| (*y - 0.1).abs() > 0.03), None);
+}

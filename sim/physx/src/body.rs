@@ -9,6 +9,7 @@ use smallvec::SmallVec;
 use crate::convert::{pose, px_pose, px_vec, vec};
 use crate::mass::weigh;
 use crate::mass_scaling::Footing;
+use crate::pairs::{MOST_PAIRS, PairCount};
 use crate::sdk::{Sdk, made};
 use crate::shape::{CONTACT_OFFSET_M, Shape};
 use crate::{BodyId, Error, Mass, Motion, Part, Pose, Scene, SolverSettings};
@@ -30,6 +31,8 @@ pub(crate) struct Body {
     /// Most bodies have one, so giving a frozen piece an actor allocates nothing of ours.
     shapes: SmallVec<[Shape; 1]>,
     kind: Kind,
+    /// Only for a body that was made with several shapes.
+    pairs: Option<PairCount>,
 }
 
 impl Body {
@@ -41,6 +44,12 @@ impl Body {
             unsafe { PxShape_setMaterials_mut(raw, &sdk.material(friction + added_friction), 1) }
         }
     }
+}
+
+/// PhysX counts a body's shapes in 16 bits, and each may make a pair with the ground.
+fn check_parts(parts: usize) -> Result<(), Error> {
+    let fits = parts <= MOST_PAIRS as usize;
+    fits.then_some(()).ok_or_else(|| Error::failed_to(&format!("give a body more than {MOST_PAIRS} parts")))
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -93,18 +102,22 @@ impl Scene {
             body.shapes.into_iter().for_each(|shape| PxShape_release_mut(shape.raw));
         }
         self.waiting.retain(|waiting| waiting.id != id);
+        if body.pairs.is_some() {
+            self.compounds.remove(&id);
+        }
         self.free.push(id);
     }
 
-    /// Gives a body more parts. Its mass stays as it is.
+    /// Gives a body more parts, up to 43,000 in all. Its mass stays as it is.
     pub fn add_parts<'a>(&mut self, id: BodyId, parts: impl IntoIterator<Item = Part<'a>>) -> Result<(), Error> {
         let added_friction =
             if let Kind::Moving(settings) = self.body(id).kind { settings.added_friction } else { 0.0 };
         for part in parts {
+            check_parts(self.body(id).shapes.len() + 1)?;
             let shape = Shape::new(self, &Part { friction: part.friction + added_friction, ..part })?;
             let body = self.body_mut(id);
             // SAFETY: the actor is alive, the shape is new, and no step is running.
-            unsafe { shape.attach(body.actor) };
+            unsafe { shape.attach(body.actor, body.pairs.as_ref()) };
             body.shapes.push(Shape { friction: part.friction, ..shape });
         }
         Ok(())
@@ -231,6 +244,16 @@ impl Scene {
         unsafe { PxRigidActor_setGlobalPose_mut(self.body(id).actor, &px_pose(pose), true) }
     }
 
+    /// Has PhysX find a body's pairs anew if it has made many: see [`crate::pairs`].
+    pub(crate) fn recount_pairs(&mut self) {
+        for body in self.compounds.iter().map(|&id| self.body(id)) {
+            if body.pairs.as_ref().is_some_and(PairCount::restart_if_stale) {
+                // SAFETY: as in `set_motion`.
+                unsafe { PxScene_resetFiltering_mut(self.raw, body.actor.cast()) };
+            }
+        }
+    }
+
     pub(crate) fn remove_all(&mut self) {
         for id in (0..self.bodies.len() as u32).map(BodyId) {
             if self.bodies[id.index()].is_some() {
@@ -259,13 +282,18 @@ impl Scene {
 
     /// Makes a record with shapes and, as yet, no actor.
     fn reserve<'a>(&mut self, parts: impl IntoIterator<Item = Part<'a>>) -> Result<BodyId, Error> {
-        let shapes = parts.into_iter().map(|part| Shape::new(self, &part)).collect::<Result<_, Error>>()?;
+        let parts: SmallVec<[Part<'a>; 1]> = parts.into_iter().collect();
+        check_parts(parts.len())?;
+        let shapes = parts.iter().map(|part| Shape::new(self, part)).collect::<Result<_, Error>>()?;
+        // PhysX's own filter gives those words another meaning.
+        let pairs = (parts.len() > 1 && !self.is_stock()).then(PairCount::default);
         let id = self.free.pop().unwrap_or(BodyId(self.bodies.len() as u32));
         if id.index() == self.bodies.len() {
             self.bodies.push(None);
             self.callback_mut().footings.push(Footing::default());
         }
-        self.bodies[id.index()] = Some(Body { actor: std::ptr::null_mut(), shapes, kind: Kind::Fixed });
+        self.compounds.extend(pairs.is_some().then_some(id));
+        self.bodies[id.index()] = Some(Body { actor: std::ptr::null_mut(), shapes, kind: Kind::Fixed, pairs });
         Ok(id)
     }
 
@@ -287,7 +315,7 @@ impl Scene {
             if matches!(body.kind, Kind::Moving(solver_settings) if solver_settings.added_friction != 0.0) {
                 body.roughen(self.sdk, 0.0);
             }
-            body.shapes.iter().for_each(|shape| shape.attach(actor));
+            body.shapes.iter().for_each(|shape| shape.attach(actor, body.pairs.as_ref()));
             if let Some(mass) = mass {
                 weigh(actor.cast(), mass);
                 self.tune(actor.cast());

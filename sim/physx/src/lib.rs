@@ -15,6 +15,7 @@ mod hull;
 mod mass;
 mod mass_scaling;
 mod modify;
+mod pairs;
 mod part;
 mod query;
 mod scene;

@@ -1,3 +1,4 @@
+use std::collections::BTreeSet;
 use std::ptr::{NonNull, null, null_mut};
 
 use glam::Vec3;
@@ -28,6 +29,8 @@ pub struct Scene {
     pub(crate) raw: *mut PxScene,
     pub(crate) bodies: Vec<Option<Body>>,
     pub(crate) free: Vec<BodyId>,
+    /// The bodies that count their pairs.
+    pub(crate) compounds: BTreeSet<BodyId>,
     pub(crate) waiting: Vec<Waiting>,
     /// PhysX keeps pointers to these two, so they are not `Box`es, which claim to be the only way in.
     callback: NonNull<ModifyCallback>,
@@ -93,6 +96,7 @@ impl Scene {
             raw: null_mut(),
             bodies: Vec::new(),
             free: Vec::new(),
+            compounds: BTreeSet::new(),
             waiting: Vec::new(),
             callback: NonNull::from(Box::leak(Box::new(ModifyCallback::new()))),
             dispatcher: NonNull::from(Box::leak(Box::new(Dispatcher::new()))),
@@ -106,6 +110,8 @@ impl Scene {
         let mut description = unsafe { PxSceneDesc_new(&sdk.scale) };
         description.gravity = px_vec(gravity);
         description.solverType = PxSolverType::Tgs;
+        // Blocks are allocated as they are needed. At its own limit of 1 GiB, PhysX would drop contacts.
+        description.maxNbContactDataBlocks = u32::MAX;
         describe(&mut scene, &mut description);
         // SAFETY: all that the description points to lives until the scene is released.
         scene.raw = made(unsafe { PxPhysics_createScene_mut(sdk.physics, &description) }, "make a scene")?;
@@ -142,6 +148,7 @@ impl Scene {
     fn simulate(&mut self, seconds: f32, pool: &Pool) -> Result<(), Error> {
         zones::hook_if_heard();
         self.catch_up_masses();
+        self.recount_pairs();
         // SAFETY: the dispatcher is changed only before the step's first task and after its last. The reports are
         // read between the two halves of the fetch, as PhysX allows.
         let failure = unsafe {

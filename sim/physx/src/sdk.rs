@@ -6,7 +6,7 @@ use std::ptr::null_mut;
 use std::sync::OnceLock;
 
 use physx_sys::*;
-use rubble_profiling::Heap;
+use rubble_profiling::{Heap, timeline};
 use rubble_rigid::MAX_FRICTION;
 
 const FRICTION_STEP: f32 = 0.01;
@@ -120,11 +120,14 @@ unsafe extern "C" fn deallocate(block: *const c_void, _: *const c_void) {
 }
 
 unsafe extern "C" fn report(code: PxErrorCode, message: *const i8, _: *const i8, _: u32, _: *const c_void) {
-    if matches!(code, PxErrorCode::DebugInfo | PxErrorCode::DebugWarning | PxErrorCode::PerfWarning) {
-        return;
-    }
     // SAFETY: PhysX passes a terminated string that lives through the call.
-    note(unsafe { CStr::from_ptr(message.cast()) }.to_string_lossy().into_owned());
+    let message = unsafe { CStr::from_ptr(message.cast()) }.to_string_lossy();
+    // A warning is no reason to end a game's world, but it fails the checked build.
+    let is_warning = matches!(code, PxErrorCode::DebugInfo | PxErrorCode::DebugWarning | PxErrorCode::PerfWarning);
+    timeline::message(format_args!("PhysX: {message}"));
+    if !is_warning || cfg!(system_heap) {
+        note(message.into_owned());
+    }
 }
 
 fn note(message: String) {
@@ -146,5 +149,23 @@ unsafe extern "C" fn assertion_failed(claim: *const i8, file: *const i8, line: u
             panic!("{file:?}, line {line}: {claim:?} does not hold");
         }
         note(format!("{file:?}, line {line}: {claim:?} does not hold"));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::Read;
+
+    use super::*;
+
+    #[test]
+    fn a_warning_goes_on_the_timeline_and_fails_only_the_checked_build() {
+        let (mut reader, writer) = std::io::pipe().unwrap();
+        let (trace, mut written) = (rubble_profiling::Trace::start(writer).unwrap(), String::new());
+        // SAFETY: the message is a literal, and the other pointers are not followed.
+        unsafe { report(PxErrorCode::DebugWarning, c"out of blocks".as_ptr().cast(), null_mut(), 0, null_mut()) };
+        trace.finish().and_then(|()| reader.read_to_string(&mut written)).unwrap();
+        assert!(written.contains("PhysX: out of blocks"), "{written}");
+        assert_eq!(Error::take().is_some(), cfg!(system_heap));
     }
 }

@@ -5,6 +5,7 @@ use std::ptr::without_provenance_mut;
 use physx_sys::*;
 
 use crate::convert::px_pose;
+use crate::pairs::PairCount;
 use crate::sdk::made;
 use crate::{Error, Geometry, Part, Scene, filter};
 
@@ -40,11 +41,11 @@ impl Shape {
 
     /// # Safety
     /// `actor` is alive and in no running step, and the shape is on no other.
-    pub(crate) unsafe fn attach(&self, actor: *mut PxRigidActor) {
+    pub(crate) unsafe fn attach(&self, actor: *mut PxRigidActor, count: Option<&PairCount>) {
         // SAFETY: the caller's promise.
         unsafe {
-            if self.senses {
-                PxShape_setSimulationFilterData_mut(self.raw, &filter::SENSOR);
+            if self.senses || count.is_some() {
+                PxShape_setSimulationFilterData_mut(self.raw, &filter::data(self.senses, count));
             }
             PxRigidActor_attachShape_mut(actor, self.raw);
         }

@@ -12,17 +12,20 @@ thread_local! {
     static OPEN: RefCell<Vec<Span>> = const { RefCell::new(Vec::new()) };
 }
 
-/// Hooks into PhysX when somebody first listens. Until then each of its zones is one test of a null pointer.
+/// Hooks into PhysX when somebody first wants its zones. Until then each of its zones is one test of a null pointer.
 pub(crate) fn hook_if_heard() {
     static HOOKED: Once = Once::new();
-    if timeline::is_listening() {
+    if timeline::wants_fine_spans() {
         // SAFETY: the callback is never freed. A zone that another scene has open kept the null that it began with.
         HOOKED.call_once(|| unsafe { phys_PxSetProfilerCallback(create_profiler_callback(begin, end, null_mut())) });
     }
 }
 
+/// PhysX gives only a name, so the span's source is the caller.
+///
 /// # Safety
 /// `name` is one of PhysX's string literals.
+#[track_caller]
 pub(crate) unsafe fn span(name: *const c_char) -> Span {
     // SAFETY: the caller's promise.
     timeline::span(unsafe { CStr::from_ptr(name) }.to_str().unwrap_or("PhysX"))
@@ -30,7 +33,7 @@ pub(crate) unsafe fn span(name: *const c_char) -> Span {
 
 /// Returns null for a zone that is left out. A detached one may end on another thread, which no listener allows.
 unsafe extern "C" fn begin(name: *const i8, detached: bool, _: u64, _: *const c_void) -> *mut c_void {
-    if detached || !timeline::is_listening() {
+    if detached || !timeline::wants_fine_spans() {
         return null_mut();
     }
     // SAFETY: PhysX names its zones with literals.

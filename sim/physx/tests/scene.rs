@@ -141,3 +141,37 @@ fn all_but_one_of_a_bodys_many_contacts_can_be_dropped() {
         assert_eq!(contacts.iter().map(|contact| contact.tags).collect::<Vec<_>>(), [[kept, 99]]);
     }
 }
+
+/// Bars of 0.1 m square and 60 m long, side by side.
+fn grating(bars: u64, along_x: bool, first_tag: u64) -> impl Iterator<Item = Part<'static>> {
+    let turned = move |at: Vec3| if along_x { at } else { Vec3::new(at.z, at.y, at.x) };
+    (0..bars).map(move |bar| Part {
+        geometry: Geometry::Box(turned(Vec3::new(30.0, 0.05, 0.05))),
+        pose: Pose::at(turned(Vec3::Z * (bar as f32 - bars as f32 / 2.0) * 0.2)),
+        friction: 0.7,
+        tag: first_tag + bar,
+    })
+}
+
+#[test]
+fn two_bodies_may_touch_in_more_places_than_physx_can_count() {
+    let (mut scene, pool, mut contacts) = (ground(), Pool::new(2).unwrap(), Vec::new());
+    let lower = scene.add_fixed(Pose::at(Vec3::Y), grating(260, true, 1)).unwrap();
+    let upper = scene.add_moving(Pose::at(Vec3::Y * 1.1), grating(260, false, 1000), &cube_mass(1e5, 40.0)).unwrap();
+    run(&mut scene, 3, &pool);
+    scene.contacts(&mut contacts);
+    assert_eq!(contacts.len(), 43_000);
+    assert!((scene.pose(upper).position.y - 1.1).abs() < 0.005, "{:?}", scene.pose(upper));
+
+    // Once there is room again, no pair is missing.
+    scene.retain_parts(lower, |tag| tag % 20 == 0);
+    run(&mut scene, 2, &pool);
+    scene.contacts(&mut contacts);
+    assert_eq!(contacts.len(), 13 * 260);
+}
+
+#[test]
+fn a_body_of_more_parts_than_physx_can_count_is_refused() {
+    let error = ground().add_fixed(Pose::default(), grating(66_000, true, 1)).unwrap_err();
+    assert!(error.to_string().contains("more than 43000 parts"), "{error}");
+}

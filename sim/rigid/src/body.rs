@@ -6,7 +6,7 @@ use glam::{Mat3, Vec3};
 pub const MAX_FRICTION: f32 = 2.0;
 
 /// Names a body of one scene. The id of a removed body is given out again.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct BodyId(pub u32);
 
 impl BodyId {

@@ -391,3 +391,43 @@ impl MemberForces {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::geometry::scatter;
+
+    #[test]
+    fn four_cuts_at_a_time_give_what_a_plain_loop_gives() {
+        let (random, half) = (&mut fastrand::Rng::with_seed(1), Vec3::new(3.0, 1.0, 0.5));
+        let mut any = |_| {
+            let [center, extent, force, couple] = [(); 4].map(|()| scatter(random));
+            Action {
+                center: center * half / 2.0,
+                half: extent.abs() / 2.0 + 0.01,
+                force,
+                couple,
+                cell: 0,
+                kind: Kind::Load,
+            }
+        };
+        let actions: Vec<Action> = (0..9).map(&mut any).collect();
+        let cuts = Cuts::new(&actions, half, 0);
+        for (cut, place) in cuts.places.into_iter().enumerate() {
+            let (mut force, mut couple) = (Vec3::ZERO, Vec3::ZERO);
+            for action in &actions {
+                let start = action.center.x - action.half.x;
+                let end = place.clamp(start, action.center.x + action.half.x);
+                let share = (end - start) / (2.0 * action.half.x);
+                force += action.force * share;
+                couple +=
+                    (action.couple + action.center.with_x((start + end) / 2.0 - place).cross(action.force)) * share;
+            }
+            let sums = cuts.sums[cut / 4].map(|sum| sum.to_array()[cut % 4]);
+            assert!(
+                Vec3::from_slice(&sums).abs_diff_eq(force, 1e-4)
+                    && Vec3::from_slice(&sums[3..]).abs_diff_eq(couple, 1e-4)
+            );
+        }
+    }
+}

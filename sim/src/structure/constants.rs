@@ -45,6 +45,9 @@ pub(super) const SENSOR_MARGIN_M: f32 = 1.5;
 /// A sensor reports after the step, so a piece faster than this could be through the margin by then.
 pub(super) const MAX_SENSED_M_S: f32 = SENSOR_MARGIN_M / STEP_S / 2.0;
 
+/// The most members that come away as one section. PhysX counts a body's shapes in 16 bits, and holes add more.
+pub(super) const MAX_SECTION_MEMBERS: usize = 32_768;
+
 // Holes.
 
 /// The parts that a hole leaves of a member are bonded across this gap, which only rounding makes.

@@ -2,7 +2,10 @@
 
 use std::collections::BinaryHeap;
 
+use glam::Vec3;
+
 use super::Building;
+use super::constants::MAX_SECTION_MEMBERS;
 use crate::Place;
 
 const UNSEEN: u32 = u32::MAX;
@@ -34,6 +37,17 @@ impl Building {
         let mut seen = vec![true; self.members.len()];
         members.iter().for_each(|&member| seen[member as usize] = false);
         self.flood(place, members.iter().copied(), &mut seen)
+    }
+
+    /// Cuts a group that is too large for one section across its longest side. None if it is small enough.
+    pub fn cut_if_too_large(&self, members: &[u32]) -> Option<Vec<Vec<u32>>> {
+        let mut members = (members.len() > MAX_SECTION_MEMBERS).then(|| members.to_vec())?;
+        let center = |&member: &u32| self.members[member as usize].shape.pose.position;
+        let (low, high) =
+            (members.iter().map(center).reduce(Vec3::min)?, members.iter().map(center).reduce(Vec3::max)?);
+        let (axis, place) = ((high - low).max_position(), self.members[members[0] as usize].place);
+        members.sort_by(|a, b| center(a)[axis].total_cmp(&center(b)[axis]));
+        Some(members.chunks(members.len().div_ceil(2)).flat_map(|half| self.groups_among(place, half)).collect())
     }
 
     /// Like [`Self::groups`], but the last group to be found is not walked to its end, so a chip off a tower costs no

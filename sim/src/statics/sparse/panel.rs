@@ -320,6 +320,21 @@ mod tests {
     }
 
     #[test]
+    fn the_vector_kernels_agree_with_scalar_ones() {
+        assert!(!cfg!(target_arch = "aarch64") || format!("{:?}", Arch::new()).contains("Neon"));
+        let (root, loss, load) = (random(66, 132), random(66, RANK), random(66, 1));
+        let matrix = &root * root.transpose() + &loss * loss.transpose();
+        let [vector, scalar] = [Arch::new(), Arch::Scalar].map(|arch| {
+            let (mut panel, mut loss, mut values) = (panel_of(&matrix, 48), in_strips(&loss), in_strips(&load));
+            assert!(arch.dispatch(Downdate(&mut panel, &mut loss, &mut Vec::new())));
+            arch.dispatch(Forward(&panel, &mut values));
+            arch.dispatch(Backward(&panel, &mut values, &mut [[0.0; LANES]; 48]));
+            [values, loss].concat().concat()
+        });
+        vector.iter().zip(scalar).for_each(|(vector, scalar)| assert!((vector - scalar).abs() < 1e-5));
+    }
+
+    #[test]
     fn a_loss_of_all_that_holds_it_is_refused() {
         let loss = random(6, RANK);
         assert!(!panel_of(&(&loss * loss.transpose()), 6).downdate(&mut in_strips(&loss), &mut Scratch::default()));

@@ -1,10 +1,14 @@
-//! Takes the place of `tracy.rs` when the feature is off, and compiles to nothing.
+//! Takes the place of `client.rs` when the feature is off, and compiles to nothing.
 
 use std::ffi::CStr;
+
+use crate::timeline::Source;
 
 pub(crate) struct Span;
 
 pub(crate) fn start() {}
+
+pub(crate) unsafe fn finish() {}
 
 #[inline]
 pub(crate) fn is_connected() -> bool {
@@ -12,7 +16,7 @@ pub(crate) fn is_connected() -> bool {
 }
 
 #[inline]
-pub(crate) fn span(_: &str) -> Span {
+pub(crate) fn span(_: &str, _: Source) -> Span {
     Span
 }
 
@@ -20,7 +24,9 @@ pub(crate) fn plot(_: &'static str, _: f64) {}
 
 pub(crate) fn message(_: &str) {}
 
-pub(crate) fn frame_mark() {}
+pub(crate) fn main_frame_mark() {}
+
+pub(crate) fn step_frame_mark() {}
 
 pub(crate) fn name_thread(_: &str) {}
 
