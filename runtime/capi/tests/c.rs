@@ -5,6 +5,8 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+const LINKED: &[&str] = &["-lrubble_c", "-lm"];
+
 fn source(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
@@ -19,16 +21,20 @@ fn output(command: &mut Command) -> String {
     String::from_utf8(output.stdout).unwrap()
 }
 
-fn compile_and_run(file: &str, name: &str) -> String {
+/// For another processor, `RUBBLE_TEST_CC` names the compiler and `RUBBLE_TEST_RUNNER` an emulator.
+fn compile_and_run(file: &str, name: &str, libraries: &[&str]) -> String {
     let (program, folder) = (Path::new(env!("CARGO_TARGET_TMPDIR")).join(name), library_folder());
     output(
-        Command::new("cc")
+        Command::new(std::env::var("RUBBLE_TEST_CC").unwrap_or("cc".to_owned()))
             .args(["-std=c99", "-Wall", "-Wextra", "-Werror", "-pedantic", "-pthread", "-I"])
             .args([source("include"), source(file), "-o".into(), program.clone(), "-L".into(), folder.clone()])
-            .args(["-lrubble_c", "-lm", &format!("-Wl,-rpath,{}", folder.display())]),
+            .args(libraries)
+            .arg(format!("-Wl,-rpath,{}", folder.display())),
     );
+    let mut command = Command::new("env");
+    command.args(std::env::var_os("RUBBLE_TEST_RUNNER")).arg(program).env("LIBRARY", folder.join("librubble_c.so"));
     // Cargo's own search path may lead to an older copy.
-    output(Command::new(program).env("HOUSE", source("../scenes/house.glb")).env_remove("LD_LIBRARY_PATH"))
+    output(command.env("HOUSE", source("../scenes/house.glb")).env_remove("LD_LIBRARY_PATH"))
 }
 
 fn functions(text: &str) -> BTreeSet<String> {
@@ -64,7 +70,7 @@ fn the_library_exports_the_headers_functions_and_nothing_of_physx() {
 
 #[test]
 fn the_example_brings_a_building_down() {
-    let printed = compile_and_run("examples/collapse.c", "collapse");
+    let printed = compile_and_run("examples/collapse.c", "collapse", LINKED);
     let down: u32 = printed.split(' ').next().unwrap().parse().unwrap();
     assert!(down > 40 && printed.contains("the replay is the same"), "{printed}");
 }
@@ -73,5 +79,22 @@ fn the_example_brings_a_building_down() {
 fn every_function_works_and_refuses_bad_input() {
     let called = functions(&(read("tests/calls.c") + &read("examples/collapse.c")));
     assert_eq!(called, functions(&read("include/rubble.h")));
-    assert_eq!(compile_and_run("tests/calls.c", "calls"), "done\n");
+    assert_eq!(compile_and_run("tests/calls.c", "calls", LINKED), "done\n");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn the_library_needs_no_static_thread_local_storage() {
+    let listed = output(
+        Command::new("readelf").args(["--dynamic", "--relocs", "-W"]).arg(library_folder().join("librubble_c.so")),
+    );
+    assert!(listed.contains("NEEDED") && !["STATIC_TLS", "_TPOFF", "_TPREL"].iter().any(|mark| listed.contains(mark)));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn the_library_can_be_loaded_run_and_unloaded_a_hundred_times() {
+    let pages: i64 = compile_and_run("tests/unload.c", "unload", &["-ldl"]).trim().parse().unwrap();
+    // qemu keeps 60 pages for every thread that has ended.
+    assert!(pages < 5_000 || std::env::var_os("RUBBLE_TEST_RUNNER").is_some(), "the last 80 times took {pages} pages");
 }
