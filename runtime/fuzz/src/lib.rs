@@ -1,6 +1,6 @@
 //! What the fuzz targets share. Whatever a reader accepts is also built, stepped and saved.
 
-use rubble::{Error, World, WorldBuilder};
+use rubble::{Building, Error, World, WorldBuilder};
 
 /// How many steps a world is run for.
 pub const STEPS: usize = 5;
@@ -32,6 +32,14 @@ pub fn run(mut world: World) -> Vec<u8> {
 /// Steps, validates and saves a world that was made from accepted input. Its save must load.
 pub fn exercise(world: World) {
     builder().load_bytes(&run(world)).expect("its own save");
+}
+
+/// Adds a building, if the world accepts it, and exercises the start of its fall.
+pub fn demolish(mut world: World, building: &Building) {
+    if let Some(id) = accepted(world.add_building(building)) {
+        accepted(world.demolish(id, 0.02));
+        exercise(world);
+    }
 }
 
 /// Gives a save, a replay or a cooked building the length and the checksum of its contents, so that those are read.

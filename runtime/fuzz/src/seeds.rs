@@ -70,7 +70,7 @@ fn main() -> Result<(), Error> {
         ("scene/small", SCENE.into()),
         ("gltf/small", tetrahedra()),
         ("gltf/concave", concave()),
-        ("gltf/cooked", world.site().cook(&Building::from_gltf_bytes(&concave())?, |_| {})?),
+        ("cooked/concave", world.site().cook(&Building::from_gltf_bytes(&concave())?, |_| {})?),
         ("replay/small", replay),
         ("save/early", early),
         ("save/late", world.save_bytes()?),
