@@ -75,6 +75,15 @@ impl Bench {
         self.rubble.freeze(self.row(id));
         self.contacts.clear();
     }
+
+    pub(crate) fn thaw(&mut self, id: PieceId) {
+        let row = self.row(id);
+        self.supports.thaw(id, self.rubble.pose[row]);
+        let row = self.rubble.thaw(row);
+        self.rubble.join_the_loose(row);
+        self.rubble.loose_steps.fill(1);
+        self.contacts.clear();
+    }
 }
 
 #[track_caller]

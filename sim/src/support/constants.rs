@@ -23,6 +23,9 @@ pub(super) const MIN_SHOCK_SPLIT: f32 = 0.1;
 pub(super) const TIPPING_M: f32 = 0.1;
 /// A piece that was thawed to tip, and freezes again this close to where it was, did not tip.
 pub(super) const UNMOVED_M: f32 = 0.01;
+/// A piece that was thawed to try its joints, and freezes again this close to where it was, is still held by them. A web
+/// of ties shifts by centimetres whenever it thaws.
+pub(super) const UNTORN_M: f32 = 0.1;
 /// A frozen piece stays frozen when it loses a contact that had less than this share of its load and of its impulses.
 pub(super) const IDLE_SHARE: f32 = 0.03;
 /// A piece left with less than this share of its support is falling, and takes its own dependents along at once.

@@ -4,7 +4,7 @@ use glam::Vec3;
 use rubble_rigid::Pose;
 
 use super::Supports;
-use super::constants::{FALLING_SHARE, IDLE_SHARE, UNMOVED_M};
+use super::constants::{FALLING_SHARE, IDLE_SHARE, UNMOVED_M, UNTORN_M};
 use super::contact::SupportContact;
 use crate::pieces::Rubble;
 use crate::structure::Structure;
@@ -43,13 +43,16 @@ impl Supports {
     /// Keeps the support contacts of a piece that freezes.
     pub fn freeze(&mut self, id: PieceId, structure: &Structure, rubble: &Rubble) {
         let node = self.node_mut(id);
-        // Each weighing may cut a cycle of supports at another contact, and the load that this moves can look like a
-        // tipping one. A piece that was thawed for that and stayed in place has shown that it bears that overhang.
-        let is_unmoved =
-            |center: Vec3| rubble.row(id).is_some_and(|row| center.distance(rubble.center[row]) < UNMOVED_M);
-        let borne_m = node.last_tip.filter(|&(center, _)| is_unmoved(center)).map_or(0.0, |(_, overhang_m)| overhang_m);
-        (node.frozen, node.jammed, node.frozen_overhang_m) = (true, false, node.overhang_m.max(borne_m));
-        node.frozen_load_n = Some(node.load_n).filter(|&load_n| load_n > 0.0);
+        // Each weighing may cut a cycle of supports at another contact, and the load that this moves can look like one that
+        // tips a piece or tears its ties. A piece that was thawed for that and stayed in place has shown that it bears it.
+        let borne = |last: Option<(Vec3, f32)>, within_m: f32| {
+            last.zip(rubble.row(id))
+                .filter(|&((center, _), row)| center.distance(rubble.center[row]) < within_m)
+                .map_or(0.0, |((_, borne), _)| borne)
+        };
+        (node.frozen, node.jammed) = (true, false);
+        node.frozen_overhang_m = node.overhang_m.max(borne(node.last_tip, UNMOVED_M));
+        node.frozen_load_n = Some(node.load_n.max(borne(node.last_retry, UNTORN_M))).filter(|&load_n| load_n > 0.0);
         let mut contacts = std::mem::take(&mut node.contacts);
         contacts.retain(|contact| contact.usable || (contact.props() && contact.stands(structure, rubble)));
         for support in contacts.iter().flat_map(SupportContact::supports) {

@@ -157,7 +157,10 @@ impl Supports {
             && (node.over_member || rubble.held_by[row] == HeldBy::Joint)
         {
             let before_n = *node.frozen_load_n.get_or_insert(node.load_n);
-            self.tipped.extend((node.load_n > RETRIED_LOAD_SHARE * before_n).then_some(id));
+            if node.load_n > RETRIED_LOAD_SHARE * before_n {
+                node.last_retry = Some((rubble.center[row], node.load_n));
+                self.tipped.push(id);
+            }
         }
 
         for contact in contacts.iter_mut().filter(|contact| contact.share > 0.0) {

@@ -99,14 +99,32 @@ fn a_piece_that_was_thawed_to_tip_and_did_not_move_is_not_thawed_for_the_same_lo
             bench.freeze(plank);
             bench.touch(block, ShapeKey::Piece(plank), [1.5, 0.2, z], 15.0);
             bench.weigh();
-            let row = bench.row(plank);
-            bench.supports.thaw(plank, bench.rubble.pose[row]);
-            let row = bench.rubble.thaw(row);
-            bench.rubble.join_the_loose(row);
-            bench.rubble.loose_steps.fill(1);
-            bench.contacts.clear();
+            bench.thaw(plank);
+
             bench.supports.tipped.pop() == Some(plank)
         });
         assert_eq!(tips, [true, tips_again]);
+    }
+}
+
+#[test]
+fn a_tied_piece_that_was_thawed_for_its_load_and_stayed_is_not_thawed_for_the_same_load_again() {
+    for (moved_m, later_kg, thaws_again) in [(0.03, 100.0, false), (0.03, 200.0, true), (0.5, 100.0, true)] {
+        let mut bench = Bench::default();
+        let [beam] = bench.building([([0.0, 0.5, 0.0], [4.0, 1.0, 4.0])]);
+        let tied = bench.block([0.0, 1.1, 0.0], [1.0, 0.2, 1.0], 100.0, Vec3::ZERO);
+        let thaws = [(0.0, 100.0), (moved_m, later_kg)].map(|(z, kg)| {
+            let row = bench.row(tied);
+            (bench.rubble.center[row].z, bench.rubble.held_by[row]) = (z, crate::pieces::HeldBy::Ties);
+            bench.touch(tied, ShapeKey::Member(beam), [0.0, 1.0, z], 15.0);
+            bench.weigh();
+            bench.freeze(tied);
+            let block = bench.block([0.0, 1.4, z], [0.4; 3], kg, Vec3::ZERO);
+            bench.touch(block, ShapeKey::Piece(tied), [0.0, 1.2, z], 15.0);
+            bench.weigh();
+            bench.thaw(tied);
+            bench.supports.tipped.pop() == Some(tied)
+        });
+        assert_eq!(thaws, [true, thaws_again], "moved {moved_m} m, and then bore {later_kg} kg");
     }
 }
