@@ -15,10 +15,9 @@ mod peers;
 mod piles;
 mod results;
 mod scan;
-mod stock;
-mod times;
+
 mod tracy;
-mod unit;
+
 mod weapons;
 mod weight;
 
@@ -27,14 +26,13 @@ use std::path::PathBuf;
 use clap::Parser;
 use rubble::profiling::CountingAllocator;
 use rubble::{Tier, World, WorldBuilder};
+use rubble_unit::{Outcome, stock, times, unit};
 
 use crate::results::{Results, Row};
 use crate::unit::Unit;
 
 #[global_allocator]
 static ALLOCATOR: CountingAllocator<mimalloc::MiMalloc> = CountingAllocator::new(mimalloc::MiMalloc);
-
-type Outcome<T> = Result<T, Box<dyn std::error::Error>>;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Benchmark {

@@ -18,7 +18,7 @@ const NEARBY: usize = 2;
 const IDLE: f64 = 0.02;
 
 pub fn heap_scene() -> Outcome<Scene> {
-    Ok(Scene::parse(include_str!("../scenes/heap.toml"), "heap.toml")?)
+    Ok(Scene::parse(include_str!("../heap.toml"), "heap.toml")?)
 }
 
 pub struct Unit {
