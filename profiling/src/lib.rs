@@ -2,7 +2,7 @@
 //!
 //! A [`Recorder`] holds named [`Zone`]s. Each pass through a zone is one sample, kept in a
 //! histogram, so recording allocates nothing and memory stays flat however long a game runs. Each pass
-//! also goes on the [`timeline`], which Tracy (with the `tracy` feature) or a [`Trace`] may be listening to.
+//! also goes on the [`timeline`], for Tracy (with the `tracy` feature), a [`Trace`] or a [`Listener`].
 //!
 //! ```
 //! let recorder = rubble_profiling::Recorder::new();
@@ -11,6 +11,7 @@
 //! assert_eq!((sum, zone.timing().samples), (4950, 1));
 //! ```
 
+mod listener;
 mod memory;
 mod recorder;
 pub mod timeline;
@@ -18,6 +19,7 @@ mod trace;
 pub mod tracy;
 mod zone;
 
+pub use listener::{Listener, listen};
 pub use memory::{CountingAllocator, Heap, allocations};
 pub use recorder::Recorder;
 pub use trace::Trace;

@@ -5,6 +5,7 @@
 use std::panic::Location;
 use std::time::Instant;
 
+use crate::listener::{self, Listener};
 use crate::trace::{self, Mark};
 use crate::tracy::{self, client};
 
@@ -19,7 +20,7 @@ pub fn start() {
 /// Whether anything that is told now will be heard.
 #[inline]
 pub fn is_listening() -> bool {
-    trace::is_on() || client::is_connected()
+    trace::is_on() || client::is_connected() || listener::current().is_some()
 }
 
 /// Whether anybody wants the many short spans inside PhysX's tasks.
@@ -32,6 +33,7 @@ pub fn wants_fine_spans() -> bool {
 #[must_use]
 pub struct Span {
     traced: Option<(&'static str, Instant)>,
+    listener: Option<&'static dyn Listener>,
     _tracy: client::Span,
 }
 
@@ -44,12 +46,14 @@ pub fn span(name: &'static str) -> Span {
 
 #[inline]
 pub(crate) fn span_at(name: &'static str, source: Source) -> Span {
-    Span { _tracy: client::span(name, source), traced: trace::is_on().then(|| (name, Instant::now())) }
+    let listener = listener::current().inspect(|listener| listener.begin_zone(name, source.file(), source.line()));
+    Span { listener, _tracy: client::span(name, source), traced: trace::is_on().then(|| (name, Instant::now())) }
 }
 
 impl Drop for Span {
     #[inline]
     fn drop(&mut self) {
+        self.listener.inspect(|listener| listener.end_zone());
         if let Some((name, start)) = self.traced {
             trace::note(start, Mark::Span(name, start.elapsed()));
         }
@@ -59,6 +63,7 @@ impl Drop for Span {
 /// Adds a point to the plot of this name.
 pub fn plot(name: &'static str, value: f64) {
     client::plot(name, value);
+    listener::current().inspect(|listener| listener.plot(name, value));
     if trace::is_on() {
         trace::note(Instant::now(), Mark::Plot(name, value));
     }
@@ -69,6 +74,7 @@ pub fn message(text: std::fmt::Arguments<'_>) {
     if is_listening() {
         let text = text.to_string();
         client::message(&text);
+        listener::current().inspect(|listener| listener.message(&text));
         trace::note(Instant::now(), Mark::Message(text));
     }
 }

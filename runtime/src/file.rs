@@ -11,9 +11,12 @@ pub(crate) fn check_size(bytes: u64, most_bytes: u64) -> Checked {
     require(bytes <= most_bytes, || format!("is larger than the limit of {} MiB", most_bytes >> 20))
 }
 
+pub(crate) fn unread(error: io::Error) -> String {
+    format!("cannot be read: {error}")
+}
+
 /// A file's bytes. The cause of a failure reads on from the file's name.
 pub(crate) fn read(path: &Path, most_bytes: u64) -> Checked<Vec<u8>> {
-    let unread = |error: io::Error| format!("cannot be read: {error}");
     let (file, mut bytes) = (File::open(path).map_err(unread)?, Vec::new());
     // A pipe has no length until it ends.
     let length = file.metadata().map_err(unread)?.len();

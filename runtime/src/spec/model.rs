@@ -32,6 +32,9 @@ pub(crate) struct Import {
     pub(crate) node: Option<String>,
 }
 
+/// Reads a file of up to so many bytes that a model names.
+type Beside<'a> = &'a dyn Fn(&str, u64) -> Checked<Vec<u8>>;
+
 /// Puts what a fault is in before each line of it.
 pub(crate) fn prefixed(place: impl std::fmt::Display, faults: &str) -> String {
     faults.lines().map(|fault| format!("{place}: {fault}")).collect::<Vec<_>>().join("\n")
@@ -66,6 +69,18 @@ impl Building {
         })
     }
 
+    /// As [`Self::from_gltf_bytes`], for a game's own file system. `buffer` is asked for each file that the model's numbers
+    /// are in, by its path from the model's folder.
+    pub fn from_gltf_files(bytes: &[u8], buffer: impl Fn(&str) -> std::io::Result<Vec<u8>>) -> Result<Self, Error> {
+        let beside = |name: &str, most_bytes: u64| {
+            let bytes = buffer(name).map_err(file::unread)?;
+            file::check_size(bytes.len() as u64, most_bytes).map(|()| bytes)
+        };
+        guarded("reading a model", || {
+            Self::read_model(bytes, Some(&beside), false).map_err(|cause| Error::Read(prefixed("the model", &cause)))
+        })
+    }
+
     /// The building that [`Site::cook`](crate::Site::cook) or `rubble cook` wrote.
     pub fn from_cooked_bytes(bytes: &[u8]) -> Result<Self, Error> {
         guarded("reading a building", || {
@@ -75,19 +90,20 @@ impl Building {
 
     /// A model or a cooked building, from a file. A game has its own `textures`, so only scenes ask for those.
     pub(crate) fn load_model(path: &Path, textures: bool) -> Checked<Self> {
-        Self::read_model(&file::read_named(path, MODEL_BYTES)?, path.parent(), textures)
+        let beside = |name: &str, most_bytes: u64| file::read_named(&path.with_file_name(name), most_bytes);
+        Self::read_model(&file::read_named(path, MODEL_BYTES)?, Some(&beside), textures)
     }
 
-    /// Reads a model from memory. Buffers that it names are looked for in `folder`.
-    pub(crate) fn read_model(bytes: &[u8], folder: Option<&Path>, textures: bool) -> Checked<Self> {
+    /// Reads a model from memory.
+    pub(crate) fn read_model(bytes: &[u8], beside: Option<Beside<'_>>, textures: bool) -> Checked<Self> {
         let _span = timeline::span("read model");
         if store::is_stored(bytes) {
             return store::read_cooked(bytes);
         }
         file::check_size(bytes.len() as u64, MODEL_BYTES)?;
         let buffer = |name: &str, most_bytes: u64| {
-            let beside = folder.filter(|_| !name.contains(':') && !Path::new(name).has_root());
-            file::read_named(&beside.ok_or("is neither in the model nor a file beside it")?.join(name), most_bytes)
+            let beside = beside.filter(|_| !name.contains(':') && !Path::new(name).has_root());
+            beside.ok_or("is neither in the model nor a file beside it")?(name, most_bytes)
         };
         Ok(Self {
             model: Some(Source::Meshes(Arc::new(rubble_import::read(bytes, &buffer, textures)?))),

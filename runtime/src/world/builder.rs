@@ -63,8 +63,20 @@ pub struct WorldBuilder {
 
 #[derive(Clone, Debug)]
 enum Host {
-    Global,
-    Own(Arc<rayon::ThreadPool>),
+    GlobalRayon,
+    /// With how many threads it has.
+    Lent(usize, Spawn),
+}
+
+#[derive(Clone)]
+struct Spawn(Arc<dyn Fn(Help) + Send + Sync>);
+
+type Help = Box<dyn FnOnce() + Send>;
+
+impl std::fmt::Debug for Spawn {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("Spawn")
+    }
 }
 
 impl Default for WorldBuilder {
@@ -111,16 +123,22 @@ impl WorldBuilder {
         Self { threads: Some(threads), ..self }
     }
 
-    /// Has the world start no thread, and borrow those of the game's rayon pool for the length of each step.
+    /// Has the world start no thread, and borrow those of the game's pool of so many `threads` for the length of each step.
     ///
-    /// A step never waits for one to be free, and may itself be called from that pool.
+    /// `spawn` is to have that pool run a function, and must not run it itself. A step never waits for a thread to be free,
+    /// and may itself be called from that pool.
+    pub fn thread_pool(self, threads: usize, spawn: impl Fn(Box<dyn FnOnce() + Send>) + Send + Sync + 'static) -> Self {
+        Self { host: Some(Host::Lent(threads, Spawn(Arc::new(spawn)))), ..self }
+    }
+
+    /// As [`Self::thread_pool`], for a pool of rayon's.
     pub fn rayon_pool(self, pool: Arc<rayon::ThreadPool>) -> Self {
-        Self { host: Some(Host::Own(pool)), ..self }
+        self.thread_pool(pool.current_num_threads(), move |help| pool.spawn(help))
     }
 
     /// Runs the world's jobs on rayon's global pool, and starts no threads of its own.
     pub fn global_rayon_pool(self) -> Self {
-        Self { host: Some(Host::Global), ..self }
+        Self { host: Some(Host::GlobalRayon), ..self }
     }
 
     /// Replaces the scene's seed.
@@ -261,9 +279,9 @@ impl WorldBuilder {
             |most: usize| self.threads.unwrap_or(rubble_host::performance_cores().min(DEFAULT_THREADS).min(most));
         Ok(match self.host.clone() {
             None => Pool::new(threads(usize::MAX)),
-            Some(Host::Global) => Pool::borrowing(threads(rayon::current_num_threads() + 1), rayon::spawn),
-            Some(Host::Own(pool)) => {
-                Pool::borrowing(threads(pool.current_num_threads() + 1), move |help| pool.spawn(help))
+            Some(Host::GlobalRayon) => Pool::borrowing(threads(rayon::current_num_threads() + 1), rayon::spawn),
+            Some(Host::Lent(lent, Spawn(spawn))) => {
+                Pool::borrowing(threads(lent.saturating_add(1)), move |help| spawn(help))
             }
         }?)
     }

@@ -1,6 +1,7 @@
 //! A world among the game's threads.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rubble::{Body, Error, World, WorldBuilder};
 
@@ -31,6 +32,19 @@ fn on_the_games_rayon_pool_a_world_ends_alike_even_if_that_is_busy_or_is_the_cal
     let mut world = World::builder().threads(3).rayon_pool(two.clone()).build(&scene(OFFICE)).unwrap();
     world.step().unwrap();
     assert_eq!(two.broadcast(|thread| thread.index()), [0, 1]);
+}
+
+#[test]
+fn any_pool_of_the_games_can_lend_its_threads() {
+    let asked = Arc::new(AtomicUsize::new(0));
+    let count = asked.clone();
+    let lent = World::builder().threads(2).thread_pool(1, move |help| {
+        count.fetch_add(1, Ordering::Relaxed);
+        std::thread::spawn(help);
+    });
+    assert_eq!(collapse(lent), collapse(one_thread()));
+    assert!(asked.load(Ordering::Relaxed) > 0);
+    assert_eq!(World::builder().thread_pool(0, |_| unreachable!()).empty().unwrap().report().threads, 1);
 }
 
 #[test]

@@ -63,6 +63,24 @@ fn nested_mirrored_and_instanced_nodes_are_where_the_model_puts_them() {
 }
 
 #[test]
+fn a_games_own_file_system_is_asked_for_a_models_buffers() {
+    let read = |uri: &str| {
+        let (mut root, bytes) = model(json!([{ "mesh": 1 }]));
+        root["buffers"][0]["uri"] = uri.into();
+        let find = |name: &str| (name == "data/my numbers.bin").then(|| bytes.clone());
+        Building::from_gltf_files(root.to_string().as_bytes(), |name| {
+            find(name).ok_or(std::io::ErrorKind::NotFound.into())
+        })
+    };
+    let whole = Building::from_gltf_bytes(&binary(model(json!([{ "mesh": 1 }]))));
+    assert_eq!(read("data/my%20numbers.bin").unwrap(), whole.unwrap());
+    for (uri, cause) in [("other.bin", "cannot be read"), ("/my%20numbers.bin", "nor a file beside it")] {
+        let error = read(uri).unwrap_err().to_string();
+        assert!(error.contains(cause) && error.contains(".bin"), "{error}");
+    }
+}
+
+#[test]
 fn the_three_forms_of_file_read_alike_from_a_scene_beside_them() {
     let made = || model(json!([{ "mesh": 1 }, { "mesh": 0, "translation": [-0.5, 2, 0] }]));
     let (mut root, bytes) = made();
