@@ -59,7 +59,7 @@ impl Unit {
     }
 
     /// The faster of two steps: the first finds the caches cold.
-    fn sample_ms(&mut self) -> Outcome<f64> {
+    pub fn sample_ms(&mut self) -> Outcome<f64> {
         if !is_awake(&self.heap) {
             self.heap = poured(self.threads)?;
             (0..steps(LANDED_S)).try_for_each(|_| self.heap.step())?;
