@@ -51,7 +51,10 @@ impl Mover {
 }
 
 /// Makes a [`Mover`] walk, fall and climb. Changing its translation teleports it, and its rotation is the game's own.
+///
+/// If the entity has no mover, it gets a capsule of 1.8 m and 80 kg.
 #[derive(Component, Clone, Debug, Default)]
+#[require(Mover = Mover::new(Body::capsule(0.3, 1.8).mass_kg(80.0)))]
 pub struct Character {
     /// The level velocity that it tries to keep. An upward part is a jump, which the next step takes away.
     pub velocity: Vec3,

@@ -24,6 +24,9 @@ pub struct RubbleGizmos {
 
 impl Plugin for RubbleDebugPlugin {
     fn build(&self, app: &mut App) {
+        if !app.is_plugin_added::<bevy::gizmos::GizmoPlugin>() {
+            return warn!("`RubbleDebugPlugin` draws nothing: add it after `DefaultPlugins`");
+        }
         // The lines lie on the surfaces, and would flicker without a bias.
         app.insert_gizmo_config(RubbleGizmos::default(), GizmoConfig { depth_bias: -0.002, ..default() })
             .add_systems(PostUpdate, outline.run_if(resource_exists::<Simulation>));

@@ -19,6 +19,7 @@ Left click or 1 rifle, right click or 2 rocket, 3 stick a charge, 4 set them off
 
 fn main() -> AppExit {
     App::new()
+        .set_error_handler(bevy::ecs::error::warn)
         .add_plugins((DefaultPlugins, RubblePlugin::default(), RubbleDebugPlugin))
         .add_plugins((player::plugin, weapons::plugin, effects::plugin, sound::plugin))
         .insert_resource(ClearColor(Color::srgb(0.6, 0.73, 0.88)))

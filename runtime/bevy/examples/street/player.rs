@@ -22,7 +22,6 @@ fn spawn(mut commands: Commands) {
     let mut gait = rubble_bevy::rubble::Gait::default();
     (gait.step_m, gait.slope_deg) = (1.2, 65.0);
     commands.spawn((
-        Mover::new(Body::capsule(0.3, 1.8).mass_kg(80.0)),
         Character::new(gait),
         Transform::from_xyz(0.0, 0.9, 12.0),
         Visibility::default(),

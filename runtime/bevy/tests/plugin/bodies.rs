@@ -94,8 +94,7 @@ fn a_character_climbs_a_step_jumps_once_and_is_turned_and_teleported_by_the_game
     let mut app = server();
     app.frame_rate(144.0);
     app.spawn((Obstacle(Body::cuboid([20.0, 0.3, 4.0])), Transform::from_xyz(12.0, 0.15, 0.0)));
-    let player =
-        app.spawn((Mover::new(Body::capsule(0.3, 1.8)), Character::default(), Transform::from_xyz(0.0, 0.9, 0.0)));
+    let player = app.spawn((Character::default(), Transform::from_xyz(0.0, 0.9, 0.0)));
     app.add_systems(Update, |mut own: Single<&mut Transform, With<Character>>| own.rotate_y(0.01));
     let wish = |app: &mut App, velocity| app.world_mut().get_mut::<Character>(player).unwrap().velocity = velocity;
     wish(&mut app, vec3(2.0, 0.0, 0.0));
@@ -214,6 +213,16 @@ fn an_app_that_lacks_what_the_plug_in_needs_ends_with_an_error() {
     let no_threads = RubblePlugin::new(rubble::World::builder().threads(0));
     assert!(App::new().add_plugins((MinimalPlugins, RubblePlugin::default())).should_exit().is_some());
     assert!(App::new().add_plugins((MinimalPlugins, AssetPlugin::default(), no_threads)).should_exit().is_some());
+}
+
+#[cfg(feature = "render")]
+#[test]
+fn the_debug_plug_in_is_harmless_on_a_server() {
+    let mut app = App::new();
+    app.add_plugins((MinimalPlugins, AssetPlugin::default(), RubblePlugin::default(), RubbleDebugPlugin));
+    let mut app = started(app);
+    app.frames(3);
+    assert_eq!(app.simulation().steps(), 3);
 }
 
 #[test]
