@@ -53,6 +53,7 @@ fn a_body_that_goes_through_floors_moves_as_it_reports_and_loses_no_less_than_it
             let before = std::mem::replace(&mut now, run.0.object(id).unwrap());
             let [slowest, fastest] = [f32::max, f32::min].map(|pick| pick(before.velocity.y, now.velocity.y));
             let moved_m_s = (now.position.y - before.position.y) * 60.0;
+            // PhysX pushes it out of a fragment by moving it, which its velocity does not show.
             assert!((1.1 * fastest..0.85 * slowest).contains(&moved_m_s), "seed {seed}: {moved_m_s} m/s, {now:?}");
             reported_m += (before.velocity.y + now.velocity.y) / 120.0;
             // In some steps friction turns its spin into more speed.
