@@ -85,6 +85,14 @@ fn field(settings: &rubble::WorldBuilder, heap: &str) -> Outcome<Vec<u8>> {
     Ok(world.save_bytes()?)
 }
 
+/// A world whose office is to be demolished as the timing begins.
+fn office(settings: &rubble::WorldBuilder) -> Outcome<Vec<u8>> {
+    let mut world = settings.empty()?;
+    let office = world.add_building(&Building::frame([6, 4], [6.0; 2], 12, 3.5).design_utilization(0.35))?;
+    world.demolish(office, WARM_FRAMES as f32 * rubble::STEP_S)?;
+    Ok(world.save_bytes()?)
+}
+
 fn main() -> Outcome<()> {
     let mut tier = Tier::HIGH;
     tier.live_pieces = 100_000;
@@ -98,13 +106,14 @@ fn main() -> Outcome<()> {
             "{{ count = {count}, at_s = {at_s}, over_s = {over_s}, center = [0, {height_m}, 0], size = [100, 10, 100], piece_m = [0.3, 0.6], breakable = false }}"
         )
     };
-    for (name, heap) in [
-        ("frozen", String::new()),
-        ("falling", heap(MOVING, 27.0, 400.0, 0.0)),
-        ("raining", heap(4 * MOVING, 20.0, 100.0, 20.0)),
+    for (name, save) in [
+        ("frozen", field(&settings, "")?),
+        ("falling", field(&settings, &heap(MOVING, 27.0, 400.0, 0.0))?),
+        ("raining", field(&settings, &heap(4 * MOVING, 20.0, 100.0, 20.0))?),
+        ("collapse", office(&settings)?),
     ] {
         let mut app = app(&settings);
-        app.world_mut().resource_mut::<Simulation>().load_bytes(&field(&settings, &heap)?)?;
+        app.world_mut().resource_mut::<Simulation>().load_bytes(&save)?;
         (0..WARM_FRAMES).for_each(|_| _ = (frame(&mut app), frame(&mut empty)));
         let before = app.world().resource::<Simulation>().report();
         let (mut whole_r, mut own_r, mut moving) = (Vec::new(), Vec::new(), 0);

@@ -57,7 +57,7 @@ impl Plugin for RubblePlugin {
             Err(error) => return stop(app, &error.to_string()),
         };
         app.insert_resource(Time::<Fixed>::from_hz(STEPS_PER_S))
-            .add_plugins((messages::plugin, bodies::plugin))
+            .add_plugins((messages::plugin, bodies::plugin, model::plugin, destructible::plugin))
             .configure_sets(FixedPostUpdate, (Prepare, Step, Writeback.run_if(simulation::is_sound)).chain())
             .configure_sets(
                 RunFixedMainLoop,
@@ -80,8 +80,7 @@ impl Plugin for RubblePlugin {
                         .in_set(Writeback),
                 ),
             )
-            .add_systems(RunFixedMainLoop, poses::interpolate.in_set(Interpolate))
-            .add_plugins((model::plugin, destructible::plugin));
+            .add_systems(RunFixedMainLoop, poses::interpolate.in_set(Interpolate));
         #[cfg(feature = "render")]
         app.add_plugins(crate::draw::plugin);
     }
