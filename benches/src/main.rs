@@ -15,9 +15,7 @@ mod peers;
 mod piles;
 mod results;
 mod scan;
-
 mod tracy;
-
 mod weapons;
 mod weight;
 

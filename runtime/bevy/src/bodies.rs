@@ -101,7 +101,7 @@ pub(crate) fn plugin(app: &mut App) {
         |discard: On<Discard, ObjectHandle>, handles: Query<&ObjectHandle>, mut own: ResMut<Simulation>| {
             let linked = handles.get(discard.entity).ok().map(ObjectHandle::id);
             let id = linked.filter(|id| own.objects.get(id) == Some(&discard.entity));
-            own.orphans.1.extend(id);
+            own.orphans.objects.extend(id);
             id.and_then(|id| own.objects.remove(&id));
         },
     );

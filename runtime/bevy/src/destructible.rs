@@ -100,7 +100,7 @@ pub(crate) fn plugin(app: &mut App) {
         |discard: On<Discard, BuildingHandle>, handles: Query<&BuildingHandle>, mut own: ResMut<Simulation>| {
             let linked = handles.get(discard.entity).ok().map(BuildingHandle::id);
             let id = linked.filter(|id| own.buildings.get(id) == Some(&discard.entity));
-            own.orphans.0.extend(id);
+            own.orphans.buildings.extend(id);
             id.and_then(|id| own.buildings.remove(&id));
         },
     );

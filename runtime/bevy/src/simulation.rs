@@ -22,13 +22,19 @@ pub struct Simulation {
     settings: WorldBuilder,
     pub(crate) objects: HashMap<ObjectId, Entity>,
     pub(crate) buildings: HashMap<BuildingId, Entity>,
-    /// What has lost its entity, and is yet to be removed.
-    pub(crate) orphans: (Vec<BuildingId>, Vec<ObjectId>),
+    pub(crate) orphans: Orphans,
     /// Whether a save has been loaded, and its first step is not over.
     pub(crate) is_fresh: bool,
     /// The part of a step that the fixed clock has run and the world has not. At 60 Hz there is none.
     owed_steps: f32,
     has_failed: bool,
+}
+
+/// What has lost its entity, and is yet to be removed.
+#[derive(Default)]
+pub(crate) struct Orphans {
+    pub(crate) buildings: Vec<BuildingId>,
+    pub(crate) objects: Vec<ObjectId>,
 }
 
 /// One of the simulation's objects.
@@ -54,7 +60,6 @@ impl Simulation {
             objects: default(),
             buildings: default(),
             orphans: default(),
-
             is_fresh: false,
             owed_steps: 0.0,
             has_failed: false,
@@ -110,7 +115,7 @@ pub(crate) fn relink(mut simulation: ResMut<Simulation>, mut commands: Commands)
 
 /// Removes the objects of what the game has despawned. Terrain waits for the last building on it to go.
 pub(crate) fn remove(mut simulation: ResMut<Simulation>) {
-    let Simulation { world, orphans: (buildings, objects), .. } = &mut *simulation;
+    let Simulation { world, orphans: Orphans { buildings, objects }, .. } = &mut *simulation;
     // The game may have removed it by itself.
     buildings.drain(..).for_each(|id| _ = world.remove_building(id));
     objects.retain(|&id| matches!(world.remove(id), Err(Error::Input(_))));

@@ -1,33 +1,30 @@
 //! A rifle, rockets, charges and a lorry.
 
-use std::time::Duration;
-
 use bevy::ecs::system::SystemParam;
 use bevy::input::common_conditions::{input_just_pressed, input_pressed};
 use bevy::prelude::*;
-use bevy::time::common_conditions::on_timer;
 use rubble_bevy::prelude::*;
 
 use crate::effects::Lifetime;
 
 const SIGHT_M: f32 = 300.0;
+const RELOAD_S: f32 = 0.08;
 const ROCKET_M_S: f32 = 60.0;
 const LORRY_M: Vec3 = vec3(2.4, 2.5, 6.0);
 
 pub fn plugin(app: &mut App) {
     let trigger = input_pressed(MouseButton::Left).or_else(input_pressed(KeyCode::Digit1));
     let launcher = input_just_pressed(MouseButton::Right).or_else(input_just_pressed(KeyCode::Digit2));
-    app.add_systems(FixedUpdate, (shoot.run_if(trigger.and_then(on_timer(Duration::from_millis(80)))), fly_rockets))
-        .add_systems(
-            Update,
-            (
-                launch_rocket.run_if(launcher),
-                stick_charge.run_if(input_just_pressed(KeyCode::Digit3)),
-                set_off_charges.run_if(input_just_pressed(KeyCode::Digit4)),
-                demolish.run_if(input_just_pressed(KeyCode::Digit5)),
-                send_lorry.run_if(input_just_pressed(KeyCode::Digit6)),
-            ),
-        );
+    app.add_systems(FixedUpdate, (shoot.run_if(trigger), fly_rockets)).add_systems(
+        Update,
+        (
+            launch_rocket.run_if(launcher),
+            stick_charge.run_if(input_just_pressed(KeyCode::Digit3)),
+            set_off_charges.run_if(input_just_pressed(KeyCode::Digit4)),
+            demolish.run_if(input_just_pressed(KeyCode::Digit5)),
+            send_lorry.run_if(input_just_pressed(KeyCode::Digit6)),
+        ),
+    );
 }
 
 #[derive(SystemParam)]
@@ -46,8 +43,12 @@ fn painted(assets: &AssetServer, shape: impl Into<Mesh>, color: Color) -> impl B
     (Mesh3d(assets.add(shape.into())), MeshMaterial3d::<StandardMaterial>(assets.add(color.into())))
 }
 
-fn shoot(mut rubble: Rubble, aim: Aim) -> Result {
-    Ok(rubble.fire(aim.ray(), 840.0)?)
+fn shoot(mut rubble: Rubble, aim: Aim, time: Res<Time>, mut ready_s: Local<f32>) -> Result {
+    if time.elapsed_secs() >= *ready_s {
+        *ready_s = time.elapsed_secs() + RELOAD_S;
+        rubble.fire(aim.ray(), 840.0)?;
+    }
+    Ok(())
 }
 
 #[derive(Component)]
