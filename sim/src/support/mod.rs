@@ -59,7 +59,6 @@ struct Node {
     frozen_load_n: Option<f32>,
     /// Where its centre was when it was last thawed to try its joints, and the load that it was thawed for.
     last_retry: Option<(Vec3, f32)>,
-
     /// Where its centre was when it was last thawed to tip, and the overhang that it was thawed for.
     last_tip: Option<(Vec3, f32)>,
     /// Whether any of its weight reaches a member.
