@@ -36,7 +36,11 @@ impl Supports {
     /// Whether all that a piece was found to rest on is still there, and is not just what rests on it in turn.
     pub fn may_freeze(&mut self, id: PieceId, structure: &Structure, rubble: &Rubble) -> bool {
         let mut used = self.node(id).contacts.iter().filter(|contact| contact.usable).peekable();
-        let stand = used.peek().is_some() && used.all(|contact| contact.stands(structure, rubble));
+        // A light piece on the move holds nothing up, and one may have thawed as such since the weighing.
+        let is_adrift =
+            |contact: &SupportContact| contact.on_piece.is_some_and(|below| rubble.light_row(below).is_some());
+        let stand =
+            used.peek().is_some() && used.all(|contact| contact.stands(structure, rubble) && !is_adrift(contact));
         stand && (self.node(id).dependents.is_empty() || self.is_grounded(id, structure, rubble))
     }
 

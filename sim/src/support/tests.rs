@@ -128,3 +128,13 @@ fn a_tied_piece_that_was_thawed_for_its_load_and_stayed_is_not_thawed_for_the_sa
         assert_eq!(thaws, [true, thaws_again], "moved {moved_m} m, and then bore {later_kg} kg");
     }
 }
+
+#[test]
+fn a_piece_does_not_freeze_on_one_that_has_gone_light_since_it_was_weighed() {
+    let (mut bench, _, [plank, block]) = loaded_plank();
+    bench.freeze(plank);
+    assert!(bench.supports.may_freeze(block, &bench.structure, &bench.rubble));
+    bench.rubble.thaw(bench.row(plank));
+    assert!(bench.rubble.light_row(plank).is_some());
+    assert!(!bench.supports.may_freeze(block, &bench.structure, &bench.rubble));
+}
