@@ -111,6 +111,7 @@ impl Bench<'_> {
 }
 
 fn main() -> std::process::ExitCode {
+    rubble_host::refuse_huge_pages();
     run(Options::parse()).map_or_else(
         |error| {
             eprintln!("error: {error}");

@@ -1,6 +1,6 @@
-//! What Rubble asks of the operating system: performance cores, thread priority, heat and power.
+//! What Rubble asks of the operating system: performance cores, thread priority, page size, heat and power.
 //!
-//! Only macOS has answers. This crate builds no C, so that code can be type-checked on any machine.
+//! Most of it is asked only of macOS. This crate builds no C, so that code can be type-checked on any machine.
 
 #[cfg(target_os = "macos")]
 mod macos;
@@ -62,6 +62,14 @@ pub fn processor() -> String {
 pub fn hurry_this_thread() {
     #[cfg(target_os = "macos")]
     macos::hurry_this_thread();
+}
+
+/// Has Linux give the whole process no more huge pages, whose first touch can outlast a step. Only a program may
+/// decide that, so the library never calls this.
+pub fn refuse_huge_pages() {
+    // A kernel that does not know the request leaves the program as it was.
+    #[cfg(target_os = "linux")]
+    let _ = rustix::thread::disable_transparent_huge_pages(true);
 }
 
 #[cfg(test)]

@@ -125,6 +125,7 @@ fn complain(error: &Error) -> u8 {
 }
 
 fn main() -> ExitCode {
+    rubble_host::refuse_huge_pages();
     let command = Cli::parse().command;
     terminal::watch_for_interrupts();
     let outcome = match command {

@@ -340,6 +340,22 @@ fn a_realtime_run_takes_as_long_as_it_simulates() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn the_tool_runs_without_huge_pages() {
+    let arguments = ["run", "two-bay-office", "--seconds", "1", "--realtime"];
+    let mut child = tool().args(arguments).stdout(std::process::Stdio::null()).spawn().unwrap();
+    let mut refuses = false;
+    while child.try_wait().unwrap().is_none() {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap();
+        refuses |= status.contains("THP_enabled:\t0");
+        std::thread::sleep(std::time::Duration::from_millis(20));
+    }
+    let has_them = std::fs::read_to_string("/proc/self/status").unwrap().contains("THP_enabled:\t1");
+    // qemu does not pass the request on.
+    assert!(refuses || !has_them || std::env::var_os("RUBBLE_TEST_RUNNER").is_some());
+}
+
+#[test]
 #[cfg(not(feature = "tracy"))]
 fn a_build_without_tracy_does_not_wait_for_it() {
     let (status, _, errors) = rubble(&["run", "two-bay-office", "--wait-for-tracy"], "");

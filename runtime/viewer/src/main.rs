@@ -143,6 +143,7 @@ fn run(options: &Options) -> Outcome<()> {
 }
 
 fn main() -> ExitCode {
+    rubble_host::refuse_huge_pages();
     let Err(error) = run(&Options::parse()) else { return ExitCode::SUCCESS };
     eprintln!("error: {error}");
     if error.downcast_ref().is_some_and(rubble::Error::is_bad_input) { BAD_INPUT.into() } else { ExitCode::FAILURE }

@@ -60,6 +60,7 @@ impl Sdk {
     }
 
     fn start() -> Result<Self, Error> {
+        heap::prefer_small_pages();
         let release = version(5, 1, 3);
         // SAFETY: runs once a process, as PhysX requires; the callbacks and all that is made here are never freed.
         unsafe {
@@ -86,6 +87,14 @@ impl Sdk {
 #[cfg(not(system_heap))]
 mod heap {
     pub(super) use mimalloc::sys::{mi_free as free, mi_malloc_aligned as allocate};
+    use mimalloc::sys::{mi_option_allow_thp, mi_option_set_default};
+
+    /// Left to itself, mimalloc asks Linux for huge pages. The first touch of one can outlast a step, and it gives one
+    /// back only when all of it is free, so a long game grows. Its `no_thp` feature would deny them to the whole process.
+    pub(super) fn prefer_small_pages() {
+        // SAFETY: an atomic store, which a setting of the game's own overrides.
+        unsafe { mi_option_set_default(mi_option_allow_thp, 0) }
+    }
 }
 
 /// A sanitizer watches only the system's heap, whose blocks are aligned enough on a 64-bit machine.
@@ -97,6 +106,8 @@ mod heap {
         fn malloc(size: usize) -> *mut c_void;
         pub(super) fn free(block: *mut c_void);
     }
+
+    pub(super) fn prefer_small_pages() {}
 
     pub(super) unsafe fn allocate(size: usize, _: usize) -> *mut c_void {
         // SAFETY: any size is allowed.
@@ -157,6 +168,20 @@ mod tests {
     use std::io::Read;
 
     use super::*;
+
+    #[test]
+    #[cfg(target_os = "linux")]
+    fn physx_asks_for_no_huge_pages_and_leaves_the_game_free_to() {
+        let block = Sdk::get().unwrap().physics.addr();
+        let read = |file: &str| std::fs::read_to_string(format!("/proc/{file}")).unwrap();
+        let end = |line: &str| usize::from_str_radix(line.split(['-', ' ']).nth(1)?, 16).ok();
+        let maps = read("self/smaps");
+        let mut own = maps.lines().skip_while(|line| line.contains(": ") || end(line).is_none_or(|end| end <= block));
+        let flags = own.find(|line| line.starts_with("VmFlags")).unwrap();
+        assert!(!flags.contains(" hg"), "{flags}");
+        let allows = |process: u32| read(&format!("{process}/status")).contains("THP_enabled:\t1");
+        assert_eq!(allows(std::process::id()), allows(std::os::unix::process::parent_id()));
+    }
 
     #[test]
     fn a_warning_goes_on_the_timeline_and_fails_only_the_checked_build() {
