@@ -250,18 +250,26 @@ fn a_short_soak() {
 fn an_hours_soak() {
     let (mut game, mut sizes_mb) = (Game::new(seed(), 3_000), Vec::new());
     for minute in 1..=60 {
-        game.play(60);
-        let (ledger, size_mb) = (game.world.ledger(), memory_stats::memory_stats().unwrap().physical_mem as f64 / 1e6);
+        for _ in 0..12 {
+            game.play(5);
+            sizes_mb.push(memory_stats::memory_stats().unwrap().physical_mem as f64 / 1e6);
+        }
+        let (ledger, size_mb) = (game.world.ledger(), sizes_mb.last().unwrap());
         println!(
             "minute {minute}: {size_mb:.0} MB, {} actions, {} loads, {} loose, {ledger:?}",
             game.actions,
             game.loads,
             game.world.loose_pieces()
         );
-        sizes_mb.extend((ledger.retired > 0).then_some(size_mb));
+        assert!(minute < 15 || ledger.retired > 0, "the safety limit has not been reached");
     }
-    let (early, late) = sizes_mb.split_at(sizes_mb.len() / 2);
-    let [early, late] = [early, late].map(|sizes| sizes.iter().copied().fold(0.0, f64::max));
-    println!("at the safety limit, at most {early:.0} MB in the first half and {late:.0} MB in the second");
-    assert!(late < 1.15 * early);
+    // The peaks tell which quarter had the most crowded step, and the medians tell of growth.
+    let mut medians_mb = Vec::new();
+    for quarter in sizes_mb.chunks_mut(15 * 12) {
+        quarter.sort_by(f64::total_cmp);
+        let (median, most) = (quarter[quarter.len() / 2], quarter[quarter.len() - 1]);
+        println!("a quarter of an hour: {median:.0} MB in the median, and at most {most:.0} MB");
+        medians_mb.push(median);
+    }
+    assert!(medians_mb[3] < 1.1 * medians_mb[1]);
 }
