@@ -332,8 +332,7 @@ impl<'a> Cook<'a> {
         let (center, middle) = (chunk.polytope.mass_properties().center, |center: Vec3| Plane::through(center, normal));
         let thickened =
             chunk.polytope.clone().map(|point| point + normal * middle(center).height(point) * (stretch - 1.0));
-        let (vertices, faces) = thickened.parts();
-        let sound = rubble_sim::geometry::Polytope::from_parts(vertices, faces)?;
+        let sound = Some(thickened).filter(|shape| shape.is_solid() && shape.is_convex())?;
         Convex::new(sound.clone().map(|point| point - center)).ok()?;
         Some(Chunk { fill: chunk.fill / stretch, ..chunk.reshaped(sound) })
     }

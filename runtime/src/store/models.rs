@@ -4,13 +4,14 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use glam::Mat4;
-use rubble_import::Cooked;
 use rubble_import::render::{Art, ArtMesh, ArtNode, Palette, Primitive};
+use rubble_import::{Cooked, CookedMember, CookedNode};
+use rubble_sim::geometry::Polytope;
 use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::{Stores, v2};
-use crate::limits::Checked;
+use crate::limits::{Checked, require};
 use crate::spec::check_cooked;
 
 /// The stored forms of one kind of thing.
@@ -75,6 +76,13 @@ pub(super) fn find<T: Clone>(all: &[T], index: u32, what: &str) -> Checked<T> {
     all.get(index as usize).cloned().ok_or_else(|| format!("there is no {what} {index}"))
 }
 
+fn check_shapes(node: &CookedNode) -> Checked {
+    let is_convex = |member: &CookedMember| {
+        Polytope::from_parts(member.vertices.clone(), member.faces.clone()).is_some_and(|shape| shape.is_convex())
+    };
+    require(node.members.iter().all(is_convex), || format!("a member of `{}` is not a closed, convex shape", node.name))
+}
+
 impl v2::Models {
     /// The cooked models, checked.
     pub(super) fn live(&self) -> Checked<Vec<Arc<Cooked>>> {
@@ -96,7 +104,8 @@ impl v2::Models {
         let model = |stored: &v2::Cooked| {
             let art = stored.art.as_ref().map(art).transpose()?;
             let cooked = Cooked { origin: stored.origin, nodes: stored.nodes.live(), notes: stored.notes.clone(), art };
-            check_cooked(&cooked).map(|()| Arc::new(cooked))
+            check_cooked(&cooked)?;
+            cooked.nodes.iter().try_for_each(check_shapes).map(|()| Arc::new(cooked))
         };
         self.cooked.iter().map(model).collect()
     }

@@ -215,6 +215,18 @@ fn a_damaged_file_is_refused_with_the_cause() {
 }
 
 #[test]
+fn a_cooked_member_whose_faces_do_not_wrap_it_is_refused() {
+    let bytes = std::fs::read(fixture("format-1.rubble")).unwrap();
+    // A corner's x and y, and then the first two faces of a box.
+    let twisted = doctored(bytes.clone(), &[146, 153, 153, 62, 32, 188, 55, 191], &[0; 8]);
+    let open = doctored(bytes, &[30, 4, 0, 1, 2, 3, 4, 0, 3, 4, 5], &[30, 4, 0, 1, 3, 0, 3, 4, 2, 4, 5]);
+    for bytes in [twisted, open] {
+        let refusal = Building::from_cooked_bytes(&bytes).unwrap_err().to_string();
+        assert!(refusal.contains("not a closed, convex shape"), "{refusal}");
+    }
+}
+
+#[test]
 fn a_save_takes_the_place_of_the_last_whole_and_leaves_nothing_beside_it() {
     let (folder, mut run) = (tempfile::tempdir().unwrap(), Run::new(TABLE));
     let path = folder.path().join("partie sauvée");

@@ -148,26 +148,22 @@ struct Plan {
     is_tied: bool,
 }
 
+/// A part of what breaks, with cracks round it. A sliver is dust if a save could not hold it, or if it needs a body and
+/// cannot be cooked.
+fn fragment(part: Polytope, material: Material, kg_m3: f64, is_light: bool) -> Option<FragmentDef> {
+    let ((volume, center), shrink) = (part.volume_and_center(), (1.0 - CRACK_M / part.size()).max(Vec3::splat(0.9)));
+    let shrunk = part.map(|point| center + (point - center) * shrink);
+    let mut def =
+        FragmentDef::uncooked(shrunk, Collider::Hull, material, kg_m3 * f64::from(volume), !material.is_metal());
+    def.shrink = shrink;
+    (def.solid.polytope.is_solid() && (is_light || def.solid.hull().is_some())).then_some(def)
+}
+
 impl Plan {
     fn fragments(&self, seed: u64) -> Vec<FragmentDef> {
         let kg_m3 = self.kg / f64::from(self.whole.volume());
         let parts = fracture(&self.whole, &self.pattern, &mut random(seed, Purpose::Fracture, self.subject));
-        let cook = |part: Polytope| {
-            let ((volume, center), shrink) =
-                (part.volume_and_center(), (1.0 - CRACK_M / part.size()).max(Vec3::splat(0.9)));
-            let shrunk = part.map(|point| center + (point - center) * shrink);
-            let mut def = FragmentDef::uncooked(
-                shrunk,
-                Collider::Hull,
-                self.material,
-                kg_m3 * f64::from(volume),
-                !self.material.is_metal(),
-            );
-            def.shrink = shrink;
-            // A sliver that needs a body and cannot be cooked is dust.
-            (self.inheritance.light || def.solid.hull().is_some()).then_some(def)
-        };
-        parts.into_iter().filter_map(cook).collect()
+        parts.into_iter().filter_map(|part| fragment(part, self.material, kg_m3, self.inheritance.light)).collect()
     }
 
     fn list_changes(&self, fragments: Vec<FragmentDef>, structure: &Structure, changes: &mut Vec<Change>) {
@@ -402,5 +398,26 @@ impl FractureContext<'_> {
             inheritance,
             is_tied,
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::geometry::{Plane, scatter};
+
+    #[test]
+    fn every_fragment_has_a_shape_that_a_save_gives_back() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let (mut vertices, faces) = Polytope::cuboid(Vec3::ONE).parts();
+        vertices[7] = Vec3::new(0.2, -0.5, 0.9);
+        let twisted = Polytope::from_parts(vertices, faces).unwrap();
+        let cuts = (0..2_000).map(|_| Plane::through(scatter(&mut random), scatter(&mut random).normalize()));
+        let parts = cuts.filter_map(|plane| twisted.clip(plane)).chain([Polytope::cuboid(Vec3::splat(1e-4))]);
+        let fragments: Vec<_> = parts.filter_map(|part| fragment(part, Material::CONCRETE, 2_400.0, true)).collect();
+        assert!(fragments.len() > 1_500);
+        for (vertices, faces) in fragments.iter().map(|def| def.solid.polytope.parts()) {
+            assert!(Polytope::from_parts(vertices.clone(), faces).is_some(), "{vertices:?}");
+        }
     }
 }

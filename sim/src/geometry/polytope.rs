@@ -5,6 +5,13 @@ use super::outer;
 /// Vertices this close to a cutting plane lie on it, so that a cut leaves no slivers.
 const ON_PLANE_M: f32 = 2e-4;
 
+/// The share of a convex solid's area that may be open, and of its length that its faces may be bent by. Imported
+/// members come to a hundredth of it.
+const WARP: f32 = 0.01;
+
+/// How far the faces of a small one may be bent, since PhysX's hulls have faces that are flat only to a millimetre.
+const WARP_M: f32 = 0.002;
+
 /// Indices are bytes.
 const MAX_VERTICES: usize = 255;
 
@@ -112,19 +119,39 @@ impl Polytope {
 
     /// The polytope that gave these [`Self::parts`], unless they enclose nothing.
     pub fn from_parts(vertices: Vec<Vec3>, faces: Vec<u8>) -> Option<Self> {
+        Some(Self { vertices, faces }).filter(Self::is_solid)
+    }
+
+    /// Whether its faces name its vertices and enclose something, so that [`Self::from_parts`] gives it back.
+    pub fn is_solid(&self) -> bool {
+        let Self { vertices, faces } = self;
         let mut rest = &faces[..];
         while let Some((&count, tail)) = rest.split_first() {
-            let face;
-            (face, rest) = tail.split_at_checked(count.into()).filter(|_| count >= 3)?;
-            face.iter().all(|&corner| usize::from(corner) < vertices.len()).then_some(())?;
+            let is_face = |face: &[u8]| count >= 3 && face.iter().all(|&corner| usize::from(corner) < vertices.len());
+            match tail.split_at_checked(count.into()) {
+                Some((face, others)) if is_face(face) => rest = others,
+                _ => return false,
+            }
         }
-        let sound = (4..=MAX_VERTICES).contains(&vertices.len()) && vertices.iter().all(|vertex| vertex.is_finite());
-        sound.then_some(Self { vertices, faces }).filter(|polytope| {
-            let MassProperties { volume, inertia, .. } = polytope.mass_properties();
+        (4..=MAX_VERTICES).contains(&vertices.len()) && vertices.iter().all(|vertex| vertex.is_finite()) && {
+            let MassProperties { volume, inertia, .. } = self.mass_properties();
             let moments = Vec3::new(inertia.x_axis.x, inertia.y_axis.y, inertia.z_axis.z);
-            let most_m3 = 1.01 * polytope.size().element_product();
+            let most_m3 = 1.01 * self.size().element_product();
             (1e-10..=most_m3).contains(&volume) && inertia.is_finite() && moments.min_element() > 0.0
-        })
+        }
+    }
+
+    /// Whether its faces close up and have all its vertices behind them, as every cut assumes. Each triangle counts by
+    /// its area, since a sliver's normal is mostly rounding.
+    pub fn is_convex(&self) -> bool {
+        let (mut area, mut open, mut beyond) = (0.0, Vec3::ZERO, 0.0);
+        for [a, b, c] in self.triangles() {
+            let normal = (b - a).cross(c - a);
+            area += normal.length();
+            open += normal;
+            beyond += self.vertices.iter().map(|&vertex| normal.dot(vertex - a)).fold(0.0, f32::max);
+        }
+        open.length() <= WARP * area && beyond <= area * WARP_M.max(WARP * self.size().max_element())
     }
 
     /// Its vertices, and for each face its number of corners and then their vertices.
