@@ -16,6 +16,8 @@ use crate::surface::by_edge;
 
 /// However intricate a solid is, it gets no more chunks. What is left over is reported as an error in its shape.
 const MOST_CHUNKS: usize = 600;
+/// A cut with nothing solid on one side adds no chunk, and a mesh that passes through itself can take them without end.
+const MOST_CUTS: usize = 4 * MOST_CHUNKS;
 /// Corners this close to a cut lie in it, unless the solid is thin.
 const ON_PLANE_M: f32 = 0.0015;
 /// A bar that is no broader than this many tolerances is one chunk, whatever its section: a pipe, a small angle.
@@ -107,14 +109,16 @@ fn depth_m(hull: &Chunk, point: Vec3, normal: Vec3) -> f32 {
 impl Splitter<'_> {
     /// The chunks, and the furthest that any stands out from the surface.
     pub(crate) fn split(&self) -> (Vec<Chunk>, f32) {
-        let (mut open, mut done) = (Vec::from_iter(self.leaf(self.whole())), Vec::new());
+        let (mut open, mut done, mut cuts) = (Vec::from_iter(self.leaf(self.whole())), Vec::new(), 0);
         while let Some(worst) = (0..open.len()).max_by(|&a, &b| open[a].void.total_cmp(&open[b].void)) {
             let leaf = open.swap_remove(worst);
             let cut = || {
                 let concave = (!leaf.sunken.is_empty()).then(|| self.best_cut(&leaf)).flatten();
                 concave.or_else(|| self.cut_through_air(&leaf)).or_else(|| self.cut_between_materials(&leaf))
             };
-            match (open.len() + done.len() + 1 < MOST_CHUNKS).then(cut).flatten() {
+            let plane = (open.len() + done.len() + 1 < MOST_CHUNKS && cuts < MOST_CUTS).then(cut).flatten();
+            cuts += usize::from(plane.is_some());
+            match plane {
                 Some(plane) => open.extend(
                     [plane, plane.flipped()].map(|side| self.leaf(self.side(&leaf.cell, side)?)).into_iter().flatten(),
                 ),

@@ -304,3 +304,13 @@ fn the_house_stands_on_its_own_materials_falls_when_it_is_cut_and_freezes() {
     assert!(after.mass_kg.standing < 100.0 && after.pieces.center_of_mass[1] < 1.5, "{after:?}");
     assert!(after.pieces.frozen > 150 && after.pieces.loose < after.pieces.frozen / 10, "{:?}", after.pieces);
 }
+
+/// The file is the fuzzer's: its own seed, with corners moved until faces pass through each other.
+#[test]
+fn a_mesh_that_can_be_cut_without_end_is_cooked_and_opens_again() {
+    let tangled = Building::from_gltf_bytes(include_bytes!("../fixtures/tangled.glb")).unwrap();
+    let mut world = one_thread().empty().unwrap();
+    let cooked = world.site().cook(&tangled, |_| {}).unwrap();
+    world.add_building(&Building::from_cooked_bytes(&cooked).unwrap()).unwrap();
+    assert!((3..2_000).contains(&world.report().members.total));
+}
