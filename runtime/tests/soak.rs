@@ -263,7 +263,7 @@ fn an_hours_soak() {
         );
         assert!(minute < 15 || ledger.retired > 0, "the safety limit has not been reached");
     }
-    // The peaks tell which quarter had the most crowded step, and the medians tell of growth.
+    // Growth is judged by medians, since a peak shows only that a reading came just after a crowded step.
     let mut medians_mb = Vec::new();
     for quarter in sizes_mb.chunks_mut(15 * 12) {
         quarter.sort_by(f64::total_cmp);

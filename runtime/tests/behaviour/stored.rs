@@ -217,7 +217,7 @@ fn a_damaged_file_is_refused_with_the_cause() {
 #[test]
 fn a_cooked_member_whose_faces_do_not_wrap_it_is_refused() {
     let bytes = std::fs::read(fixture("format-1.rubble")).unwrap();
-    // A corner's x and y, and then the first two faces of a box.
+    // One member has a corner's x and y set to zero. Another has its first two faces name the wrong corners.
     let twisted = doctored(bytes.clone(), &[146, 153, 153, 62, 32, 188, 55, 191], &[0; 8]);
     let open = doctored(bytes, &[30, 4, 0, 1, 2, 3, 4, 0, 3, 4, 5], &[30, 4, 0, 1, 3, 0, 3, 4, 2, 4, 5]);
     for bytes in [twisted, open] {

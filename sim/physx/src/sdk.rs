@@ -89,8 +89,9 @@ mod heap {
     pub(super) use mimalloc::sys::{mi_free as free, mi_malloc_aligned as allocate};
     use mimalloc::sys::{mi_option_allow_thp, mi_option_set_default};
 
-    /// Left to itself, mimalloc asks Linux for huge pages. The first touch of one can outlast a step, and it gives one
-    /// back only when all of it is free, so a long game grows. Its `no_thp` feature would deny them to the whole process.
+    /// Left to itself, mimalloc asks Linux for huge pages. The first touch of one can outlast a step, and none is given
+    /// back until all of it is free, so a long game grows. The crate's `no_thp` feature is not used, since it would deny
+    /// huge pages to the game's whole process.
     pub(super) fn prefer_small_pages() {
         // SAFETY: an atomic store, which a setting of the game's own overrides.
         unsafe { mi_option_set_default(mi_option_allow_thp, 0) }

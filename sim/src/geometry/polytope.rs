@@ -5,8 +5,8 @@ use super::outer;
 /// Vertices this close to a cutting plane lie on it, so that a cut leaves no slivers.
 const ON_PLANE_M: f32 = 2e-4;
 
-/// The share of a convex solid's area that may be open, and of its length that its faces may be bent by. Imported
-/// members come to a hundredth of it.
+/// The share of a convex solid's area that may be open, and of its length that its faces may be bent by. Rounding
+/// in the importer stays about a hundred times below it.
 const WARP: f32 = 0.01;
 
 /// How far the faces of a small one may be bent, since PhysX's hulls have faces that are flat only to a millimetre.
